@@ -1,0 +1,1 @@
+"""People, their consent, their devices and tokens, and the links between them."""

@@ -1,0 +1,1 @@
+"""What is derived from points, and the corrections laid on top."""

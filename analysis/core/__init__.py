@@ -1,0 +1,1 @@
+"""The algorithms: arrays in, values out. No Django and no I/O."""

@@ -1,0 +1,50 @@
+"""A person's edits, anchored to times and positions so that they outlive every computed row."""
+
+from dataclasses import dataclass
+from enum import StrEnum
+
+from analysis.core.items import Position
+
+
+class Edit(StrEnum):
+    """Each kind of edit, with the fields of a Correction that it uses."""
+
+    ADD_VISIT = "add_visit"  # start, end, at
+    DELETE_VISIT = "delete_visit"  # start, end
+    SPLIT_VISIT = "split_visit"  # start: the moment of the cut
+    MERGE_VISITS = "merge_visits"  # start, end, at: the whole span becomes one visit
+    RETIME_VISIT = "retime_visit"  # start, end, at, new_start, new_end
+    MOVE_VISIT = "move_visit"  # start, end, to
+    NOTE_VISIT = "note_visit"  # start, end, text
+    SET_MODE = "set_mode"  # start, end, text: a Mode
+    REJECT_POINT = "reject_point"  # start, at
+    RESTORE_POINT = "restore_point"  # start, at
+
+    RENAME_PLACE = "rename_place"  # at, text
+    CATEGORISE_PLACE = "categorise_place"  # at, text
+    MOVE_PLACE = "move_place"  # at, to
+    MERGE_PLACES = "merge_places"  # at, to: the place at `at` joins the place at `to`
+    HIDE_PLACE = "hide_place"  # at
+
+    SET_HOME = "set_home"  # at; start and end if only for a period
+    SET_WORK = "set_work"  # the same
+    NO_WORK = "no_work"  # start and end if only for a period
+
+
+PLACE_EDITS = frozenset({Edit.RENAME_PLACE, Edit.CATEGORISE_PLACE, Edit.MOVE_PLACE, Edit.MERGE_PLACES, Edit.HIDE_PLACE})
+PERIOD_EDITS = frozenset({Edit.SET_HOME, Edit.SET_WORK, Edit.NO_WORK})
+TIMELINE_EDITS = frozenset(Edit) - PLACE_EDITS - PERIOD_EDITS
+
+
+@dataclass(frozen=True, slots=True)
+class Correction:
+    """Corrections apply oldest first, so the newest wins."""
+
+    edit: Edit
+    start_ms: int | None = None
+    end_ms: int | None = None
+    at: Position | None = None
+    to: Position | None = None
+    new_start_ms: int | None = None
+    new_end_ms: int | None = None
+    text: str = ""

@@ -1,0 +1,76 @@
+"""The items of a timeline. Time between two items is a gap: nothing is known about it."""
+
+from dataclasses import dataclass
+from enum import IntEnum, StrEnum
+from typing import NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+# One point along a trip.
+TRACK_POINT = np.dtype([("time_ms", "<i8"), ("lat_deg", "<f8"), ("lon_deg", "<f8"), ("accuracy_m", "<f4")])
+
+
+class Position(NamedTuple):
+    lat_deg: float
+    lon_deg: float
+
+
+class Mode(StrEnum):
+    WALK = "walk"
+    RUN = "run"
+    CYCLE = "cycle"
+    DRIVE = "drive"
+    RAIL = "rail"
+    BOAT = "boat"
+    FLIGHT = "flight"
+    UNKNOWN = "unknown"
+
+
+class Reason(IntEnum):
+    """Why a point is set aside."""
+
+    KEPT = 0
+    OFF_LAND = 1
+    BEFORE_LAUNCH = 2
+    JITTER = 3
+    IMPOSSIBLE_SPEED = 4
+    BY_OWNER = 5
+
+
+@dataclass(frozen=True, slots=True)
+class Visit:
+    start_ms: int
+    end_ms: int
+    lat_deg: float
+    lon_deg: float
+    accuracy_m: float  # How far off the centre may be, all its points considered.
+    zone: str  # IANA name
+    town: str = ""
+    country: str = ""  # ISO 3166-1 alpha-2
+    airport: str = ""  # IATA code, where the visit is a wait before, between or after flights.
+    reported_name: str = ""
+    reported_label: str = ""  # "home", "work" or empty
+    note: str = ""
+    corrected: bool = False
+
+
+@dataclass(frozen=True, slots=True, eq=False)
+class Trip:
+    start_ms: int
+    end_ms: int
+    mode: Mode
+    distance_m: float
+    track: NDArray[np.void]  # Two or more TRACK_POINTs, cleaned and thinned, from where it starts to where it ends.
+    start_zone: str
+    end_zone: str
+    from_airport: str = ""  # IATA codes, for a flight.
+    to_airport: str = ""
+    corrected: bool = False
+
+
+@dataclass(frozen=True, slots=True)
+class Timeline:
+    visits: list[Visit]  # Visits and trips are in time order, and no two overlap.
+    trips: list[Trip]
+    reasons: NDArray[np.uint8]  # A Reason for each point given.

@@ -1,0 +1,20 @@
+from django.contrib.gis.db import models
+from django.db.models.functions import Now
+
+from accounts.models import Person
+from analysis.core.corrections import Edit
+
+
+class Correction(models.Model):
+    """A fact, like a point. `Edit` says which fields each kind uses; to undo one is to delete it."""
+
+    owner = models.ForeignKey(Person, models.CASCADE)
+    edit = models.CharField(choices=[(edit.value, edit.value) for edit in Edit])
+    start = models.DateTimeField(null=True)
+    end = models.DateTimeField(null=True)
+    at = models.PointField(null=True, spatial_index=False)
+    to = models.PointField(null=True, spatial_index=False)
+    new_start = models.DateTimeField(null=True)
+    new_end = models.DateTimeField(null=True)
+    text = models.TextField(blank=True)
+    created_at = models.DateTimeField(db_default=Now())

@@ -1,0 +1,85 @@
+from django.contrib.gis.db import models
+from django.contrib.postgres.indexes import GistIndex
+
+from accounts.models import Person
+from analysis.core.items import Mode, Reason
+from analysis.models.located import Located
+from analysis.models.places import Place
+
+
+class Item(models.Model):
+    """A visit or a trip. A person's items never overlap; time between two is a gap."""
+
+    owner = models.ForeignKey(Person, models.CASCADE, db_index=False)
+    start = models.DateTimeField()
+    end = models.DateTimeField()
+    start_date = models.DateField()  # Local, where the person was.
+    end_date = models.DateField()
+    corrected = models.BooleanField(default=False)
+    digest = models.BigIntegerField()  # Of what was computed: a row whose digest comes again is left as it is.
+
+    class Meta:
+        abstract = True
+
+
+class Visit(Item, Located):
+    zone = models.CharField(max_length=40)
+    accuracy_m = models.FloatField()
+    town = models.TextField(blank=True)
+    country = models.CharField(max_length=2, blank=True)
+    airport = models.CharField(max_length=3, blank=True)
+    reported_name = models.TextField(blank=True)
+    reported_label = models.CharField(max_length=4, blank=True)
+    note = models.TextField(blank=True)
+    place = models.ForeignKey(Place, models.SET_NULL, null=True, related_name="visits")
+    role = models.CharField(max_length=7, blank=True)  # What the place was at the time.
+
+    class Meta:
+        indexes = [
+            models.Index(fields=["owner", "start"]),
+            models.Index(fields=["owner", "end_date"]),
+            GistIndex(fields=["position"]),
+        ]
+
+
+class Trip(Item):
+    mode = models.CharField(choices=[(mode.value, mode.value) for mode in Mode])
+    distance_m = models.FloatField()
+    start_zone = models.CharField(max_length=40)
+    end_zone = models.CharField(max_length=40)
+    from_airport = models.CharField(max_length=3, blank=True)
+    to_airport = models.CharField(max_length=3, blank=True)
+    track = models.BinaryField()  # TRACK_POINTs
+    track_distance_m = models.FloatField()  # Before any fit to roads.
+    # What to draw. Longitudes run past 180 where it crosses the date line.
+    path = models.LineStringField(spatial_index=False)
+    fitted = models.BooleanField(default=False)
+    waypoints = models.JSONField(default=list)  # [lon, lat] pairs that the fit went through.
+    roads_version = models.CharField(max_length=64, blank=True)  # The roads that a fit was last tried on.
+
+    class Meta:
+        indexes = [models.Index(fields=["owner", "start"]), models.Index(fields=["owner", "end_date"])]
+
+
+class Rejection(models.Model):
+    """A point that is set aside. The point itself stays."""
+
+    pk = models.CompositePrimaryKey("owner", "time", "position_hash")
+    owner = models.ForeignKey(Person, models.CASCADE, db_index=False)
+    time = models.DateTimeField()
+    position_hash = models.IntegerField()
+    reason = models.SmallIntegerField(choices=[(reason.value, reason.name.lower()) for reason in Reason])
+
+
+class Day(models.Model):
+    """Counts for one UTC day that has points."""
+
+    pk = models.CompositePrimaryKey("owner", "utc_date")
+    owner = models.ForeignKey(Person, models.CASCADE, db_index=False)
+    utc_date = models.DateField()
+    first_date = models.DateField(null=True)  # Local dates of the first and last point kept.
+    last_date = models.DateField(null=True)
+    point_count = models.IntegerField()
+    gps_count = models.IntegerField()
+    wifi_count = models.IntegerField()
+    cell_count = models.IntegerField()

@@ -1,0 +1,15 @@
+from django.urls import include, path
+
+# Each part spells out its whole paths, pages and API alike, so that a search for a path finds its view.
+urlpatterns = [
+    path("", include(part))
+    for part in (
+        "accounts.urls",
+        "ingest.urls",
+        "roads.urls",
+        "analysis.urls",
+        "together.urls",
+        "operations.urls",
+        "dashboard.urls",
+    )
+]

@@ -1,0 +1,1 @@
+"""Pages, the read API, map tiles, exports and deletion."""

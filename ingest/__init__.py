@@ -1,0 +1,1 @@
+"""The points table, its one writer, and everything that feeds it."""

@@ -1,0 +1,1 @@
+"""What phone apps send, and what each must be answered."""

@@ -1,0 +1,18 @@
+"""Arrays hold times as milliseconds since 1970; models and replies hold aware datetimes."""
+
+from datetime import UTC, datetime, timedelta
+from zoneinfo import ZoneInfo
+
+EPOCH = datetime(1970, 1, 1, tzinfo=UTC)
+MINUTE_MS = 60_000
+HOUR_MS = 60 * MINUTE_MS
+DAY_MS = 24 * HOUR_MS
+
+
+def to_ms(moment: datetime) -> int:
+    return (moment - EPOCH) // timedelta(milliseconds=1)
+
+
+def from_ms(time_ms: int, zone: str | None = None) -> datetime:
+    moment = EPOCH + timedelta(milliseconds=int(time_ms))
+    return moment.astimezone(ZoneInfo(zone)) if zone else moment

@@ -1,0 +1,1 @@
+"""What an admin needs: health, monitoring and backups."""

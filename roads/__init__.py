@@ -1,0 +1,1 @@
+"""One OpenStreetMap extract, three uses: routing, a street map and names."""

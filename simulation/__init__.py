@@ -1,0 +1,1 @@
+"""Simulated people in a made-up town, for the demo, tests and benchmarks."""

@@ -1,0 +1,11 @@
+"""The real settings, with fast password hashing and tasks run in place."""
+
+import os
+
+from config.settings import *  # noqa: F403
+from config.settings import CACHES
+
+PASSWORD_HASHERS = ["django.contrib.auth.hashers.MD5PasswordHasher"]
+CELERY_TASK_ALWAYS_EAGER = True
+CELERY_TASK_EAGER_PROPAGATES = True
+CACHES["default"]["KEY_PREFIX"] = f"test-{os.getpid()}"

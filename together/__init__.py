@@ -1,0 +1,1 @@
+"""Comparisons between people who both agree, live sharing, and studies."""
