@@ -1,11 +1,16 @@
-"""The database, Redis and file storage."""
+"""The database, Redis, file storage and the secret key."""
 
 import sys
 from pathlib import Path
+from typing import Any
 
+from config.secret import secret_key
 from config.settings.environment import CACHE_DIR, DATA_DIR, env
 
 __all__ = [
+    "BACKUP_DIR",
+    "BACKUP_EVERY_HOURS",
+    "BACKUP_KEEP_DAYS",
     "CACHES",
     "CACHE_DIR",
     "DATABASES",
@@ -13,23 +18,66 @@ __all__ = [
     "GDAL_LIBRARY_PATH",
     "GEOS_LIBRARY_PATH",
     "REDIS_URL",
+    "SECRET_KEY",
+    "STATIC_ROOT",
+    "STATIC_URL",
     "STORAGES",
+    "WHITENOISE_IMMUTABLE_FILE_TEST",
+    "WHITENOISE_USE_FINDERS",
 ]
 
-DATABASES = {"default": env.db_url("SOJOURN_DATABASE_URL", engine="django.contrib.gis.db.backends.postgis")}
+SECRET_KEY = secret_key(env.str("SOJOURN_SECRET_KEY", ""), DATA_DIR)
+
+_database = env.db_url("SOJOURN_DATABASE_URL", engine="config.postgis")
+DATABASES = {
+    "default": {
+        **_database,
+        "CONN_MAX_AGE": None,
+        "CONN_HEALTH_CHECKS": True,
+        # The keepalives notice a database host that vanished without closing the connection.
+        "OPTIONS": {"connect_timeout": 5, "keepalives_idle": 30, **_database.get("OPTIONS", {})},
+    }
+}
 
 REDIS_URL = env.str("SOJOURN_REDIS_URL")
 CACHES = {
     "default": {
         "BACKEND": "django.core.cache.backends.redis.RedisCache",
+        # Celery and redis-py spell the address of a Unix socket differently.
         "LOCATION": REDIS_URL.replace("redis+socket:", "unix:").replace("virtual_host=", "db="),
+        "OPTIONS": {"socket_connect_timeout": 1, "socket_timeout": 2},
     }
 }
 
-STORAGES = {
-    "default": {"BACKEND": "django.core.files.storage.FileSystemStorage", "OPTIONS": {"location": DATA_DIR / "files"}},
-    "staticfiles": {"BACKEND": "django.contrib.staticfiles.storage.StaticFilesStorage"},
-}
 
-GDAL_LIBRARY_PATH = str(Path(sys.prefix) / "lib/libgdal.so")
-GEOS_LIBRARY_PATH = str(Path(sys.prefix) / "lib/libgeos_c.so")
+def _file_storage() -> dict[str, Any]:
+    if bucket := env.str("SOJOURN_S3_BUCKET", ""):
+        endpoint = env.str("SOJOURN_S3_ENDPOINT", "") or None
+        options = {"bucket_name": bucket, "endpoint_url": endpoint, "file_overwrite": False, "max_memory_size": 2**24}
+        return {"BACKEND": "storages.backends.s3.S3Storage", "OPTIONS": options}
+    options = {"location": DATA_DIR / "files", "file_permissions_mode": 0o600, "directory_permissions_mode": 0o700}
+    return {"BACKEND": "django.core.files.storage.FileSystemStorage", "OPTIONS": options}
+
+
+STORAGES = {"default": _file_storage(), "staticfiles": {"BACKEND": "whitenoise.storage.CompressedStaticFilesStorage"}}
+
+# The launcher collects the static files into a folder named after their contents. With that name in the address,
+# browsers may keep them for good, and ES modules that import each other need no rewriting.
+STATIC_ROOT = env.str("SOJOURN_STATIC_ROOT", "") or None
+STATIC_URL = f"/static/{Path(STATIC_ROOT).name}/" if STATIC_ROOT else "/static/"
+WHITENOISE_USE_FINDERS = not STATIC_ROOT
+WHITENOISE_IMMUTABLE_FILE_TEST = "." if STATIC_ROOT else None
+
+BACKUP_DIR = Path(env.str("SOJOURN_BACKUPS", "") or DATA_DIR / "backups")
+BACKUP_EVERY_HOURS = env.int("SOJOURN_BACKUP_EVERY_HOURS", 24)  # 0 turns the schedule off.
+BACKUP_KEEP_DAYS = env.int("SOJOURN_BACKUP_KEEP_DAYS", 14)
+
+
+def _own_library(name: str) -> str | None:
+    """The library installed beside this Python, if there is one; otherwise Django searches the system."""
+    found = (Path(sys.base_prefix) / "lib" / f"{name}{suffix}" for suffix in (".so", ".dylib"))
+    return next((str(path) for path in found if path.exists()), None)
+
+
+GDAL_LIBRARY_PATH = _own_library("libgdal")
+GEOS_LIBRARY_PATH = _own_library("libgeos_c")

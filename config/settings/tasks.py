@@ -3,6 +3,15 @@
 from config.settings.services import REDIS_URL
 
 CELERY_BROKER_URL = REDIS_URL
+# A worker waits for Redis however long it takes; a sender never waits.
+CELERY_BROKER_CONNECTION_MAX_RETRIES = None
+CELERY_BROKER_TRANSPORT_OPTIONS = {"max_retries": 0, "socket_connect_timeout": 1, "socket_timeout": 5}
+
 CELERY_TASK_IGNORE_RESULT = True
-CELERY_TASK_DEFAULT_QUEUE = "bulk"  # Short work that a person is waiting for names the "live" queue.
+CELERY_TASK_DEFAULT_QUEUE = "bulk"
+# Short work that a person is waiting for has a queue, and a worker, of its own.
+CELERY_TASK_ROUTES = {"analysis.tasks.refresh": {"queue": "live"}}
 CELERY_WORKER_PREFETCH_MULTIPLIER = 1
+
+CELERY_BEAT_SCHEDULER = "celery.beat:Scheduler"  # Keeps no file, so that workers hold no state.
+CELERY_BEAT_SCHEDULE: dict[str, dict[str, object]] = {}  # Filled by config.celery.every.
