@@ -1,0 +1,60 @@
+"""Roads and names across any number of built regions. Needs no Django and no service."""
+
+from collections.abc import Iterable, Sequence
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+import numpy as np
+from numpy.typing import NDArray
+
+from roads import layout, names, shapes
+
+if TYPE_CHECKING:
+    from roads.router import Router, Travel, Waypoint
+
+COVERED_WITHIN_M = 500.0
+OFF_ROAD_WEIGHT = 10.0  # So that a route cut short by a region's edge never passes for the shorter one.
+
+
+class Atlas:
+    def __init__(self, folders: Iterable[Path]) -> None:
+        self._folders = [Path(folder) for folder in folders]
+        self._routers: dict[Path, Router] = {}
+
+    def covers(self, lat: float, lon: float) -> bool:
+        """Whether some region has a road near the spot. A region's bounding box would take in its neighbours."""
+        return any(_covers(folder, lat, lon) for folder in self._folders)
+
+    def names_near(self, lat: float, lon: float, radius_m: float) -> list[names.Name]:
+        return names.names_near((folder / layout.NAMES for folder in self._folders), lat, lon, radius_m)
+
+    def route(self, waypoints: Sequence["Waypoint"], travel: "Travel") -> NDArray[np.float64] | None:
+        """The latitudes and longitudes of a route through the waypoints, or None if no one region joins them all."""
+        if len(waypoints) < 2:
+            return None
+        ends = [waypoints[0][:2], waypoints[-1][:2]]
+        routes = [
+            route
+            for folder in self._folders
+            if all(_covers(folder, *end) for end in ends)
+            and (route := self._router(folder).route(waypoints, travel)) is not None
+        ]
+        return min(routes, key=lambda route: _cost_m(route, *ends), default=None)
+
+    def _router(self, folder: Path) -> "Router":
+        from roads.router import Router  # Loads Valhalla, which those who only want names must not pay for.
+
+        if folder not in self._routers:
+            self._routers[folder] = Router(folder / layout.GRAPH)
+        return self._routers[folder]
+
+
+def _covers(folder: Path, lat: float, lon: float) -> bool:
+    return names.has_road_near(folder / layout.NAMES, lat, lon, COVERED_WITHIN_M)
+
+
+def _cost_m(route: NDArray, start: tuple[float, float], end: tuple[float, float]) -> float:
+    """Where regions overlap, the one with the fuller network gets closer to the ends and needs no detour."""
+    path_m = shapes.around(*start, np.vstack([start, route, end])[:, ::-1])
+    steps_m = np.hypot(*np.diff(path_m, axis=0).T)
+    return float(steps_m.sum() + OFF_ROAD_WEIGHT * (steps_m[0] + steps_m[-1]))

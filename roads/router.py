@@ -1,0 +1,71 @@
+"""Routes on one region's graph, by Valhalla in this process."""
+
+import json
+import tempfile
+import threading
+from collections.abc import Sequence
+from pathlib import Path
+from typing import Any, Literal
+
+import numpy as np
+import valhalla
+from numpy.typing import NDArray
+from valhalla.utils import decode_polyline
+
+type Travel = Literal["walk", "cycle", "drive"]
+type Waypoint = tuple[float, float, float]  # Latitude, longitude, and the radius in metres in which any road will do.
+
+COSTING = {"walk": "pedestrian", "cycle": "bicycle", "drive": "auto"}
+# The route was already travelled, so a mountain path is no reason to look for another.
+COSTING_OPTIONS = {"pedestrian": {"max_hiking_difficulty": 6}}
+MAX_WAYPOINTS = 500
+MAX_RADIUS_M = 200
+MAX_SNAP_M = 500  # Beyond the radius. Valhalla's own 35 km would pull a point from outside onto the region's edge.
+RESERVED_LABELS = 50_000  # Valhalla keeps this much search memory between routes; its default is for a busy server.
+
+
+class Router:
+    def __init__(self, graph: Path) -> None:
+        with tempfile.NamedTemporaryFile("w", suffix=".json") as config_file:
+            json.dump(_config(graph), config_file)
+            config_file.flush()
+            self._actor = valhalla.Actor(Path(config_file.name))
+        self._one_at_a_time = threading.Lock()
+
+    def route(self, waypoints: Sequence[Waypoint], travel: Travel) -> NDArray[np.float64] | None:
+        locations = [_location(waypoint) for waypoint in waypoints]
+        locations[0]["type"] = locations[-1]["type"] = "break"
+        request = {
+            "locations": locations,
+            "costing": COSTING[travel],
+            "costing_options": COSTING_OPTIONS,
+            "directions_type": "none",
+        }
+        try:
+            with self._one_at_a_time:
+                (leg,) = self._actor.route(request)["trip"]["legs"]
+        except valhalla.ValhallaError:
+            return None
+        return np.array(decode_polyline(leg["shape"], order="latlng"), dtype=np.float64)
+
+
+def _location(waypoint: Waypoint) -> dict[str, Any]:
+    lat, lon, radius_m = waypoint
+    radius_m = int(min(radius_m, MAX_RADIUS_M))
+    return {
+        "lat": float(lat),
+        "lon": float(lon),
+        "radius": radius_m,
+        "search_cutoff": radius_m + MAX_SNAP_M,
+        "type": "through",
+    }
+
+
+def _config(graph: Path) -> dict[str, Any]:
+    config = valhalla.get_config(tile_extract=graph, tile_dir="", verbose=False)  # Its log would hold coordinates.
+    config["mjolnir"].pop("traffic_extract", None)
+    config["loki"]["use_connectivity"] = False
+    config["thor"] |= {key: RESERVED_LABELS for key in config["thor"] if key.startswith("max_reserved_labels")}
+    for costing in COSTING.values():
+        config["service_limits"][costing]["max_locations"] = MAX_WAYPOINTS
+    return config
