@@ -1,3 +1,5 @@
-from django.urls import URLPattern, URLResolver
+from django.urls import path
 
-urlpatterns: list[URLPattern | URLResolver] = []
+from operations import health
+
+urlpatterns = [path("healthz", health.healthz, name="healthz")]
