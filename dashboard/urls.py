@@ -1,3 +1,7 @@
-from django.urls import URLPattern, URLResolver
+from django.urls import include, path
 
-urlpatterns: list[URLPattern | URLResolver] = []
+FEATURES = [
+    "frame",
+]
+
+urlpatterns = [path("", include(f"dashboard.{feature}.urls")) for feature in FEATURES]

@@ -22,6 +22,10 @@ TEMPLATES = [
 
 NODE_MODULES = Path(env.str("SOJOURN_NODE_MODULES", str(BASE_DIR / "node_modules")))
 
-STATIC_URL = "/static/"
-STATICFILES_DIRS = [BASE_DIR / "static"]
-WHITENOISE_USE_FINDERS = True
+STATICFILES_DIRS = [
+    BASE_DIR / "static",
+    ("vendor/htmx", NODE_MODULES / "htmx.org/dist"),
+    ("vendor/inter", NODE_MODULES / "@fontsource-variable/inter"),
+    ("vendor/protomaps-leaflet", NODE_MODULES / "protomaps-leaflet/dist"),
+    ("vendor/topojson", NODE_MODULES / "topojson-client/dist"),
+]

@@ -1,0 +1,25 @@
+// What every page does: report failed requests, open dialogs, and copy values.
+import { RequestError, csrfToken, failureMessage } from "./api.js";
+import { on } from "./dom.js";
+import { toast } from "./toast.js";
+
+addEventListener("unhandledrejection", (event) => {
+  if (event.reason instanceof RequestError) toast(event.reason.message, { isError: true });
+  else if (event.reason?.name !== "AbortError") return;
+  event.preventDefault();
+});
+
+document.addEventListener("htmx:configRequest", ({ detail }) => (detail.headers["X-CSRFToken"] = csrfToken()));
+for (const type of ["htmx:responseError", "htmx:sendError"]) {
+  document.addEventListener(type, ({ detail }) => toast(failureMessage(detail.xhr.status), { isError: true }));
+}
+
+on("click", "[data-opens]", (opener) => document.getElementById(opener.dataset.opens).showModal());
+on("click", "[data-closes]", (closer) => closer.closest("dialog").close());
+on("click", "[data-copies]", async (copier) => {
+  const source = document.getElementById(copier.dataset.copies);
+  if (source.select) source.select();
+  else getSelection().selectAllChildren(source);
+  // navigator.clipboard does not exist over plain HTTP, as on a home network.
+  if (document.execCommand("copy")) toast(gettext("Copied."));
+});

@@ -1,0 +1,31 @@
+"""Checks that every browser test can use."""
+
+import os
+from pathlib import Path
+
+import pytest
+from django.conf import settings
+
+from tests.conftest import DESKTOP, PHONE
+
+HOSTILE_NAME = "<img src=x onerror=alert(1)>"
+
+at_both_sizes = pytest.mark.parametrize("viewport", [DESKTOP, PHONE], ids=["desktop", "phone"])
+
+
+def check_page(page, name=None):
+    """Fail on a serious axe-core finding or on sideways scrolling. With SCREENSHOTS=folder, also save a picture."""
+    if name and (folder := os.environ.get("SCREENSHOTS")):
+        page.screenshot(path=Path(folder) / f"{name}-{page.viewport_size['width']}.png", full_page=True)
+    if not page.evaluate("'axe' in window"):
+        # Evaluated, as the Content-Security-Policy would refuse a script tag.
+        page.evaluate((settings.NODE_MODULES / "axe-core/axe.min.js").read_text())
+    violations = page.evaluate("axe.run({resultTypes: ['violations'], preload: false}).then(r => r.violations)")
+    serious = [
+        f"{violation['id']}: {node['html']} {node['failureSummary']}"
+        for violation in violations
+        if violation["impact"] in ("serious", "critical")
+        for node in violation["nodes"]
+    ]
+    assert not serious, "\n".join(serious)
+    assert page.evaluate("document.documentElement.scrollWidth <= innerWidth"), "the page scrolls sideways"
