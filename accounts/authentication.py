@@ -1,8 +1,14 @@
+from datetime import timedelta
+
+from django.utils import timezone
+from django.utils.translation import gettext as _
 from rest_framework.authentication import TokenAuthentication
 from rest_framework.exceptions import AuthenticationFailed
 
 from accounts.models import ApiToken, Person
 from accounts.tokens import digest_of
+
+LAST_USE_PRECISION = timedelta(minutes=10)  # Spares most requests a write.
 
 
 class ApiTokenAuthentication(TokenAuthentication):
@@ -11,5 +17,8 @@ class ApiTokenAuthentication(TokenAuthentication):
     def authenticate_credentials(self, key: str) -> tuple[Person, ApiToken]:
         token = ApiToken.objects.select_related("owner").filter(digest=digest_of(key), owner__is_active=True).first()
         if token is None:
-            raise AuthenticationFailed("This API token is not valid.")
+            raise AuthenticationFailed(_("This API token is not valid."))
+        now = timezone.now()
+        if token.last_used_at is None or now - token.last_used_at > LAST_USE_PRECISION:
+            ApiToken.objects.filter(pk=token.pk).update(last_used_at=now)
         return token.owner, token

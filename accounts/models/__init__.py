@@ -1,4 +1,5 @@
 from accounts.models.devices import Device, Pause
+from accounts.models.entry import Invitation, SecurityEvent, SignInLink
 from accounts.models.people import ApiToken, Person
 
-__all__ = ["ApiToken", "Device", "Pause", "Person"]
+__all__ = ["ApiToken", "Device", "Invitation", "Pause", "Person", "SecurityEvent", "SignInLink"]

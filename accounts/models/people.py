@@ -25,6 +25,7 @@ class Person(AbstractUser):
 
     id = models.AutoField(primary_key=True)  # Every point holds it, so four bytes.
     opted_in_at = models.DateTimeField(null=True, blank=True)
+    deleted_at = models.DateTimeField(null=True, blank=True)  # Set while the account's data is being removed.
     keep_months = models.PositiveSmallIntegerField(null=True, blank=True)
     email_when_silent = models.BooleanField(default=False)
 

@@ -9,7 +9,6 @@ from django.utils.csp import CSP
 from config.settings.environment import env
 
 DEBUG = False
-SECRET_KEY = env.str("SOJOURN_SECRET_KEY", "")
 
 LISTEN_HOST = env.str("SOJOURN_HOST", "") or "127.0.0.1"
 LISTEN_PORT = env.int("SOJOURN_PORT", 8000)

@@ -1,0 +1,47 @@
+"""A person's API tokens and logins."""
+
+from allauth.account.utils import user_pk_to_url_str
+from allauth.usersessions.models import UserSession
+from django.contrib.auth import SESSION_KEY
+from django.contrib.sessions.models import Session
+from django.utils.crypto import get_random_string
+
+from accounts.models import ApiToken, Person
+from accounts.security_log import Kind, record
+from accounts.tokens import digest_of, new_token
+
+
+def new_password() -> str:
+    """About 100 bits, without characters that look alike."""
+    return "-".join(get_random_string(5, "abcdefghjkmnpqrstuvwxyz23456789") for _ in range(4))
+
+
+def create_api_token(person: Person, name: str) -> tuple[ApiToken, str]:
+    secret = new_token()
+    token = ApiToken.objects.create(owner=person, name=name, digest=digest_of(secret))
+    record(person, Kind.TOKEN_CREATED)
+    return token, secret
+
+
+def revoke_api_token(token: ApiToken) -> None:
+    token.delete()
+    record(token.owner, Kind.TOKEN_REVOKED)
+
+
+def logins_of(person: Person) -> list[UserSession]:
+    return sorted(UserSession.objects.purge_and_list(person), key=lambda login: login.created_at, reverse=True)
+
+
+def end_login(login: UserSession) -> None:
+    login.end()
+    record(login.user, Kind.LOGIN_ENDED)
+
+
+def end_every_login(person: Person) -> None:
+    """Reads every session, since allauth does not list a sign-in that is still waiting for its second step."""
+    for session in Session.objects.iterator():
+        data = session.get_decoded()
+        waiting = data.get("account_login", {}).get("user_pk")
+        if data.get(SESSION_KEY) == str(person.pk) or waiting == user_pk_to_url_str(person):
+            session.delete()
+    UserSession.objects.filter(user=person).delete()
