@@ -1,0 +1,4 @@
+"""Time zones, towns, countries and airports, from data that ships in Python packages.
+
+Only `world` loads the zone polygons. The web process may import every other module.
+"""
