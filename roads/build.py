@@ -5,24 +5,37 @@ from collections.abc import Callable
 from pathlib import Path
 
 from roads import layout
-from roads.building.extract import as_pbf
 from roads.building.graph import build_graph
 from roads.building.index import build_index
+from roads.building.osm import Report, as_pbf
+from roads.building.street_map import build_street_map
 from roads.errors import UnusableExtract
 
-type Progress = Callable[[str, float], object]
+type Progress = Callable[[str, float], object]  # Given the step, and the share of the whole build that is done.
 
 
 def build_region(extract: Path, folder: Path, progress: Progress | None = None, *, street_map: bool = True) -> None:
-    """Fill the folder with the files in `roads.layout`, or raise UnusableExtract and leave it as it was."""
+    """Fill the folder with the files in `roads.layout`, or raise UnusableExtract and add nothing to it."""
+
+    def begin(step: str, start: float, end: float) -> Report:
+        def report(share: float) -> None:
+            if progress:
+                progress(step, start + share * (end - start))
+
+        report(0)
+        return report
+
     if not extract.is_file():
         raise UnusableExtract(f"There is no file {extract}.")
     folder.mkdir(parents=True, exist_ok=True)
     with tempfile.TemporaryDirectory(dir=folder) as name:
         scratch = Path(name).resolve()
         pbf = as_pbf(extract, scratch)
-        build_index(pbf, scratch / layout.NAMES, scratch)
-        build_graph(pbf, scratch / layout.GRAPH, scratch)
+        build_index(pbf, scratch / layout.NAMES, begin("names", 0, 0.1))
+        begin("graph", 0.1, 0.25)
+        build_graph(pbf, scratch / layout.GRAPH)
+        if street_map:
+            build_street_map(pbf, scratch / layout.STREET_MAP, begin("map", 0.25, 1))
         for file in layout.FILES:
             if (scratch / file).exists():
                 (scratch / file).replace(folder / file)

@@ -1,25 +1,22 @@
 """Valhalla's routing graph, as one archive that the router maps into memory."""
 
 import json
-import os
 import shutil
 import sys
 from pathlib import Path
 
 import valhalla
 
-from roads.building.programs import run_program
+from roads.building.programs import THREADS, run_program
 from roads.errors import UnusableExtract
 
-MAX_THREADS = 2  # Each thread holds tiles of its own, and phones are still posting.
 
-
-def build_graph(pbf: Path, graph: Path, scratch: Path) -> None:
-    tiles = scratch / "graph"
+def build_graph(pbf: Path, graph: Path) -> None:
+    tiles = graph.with_name("graph")
     tiles.mkdir()
     config = valhalla.get_config(tile_extract="", tile_dir=tiles)
-    config["mjolnir"] |= {"concurrency": min(MAX_THREADS, os.process_cpu_count() or 1), "max_cache_size": 128 << 20}
-    config_file = scratch / "valhalla.json"
+    config["mjolnir"] |= {"concurrency": THREADS, "max_cache_size": 128 << 20}
+    config_file = graph.with_name("valhalla.json")
     config_file.write_text(json.dumps(config))
     run_program(valhalla.PYVALHALLA_DIR / "bin/valhalla_build_tiles", "--config", config_file, pbf)
     if not any(tiles.rglob("*.gph")):

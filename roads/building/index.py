@@ -5,15 +5,14 @@ from collections.abc import Iterator
 from contextlib import closing
 from itertools import batched
 from pathlib import Path
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
-import osmium
 import shapely
 from numpy.typing import NDArray
 
 from roads import shapes
-from roads.building.extract import reading
+from roads.building.osm import Report, objects_with, wkb_of
 from roads.building.tags import MAX_TEXT_LENGTH, names_of
 from roads.errors import UnusableExtract
 from roads.names import Kind
@@ -26,8 +25,8 @@ SCHEMA = """
     CREATE VIRTUAL TABLE boxes USING rtree(id, west, east, south, north);
     CREATE VIRTUAL TABLE roads USING rtree(id, west, east, south, north);
 """
-NAMING_KEYS = ("name", "brand", "addr:housenumber")
-NOT_ROADS = {"proposed", "construction", "abandoned", "razed", "platform", "services", "rest_area", "corridor"}
+KEYS = ("highway", "name", "brand", "addr:housenumber")
+NOT_ROADS = {None, "proposed", "construction", "abandoned", "razed", "platform", "services", "rest_area", "corridor"}
 BATCH_SIZE = 10_000
 RING_BREAK = np.full(2, np.nan, shapes.STORED_AS).tobytes()
 
@@ -40,59 +39,25 @@ class Feature(NamedTuple):
     wkb: str
 
 
-def build_index(pbf: Path, index: Path, scratch: Path) -> None:
-    node_locations = scratch / "node-locations"
+def build_index(pbf: Path, index: Path, report: Report) -> None:
     with closing(sqlite3.connect(index)) as database:
         database.executescript(SCHEMA)
-        for number, batch in enumerate(batched(_features(pbf, node_locations), BATCH_SIZE, strict=False)):
+        for number, batch in enumerate(batched(_features(pbf, report), BATCH_SIZE, strict=False)):
             _insert(database, batch, first_id=number * BATCH_SIZE)
         database.commit()
         if not database.execute("SELECT 1 FROM roads LIMIT 1").fetchone():
-            raise UnusableExtract(
-                "This extract has no roads. It must hold ways with their nodes, sorted by type and id."
-            )
-    node_locations.unlink()
+            raise UnusableExtract("This extract has no roads. It must hold ways, and before them their nodes.")
 
 
-def _features(pbf: Path, node_locations: Path) -> Iterator[Feature]:
-    objects = (
-        osmium.FileProcessor(pbf, thread_pool=osmium.io.ThreadPool(1))
-        .with_locations(f"sparse_file_array,{node_locations}")
-        .with_areas(osmium.filter.KeyFilter(*NAMING_KEYS), osmium.filter.TagFilter(("type", "multipolygon")))
-        .with_filter(osmium.filter.KeyFilter("highway", *NAMING_KEYS))
-    )
-    factory = osmium.geom.WKBFactory()
-    with reading():
-        for item in objects:
-            if item.is_way():
-                yield from _road(item, factory)
-            elif not item.is_relation():
-                yield from _named(item, factory)
-
-
-def _road(way: Any, factory: osmium.geom.WKBFactory) -> Iterator[Feature]:
-    highway = way.tags.get("highway")
-    if highway is None or highway in NOT_ROADS:
-        return
-    try:
-        wkb = factory.create_linestring(way)
-    except osmium.InvalidLocationError:  # The extract's edge cuts it: keep what is inside.
-        inside = [(node.lon, node.lat) for node in way.nodes if node.location.valid()]
-        if len(inside) < 2:
-            return
-        wkb = shapely.LineString(inside).wkb_hex
-    except RuntimeError:  # All its nodes are in one spot.
-        return
-    yield Feature(way.tags.get("name", "")[:MAX_TEXT_LENGTH], "", Kind.STREET, False, wkb)
-
-
-def _named(item: Any, factory: osmium.geom.WKBFactory) -> Iterator[Feature]:
-    is_area = item.is_area()
-    if is_area and item.num_rings()[0] == 0:  # Its outline is broken.
-        return
-    for text, category, kind in names_of(item.tags):
-        wkb = factory.create_multipolygon(item) if is_area else factory.create_point(item)
-        yield Feature(text, category, kind, is_area and "building" in item.tags, wkb)
+def _features(pbf: Path, report: Report) -> Iterator[Feature]:
+    for item in objects_with(KEYS, pbf, report):
+        tags = item.tags
+        if not item.is_way():
+            for text, category, kind in names_of(tags):
+                if wkb := wkb_of(item):
+                    yield Feature(text, category, kind, item.is_area() and "building" in tags, wkb)
+        elif tags.get("highway") not in NOT_ROADS and (wkb := wkb_of(item)):
+            yield Feature(tags.get("name", "")[:MAX_TEXT_LENGTH], "", Kind.STREET, False, wkb)
 
 
 def _insert(database: sqlite3.Connection, features: tuple[Feature, ...], first_id: int) -> None:

@@ -8,6 +8,8 @@ from pathlib import Path
 
 from roads.errors import UnusableExtract
 
+THREADS = 2  # Each takes memory of its own, and phones are still posting.
+
 
 def run_program(*command: str | Path, on_line: Callable[[str], object] = len) -> None:
     last_lines: deque[str] = deque(maxlen=2)

@@ -1,0 +1,25 @@
+"""What can be told about an extract without parsing it."""
+
+from typing import IO
+
+from roads.errors import UnusableExtract
+
+MAX_EXTRACT_BYTES = 16_000_000_000  # Above every single country.
+TOO_LARGE = f"An extract may be {MAX_EXTRACT_BYTES // 10**9} GB at most. Use the extract of a smaller area."
+NOT_OSM = "This is not an OpenStreetMap extract. Use an .osm.pbf file, or .osm XML (plain, .gz or .bz2)."
+SIGNATURE_BYTES = 1024
+
+
+def format_of(stream: IO[bytes]) -> str:
+    """Osmium's name for the format, from the first bytes: an upload or a download may be called anything."""
+    start = stream.read(SIGNATURE_BYTES)
+    stream.seek(0)
+    if b"OSMHeader" in start[:32]:
+        return "pbf"
+    if start.startswith(b"\x1f\x8b"):
+        return "osm.gz"
+    if start.startswith(b"BZh"):
+        return "osm.bz2"
+    if b"<osm" in start:
+        return "osm"
+    raise UnusableExtract(NOT_OSM)
