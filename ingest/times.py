@@ -8,6 +8,10 @@ MINUTE_MS = 60_000
 HOUR_MS = 60 * MINUTE_MS
 DAY_MS = 24 * HOUR_MS
 
+# Stand-ins for "always" and "for ever" that are still dates in every time zone.
+EARLIEST_MS = (datetime(1, 1, 3, tzinfo=UTC) - EPOCH).days * DAY_MS
+LATEST_MS = (datetime(9999, 12, 29, tzinfo=UTC) - EPOCH).days * DAY_MS
+
 
 def to_ms(moment: datetime) -> int:
     return (moment - EPOCH) // timedelta(milliseconds=1)

@@ -6,6 +6,7 @@ from numpy.typing import ArrayLike, NDArray
 from analysis.core.items import Position
 
 EARTH_RADIUS_M = 6_371_008.8
+ARC_STEP_DEG = 0.5
 
 
 def distance_m(lat_a_deg: ArrayLike, lon_a_deg: ArrayLike, lat_b_deg: ArrayLike, lon_b_deg: ArrayLike) -> NDArray:
@@ -39,3 +40,21 @@ def centre(lat_deg: ArrayLike, lon_deg: ArrayLike, weights: ArrayLike | None = N
         np.average(to_xyz_m(lat_deg, lon_deg), axis=0, weights=np.asarray(weights) if weights is not None else None)
     )
     return Position(float(lat), float(lon))
+
+
+def drawn_path(lat_deg: NDArray, lon_deg: NDArray) -> NDArray[np.float64]:
+    """(lon, lat) rows to draw: long steps follow the great circle, and longitudes run on past the date line."""
+    if max(np.ptp(lat_deg), np.ptp(lon_deg)) > ARC_STEP_DEG:
+        lat_deg, lon_deg = _along_great_circles(lat_deg, lon_deg)
+        lon_deg = np.unwrap(lon_deg, period=360)
+    return np.column_stack([lon_deg, lat_deg])
+
+
+def _along_great_circles(lat_deg: NDArray, lon_deg: NDArray) -> tuple[NDArray, NDArray]:
+    angles = distance_m(lat_deg[:-1], lon_deg[:-1], lat_deg[1:], lon_deg[1:]) / EARTH_RADIUS_M
+    counts = (np.degrees(angles) // ARC_STEP_DEG).astype(int) + 1
+    step = np.repeat(np.arange(len(counts)), counts)
+    share = ((np.arange(len(step)) - (np.cumsum(counts) - counts)[step]) / counts[step])[:, None]
+    xyz_m, angle = to_xyz_m(lat_deg, lon_deg), np.maximum(angles, 1e-9)[step, None]
+    between_m = np.sin((1 - share) * angle) * xyz_m[step] + np.sin(share * angle) * xyz_m[step + 1]
+    return to_degrees(np.vstack([between_m, xyz_m[-1]]))

@@ -18,7 +18,7 @@ class Place(Located):
     hidden = models.BooleanField(default=False)
 
     class Meta:
-        indexes = [models.Index(fields=["owner", "key"])]
+        constraints = [models.UniqueConstraint(fields=["owner", "key"], name="one_place_per_key")]
 
 
 class Period(Located):
