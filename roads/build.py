@@ -9,7 +9,6 @@ from roads.building.graph import build_graph
 from roads.building.index import build_index
 from roads.building.osm import Report, as_pbf
 from roads.building.street_map import build_street_map
-from roads.errors import UnusableExtract
 
 type Progress = Callable[[str, float], object]  # Given the step, and the share of the whole build that is done.
 
@@ -25,8 +24,6 @@ def build_region(extract: Path, folder: Path, progress: Progress | None = None, 
         report(0)
         return report
 
-    if not extract.is_file():
-        raise UnusableExtract(f"There is no file {extract}.")
     folder.mkdir(parents=True, exist_ok=True)
     with tempfile.TemporaryDirectory(dir=folder) as name:
         scratch = Path(name).resolve()

@@ -1,6 +1,6 @@
 """What can be told about an extract without parsing it."""
 
-from typing import IO
+from pathlib import Path
 
 from roads.errors import UnusableExtract
 
@@ -10,16 +10,22 @@ NOT_OSM = "This is not an OpenStreetMap extract. Use an .osm.pbf file, or .osm X
 SIGNATURE_BYTES = 1024
 
 
-def format_of(stream: IO[bytes]) -> str:
+def format_of(start: bytes) -> str:
     """Osmium's name for the format, from the first bytes: an upload or a download may be called anything."""
-    start = stream.read(SIGNATURE_BYTES)
-    stream.seek(0)
     if b"OSMHeader" in start[:32]:
         return "pbf"
     if start.startswith(b"\x1f\x8b"):
         return "osm.gz"
     if start.startswith(b"BZh"):
         return "osm.bz2"
-    if b"<osm" in start:
+    if b"<osm" in start[:SIGNATURE_BYTES]:
         return "osm"
     raise UnusableExtract(NOT_OSM)
+
+
+def format_of_file(extract: Path) -> str:
+    try:
+        with extract.open("rb") as stream:
+            return format_of(stream.read(SIGNATURE_BYTES))
+    except OSError as error:
+        raise UnusableExtract(f"Cannot read {extract}: {error.strerror}.") from error

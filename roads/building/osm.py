@@ -10,7 +10,7 @@ import osmium
 import shapely
 
 from roads.errors import UnusableExtract
-from roads.extracts import format_of
+from roads.extracts import format_of_file
 
 type Report = Callable[[float], object]  # Given the share of a step that is done.
 
@@ -23,8 +23,7 @@ _wkb = osmium.geom.WKBFactory()
 def as_pbf(extract: Path, scratch: Path) -> Path:
     """The extract as PBF, which is all that Valhalla reads."""
     pbf = scratch / "extract.osm.pbf"
-    with extract.open("rb") as stream:
-        file_format = format_of(stream)
+    file_format = format_of_file(extract)
     if file_format == "pbf":
         pbf.symlink_to(extract.resolve())
         return pbf

@@ -1,0 +1,41 @@
+"""The regions that this server has, for the analysis and the pages."""
+
+import hashlib
+from functools import lru_cache
+from pathlib import Path
+from uuid import UUID
+
+from roads import files, layout, names
+from roads.atlas import Atlas
+from roads.jobs import install_extract
+from roads.models import Region
+
+__all__ = ["install_extract", "installed_atlas", "installed_names_near", "roads_version"]
+
+
+def roads_version() -> str:
+    """Changes whenever a region is added, replaced or removed. Empty without regions."""
+    builds = _builds()
+    return hashlib.sha256(b"".join(build.bytes for build in builds)).hexdigest()[:16] if builds else ""
+
+
+def installed_atlas() -> Atlas:
+    builds = _builds()
+    for build in builds:
+        files.local_copy(build, layout.NAMES)
+        files.local_copy(build, layout.GRAPH)
+    return _atlas(tuple(files.local_folder(build) for build in builds))
+
+
+def installed_names_near(lat: float, lon: float, radius_m: float) -> list[names.Name]:
+    """As the atlas gives them, without fetching routing graphs to a machine that only serves pages."""
+    return names.names_near([files.local_copy(build, layout.NAMES) for build in _builds()], lat, lon, radius_m)
+
+
+def _builds() -> list[UUID]:
+    return sorted(build for build in Region.objects.values_list("build", flat=True) if build)
+
+
+@lru_cache(maxsize=1)
+def _atlas(folders: tuple[Path, ...]) -> Atlas:
+    return Atlas(folders)

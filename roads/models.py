@@ -1,0 +1,59 @@
+from django.db import models
+from django.db.models.functions import Lower
+from django.utils.translation import gettext_lazy as _
+
+MAX_NAME_LENGTH = 80
+MAX_URL_LENGTH = 2000
+
+
+class RegionQuerySet(models.QuerySet["Region"]):
+    def installed(self) -> "RegionQuerySet":
+        return self.filter(build__isnull=False)
+
+    def pending(self) -> "RegionQuerySet":
+        return self.filter(next_build__isnull=False)
+
+
+class Region(models.Model):
+    """An area with roads, names and a street map.
+
+    A build is one extract's files, which never change. `build` is in use, and stays so until `next_build` is whole.
+    """
+
+    class State(models.TextChoices):
+        QUEUED = "queued", _("Waiting")
+        RUNNING = "running", _("Building")
+        DONE = "done", _("Ready")
+        FAILED = "failed", _("Failed")
+
+    class Step(models.TextChoices):
+        FETCH = "fetch", _("Fetching the extract")
+        NAMES = "names", _("Indexing names")
+        GRAPH = "graph", _("Building the routing graph")
+        MAP = "map", _("Drawing the street map")
+        STORE = "store", _("Storing the files")
+
+    name = models.CharField(max_length=MAX_NAME_LENGTH)
+
+    build = models.UUIDField(null=True, unique=True)
+    built_at = models.DateTimeField(null=True)
+    size_bytes = models.BigIntegerField(default=0)
+    bounds = models.JSONField(null=True)  # West, south, east, north.
+
+    next_build = models.UUIDField(null=True, unique=True)
+    url = models.CharField(max_length=MAX_URL_LENGTH, blank=True)  # Of the latest extract, unless that was a file.
+    requested_at = models.DateTimeField()
+    state = models.CharField(max_length=10, choices=State)
+    step = models.CharField(max_length=10, choices=Step, blank=True)
+    progress = models.FloatField(default=0)
+    attempts = models.PositiveSmallIntegerField(default=0)
+    message = models.TextField(blank=True)
+
+    objects = RegionQuerySet.as_manager()
+
+    class Meta:
+        ordering = ["name"]
+        constraints = [models.UniqueConstraint(Lower("name"), name="region_name_is_unique")]
+
+    def __str__(self) -> str:
+        return self.name

@@ -1,0 +1,75 @@
+"""Asking for a region, and removing one. `roads.jobs` does the work."""
+
+import re
+import shutil
+from pathlib import PurePosixPath
+from typing import IO
+from urllib.parse import unquote, urlsplit
+from uuid import UUID, uuid4
+
+from django.db import transaction
+from django.utils import timezone
+
+from roads import files
+from roads.models import MAX_NAME_LENGTH, Region
+
+FILE_NAME_ENDING = re.compile(r"(-latest|-\d{6})?(\.(osm|xml|pbf|gz|bz2))*$", re.IGNORECASE)
+REQUEST_FIELDS = ["name", "next_build", "url", "requested_at", "state", "step", "progress", "attempts", "message"]
+
+
+def name_from(file_name: str = "", url: str = "") -> str:
+    """For example, New Zealand from new-zealand-latest.osm.pbf."""
+    stem = FILE_NAME_ENDING.sub("", PurePosixPath(file_name or unquote(urlsplit(url).path)).name)
+    words = re.findall(r"[^\W_]+", stem)
+    return " ".join(word[0].upper() + word[1:] for word in words)[:MAX_NAME_LENGTH] or "Region"
+
+
+def request_build(region: Region, *, url: str = "", upload: IO[bytes] | None = None) -> None:
+    """Queue a new or an existing region's next build, in place of any that is waiting or under way."""
+    build = uuid4()
+    try:
+        if upload is not None:
+            files.store(build, files.EXTRACT, upload)
+        with transaction.atomic():
+            superseded = Region.objects.select_for_update().filter(pk=region.pk).first()
+            region.next_build, region.url, region.requested_at = build, url, timezone.now()
+            region.state, region.step, region.progress = Region.State.QUEUED, "", 0
+            region.attempts, region.message = 0, ""
+            region.save(update_fields=REQUEST_FIELDS if superseded else None)
+    except BaseException:
+        discard(build)
+        raise
+    if superseded and superseded.next_build:
+        files.delete_stored(superseded.next_build)
+
+
+def cancel_build(region: Region) -> None:
+    """Give up on the latest extract. A region that has no earlier one goes with it."""
+    with transaction.atomic():
+        current = Region.objects.select_for_update().filter(pk=region.pk).first()
+        rows = Region.objects.filter(pk=region.pk)
+        rows.installed().update(next_build=None, state=Region.State.DONE, step="", progress=1, message="")
+        rows.filter(build=None).delete()
+    if current and current.next_build:
+        files.delete_stored(current.next_build)
+
+
+def remove(region: Region) -> None:
+    """A build under way notices that its row is gone, and stops."""
+    with transaction.atomic():
+        current = Region.objects.select_for_update().filter(pk=region.pk).first()
+        Region.objects.filter(pk=region.pk).delete()
+    for build in filter(None, (current.build, current.next_build) if current else ()):
+        files.delete_stored(build)
+
+
+def discard(build: UUID) -> None:
+    """Delete all trace of a build that was never in use."""
+    files.delete_stored(build)
+    shutil.rmtree(files.local_folder(build), ignore_errors=True)
+
+
+def tidy_files() -> None:
+    builds = [build for pair in Region.objects.values_list("build", "next_build") for build in pair if build]
+    files.keep_only_copies_of(builds)
+    files.delete_stray_files(builds)

@@ -1,0 +1,12 @@
+from celery import shared_task
+
+from config.celery import every
+from roads import jobs, regions
+
+
+@every(60)
+@shared_task
+def build_regions() -> None:
+    """Woken for each new extract. On the schedule, it takes up what a dead worker or a lost wake-up left."""
+    regions.tidy_files()
+    jobs.build_pending()
