@@ -25,3 +25,8 @@ class Batch:
     places: Sequence[ReportedPlace] = ()
     skipped: Counter[str] = field(default_factory=Counter)  # By reason, such as "no position".
     notes: list[str] = field(default_factory=list)  # Whole sentences for the person, such as "The file is cut short."
+
+    @property
+    def size(self) -> int:
+        """How many points and reports there are to store."""
+        return len(self.points) + len(self.visits) + len(self.trips) + len(self.places)

@@ -1,0 +1,93 @@
+"""Find a table's header, and work out from its first rows how the values are written."""
+
+import re
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+
+from ingest.formats.clock import EPOCH_DAY_NUMBER, TIME_OF_DAY
+from ingest.formats.csv_rows import Row, lone_row
+from ingest.formats.errors import Cause, UnreadableFile
+from ingest.formats.fields import Field, fields_of
+from ingest.formats.recognition import unknown_format
+from ingest.formats.values import number, text
+
+_DELIMITERS = ",;\t| "
+_HEADER_SEARCH_LINES = 50
+_MAX_COLUMNS = 2_000
+_REQUIRED = {"time": "time", "lat_deg": "latitude", "lon_deg": "longitude"}
+_DAY_NUMBERS = (EPOCH_DAY_NUMBER, 73_050)  # 1970 to 2100
+
+
+@dataclass(slots=True)
+class Layout:
+    header_index: int
+    header: Row
+    delimiter: str
+    fields: dict[str, Field]
+    has_decimal_commas: bool = False
+    has_day_numbers: bool = False
+    time_roles: list[str] = field(default_factory=lambda: ["time"])  # The columns that together spell a time.
+
+    def cells(self, rows: Sequence[Row], role: str) -> list[str]:
+        index = self.header.index(self.fields[role].key)
+        return [row[index] for row in rows]
+
+    @property
+    def software(self) -> str:
+        return "gpslogger" if {"provider", "satellites"} <= {name.lower() for name in self.header} else ""
+
+    @property
+    def is_utc(self) -> bool:
+        is_movebank = self.fields["lon_deg"].word == "locationlong"
+        return is_movebank or self.fields["time"].unit in ("utc", "gmt", "z")
+
+    def learn_from(self, rows: Sequence[Row]) -> None:
+        rows = [row for row in rows if any(map(str.isdigit, self.cells([row], "lat_deg")[0]))]
+        self._learn_decimal_mark(rows)
+        self._learn_time_spelling([cell.strip() for cell in self.cells(rows, "time") if cell.strip()])
+        if "device" in self.fields and self.fields["device"].word == "id":
+            ids = self.cells(rows, "device")
+            if len(set(ids)) > max(1, 0.9 * len(set(map(tuple, rows)))):  # These number rows, not individuals.
+                del self.fields["device"]
+
+    def _learn_decimal_mark(self, rows: Sequence[Row]) -> None:
+        if self.fields["lat_deg"].unit == "e7":
+            self.has_decimal_commas = any(cell.count(".") > 1 for cell in self.cells(rows, "lat_deg"))
+        else:
+            self.has_decimal_commas = 2 * sum("," in cell for cell in self.cells(rows, "lat_deg")) > len(rows)
+
+    def _learn_time_spelling(self, times: list[str]) -> None:
+        if "date" in self.fields and any(TIME_OF_DAY.fullmatch(cell) or re.fullmatch(r"\d{6}", cell) for cell in times):
+            self.time_roles.insert(0, "date")
+        matches = [match for cell in times[:100] if (match := TIME_OF_DAY.search(cell))]
+        if "zone" in self.fields and not self.is_utc and matches and not any(match["zone"] for match in matches):
+            self.time_roles.append("zone")
+        days = [day for day in map(number, times[:100]) if day > 0]
+        self.has_day_numbers = bool(days) and all(_DAY_NUMBERS[0] <= day < _DAY_NUMBERS[1] for day in days)
+
+
+def find_layout(lines: Sequence[str]) -> Layout:
+    """The header is the first line that names a time, a latitude and a longitude. Titles may stand above it."""
+    candidates = []
+    for index, line in enumerate(lines[:_HEADER_SEARCH_LINES]):
+        for delimiter in _DELIMITERS:
+            header = lone_row(line, delimiter)
+            if 1 < len(header) <= _MAX_COLUMNS and not (delimiter == " " and set(line) & set(_DELIMITERS[:-1])):
+                candidates.append(Layout(index, header, delimiter, fields_of(header)))
+    complete = [layout for layout in candidates if _REQUIRED.keys() <= layout.fields.keys()]
+    tables = [layout for layout in candidates if layout.delimiter != " "]
+    if complete:
+        return next((layout for layout in complete if layout.delimiter != " "), complete[0])
+    if not tables:
+        raise unknown_format()
+    raise _missing_columns(max(tables, key=lambda layout: (len(layout.fields), len(layout.header))))
+
+
+def _missing_columns(layout: Layout) -> UnreadableFile:
+    missing = " or ".join(word for role, word in _REQUIRED.items() if role not in layout.fields)
+    seen = ", ".join(text(name)[:30] for name in layout.header[:20])
+    return UnreadableFile(
+        Cause.MISSING_COLUMNS,
+        f"No {missing} column was found. The columns are: {seen}. "
+        "A table needs a header row that names time, latitude and longitude.",
+    )

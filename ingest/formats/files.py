@@ -1,0 +1,127 @@
+"""From an uploaded file, through any archives in it, to batches of a good size for the writer."""
+
+import io
+from collections.abc import Iterable, Iterator
+from dataclasses import replace
+from itertools import chain, islice
+from typing import BinaryIO
+from zoneinfo import ZoneInfo
+
+import numpy as np
+
+from ingest.batch import Batch, DeviceLabel
+from ingest.columns import Points
+from ingest.formats import limits
+from ingest.formats.archives import Members, unpacker_for
+from ingest.formats.clock import AmbiguousDate
+from ingest.formats.content import Content, Upload
+from ingest.formats.errors import Cause, OversizedArchive, UnreadableFile
+from ingest.formats.recognition import reader_for
+from ingest.formats.values import text
+
+_MAX_NOTES = 20
+_NOT_A_LOCATION_FILE = (Cause.UNKNOWN_FORMAT, Cause.MISSING_COLUMNS, Cause.EMPTY)
+
+
+def read_file(stream: BinaryIO, name: str, zone: ZoneInfo | None = None) -> Iterator[Batch]:
+    """Read a seekable file of any supported format, in bounded memory and always in the same batches.
+
+    `zone` applies to times that name none. The last batch carries the notes, and may be empty.
+    """
+    stream.seek(0, io.SEEK_END)
+    upload = Upload(stream.tell(), zone)
+    waiting: list[Batch] = []
+    devices: set[DeviceLabel] = set()
+    waiting_size = total_size = 0
+    for batch in _read(Content(stream, text(name), upload)):
+        devices.update(batch.devices)
+        _check_devices(devices)
+        if waiting_size >= limits.BATCH_POINTS:
+            yield _merged(waiting)
+            waiting, waiting_size = [], 0
+        waiting.append(batch)
+        waiting_size += batch.size + batch.skipped.total() + 1
+        total_size += batch.size
+    last = _merged(waiting)
+    last.notes = list(islice(upload.notes, _MAX_NOTES))
+    if not total_size:
+        last.notes.insert(0, upload.why_empty or "The file holds no record with both a position and a time.")
+    yield last
+
+
+def _read(content: Content) -> Iterator[Batch]:
+    unpack = unpacker_for(content)
+    has_findings = False
+    try:
+        for batch in _read_members(unpack(content), content) if unpack else reader_for(content)(content):
+            has_findings |= batch.size > 0
+            yield batch
+    except AmbiguousDate as error:
+        raise _ambiguous_date(content, str(error)) from None
+    except UnreadableFile as error:
+        if not (content.is_damaged and error.cause in _NOT_A_LOCATION_FILE):
+            raise
+    if content.is_damaged and not has_findings:
+        raise UnreadableFile(Cause.DAMAGED, "The file is cut short or damaged, and nothing could be read from it.")
+    if content.is_damaged:
+        content.upload.note(f"{content.name} is cut short or damaged. What could be read was kept.")
+    if content.clock.assumed_zone:
+        content.upload.note(f"Times without a time zone were read as {content.clock.zone}.")
+
+
+def _read_members(members: Members, archive: Content) -> Iterator[Batch]:
+    """A member that fails is noted. The archive fails only if that leaves nothing."""
+    if archive.depth >= limits.MAX_ARCHIVE_DEPTH:
+        raise UnreadableFile(Cause.TOO_DEEP, f"Archives are nested more than {limits.MAX_ARCHIVE_DEPTH} deep.")
+    failure = None
+    has_findings = has_location_file = False
+    for member in members:
+        try:
+            if isinstance(member, UnreadableFile):
+                raise member
+            for batch in _read(member):
+                has_findings |= batch.size > 0
+                yield batch
+            has_location_file = True
+        except UnreadableFile as error:
+            if isinstance(error, OversizedArchive) or archive.head.startswith(b"\x1f\x8b"):
+                raise
+            if error.cause not in _NOT_A_LOCATION_FILE:
+                named = error if error is member else UnreadableFile(error.cause, f"{member.name}: {error}")  # type: ignore[union-attr]
+                archive.upload.note(str(named))
+                failure = failure or named
+    if failure and not has_findings:
+        raise failure
+    if not (has_location_file or has_findings):
+        raise UnreadableFile(Cause.UNKNOWN_FORMAT, "The archive holds no location file that Sojourn knows.")
+
+
+def _ambiguous_date(content: Content, spelling: str) -> UnreadableFile:
+    lines = enumerate(chain.from_iterable(content.line_blocks()), start=1)
+    line_number = next((number for number, line in lines if spelling in line), 1)
+    return UnreadableFile(
+        Cause.AMBIGUOUS_DATE,
+        f"The date {spelling} on line {line_number} could have the day or the month first, and no other date in the "
+        "file settles it. Write the dates with the year first, as YYYY-MM-DD, and import the file again.",
+    )
+
+
+def _check_devices(devices: set[DeviceLabel]) -> None:
+    if len(devices) > limits.MAX_DEVICES:
+        advice = "Split it, or remove its id or device column."
+        raise UnreadableFile(Cause.TOO_LARGE, f"The file names more than {limits.MAX_DEVICES:,} devices. {advice}")
+
+
+def _merged(batches: Iterable[Batch]) -> Batch:
+    merged = Batch(Points.of([], [], []))
+    numbers: dict[DeviceLabel, int] = {}
+    parts, visits, trips, places = [], [], [], []
+    for batch in batches:
+        if len(batch.points):
+            renumbered = np.array([numbers.setdefault(label, len(numbers)) for label in batch.devices], np.int32)
+            parts.append(replace(batch.points, device=renumbered[batch.points.device]))
+        visits += list(batch.visits)
+        trips += list(batch.trips)
+        places += list(batch.places)
+        merged.skipped += batch.skipped
+    return Batch(Points.concatenate(parts), tuple(numbers) or merged.devices, visits, trips, places, merged.skipped)
