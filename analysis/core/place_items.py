@@ -32,7 +32,6 @@ class Name:
 
     text: str
     category: Category = Category.NONE
-    distance_m: float = 0.0
 
 
 @dataclass(frozen=True, slots=True)
