@@ -77,7 +77,7 @@ class Day(models.Model):
     pk = models.CompositePrimaryKey("owner", "utc_date")
     owner = models.ForeignKey(Person, models.CASCADE, db_index=False)
     utc_date = models.DateField()
-    first_date = models.DateField(null=True)  # Local dates of the first and last point kept.
+    first_date = models.DateField(null=True)  # Local dates of the first and last point whose clock was set.
     last_date = models.DateField(null=True)
     point_count = models.IntegerField()
     gps_count = models.IntegerField()

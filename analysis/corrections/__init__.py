@@ -1,0 +1,1 @@
+"""Making and undoing corrections, and the API for that."""

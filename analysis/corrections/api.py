@@ -1,0 +1,116 @@
+from datetime import date, datetime, time
+from typing import Any
+from zoneinfo import ZoneInfo
+
+from django.db.models import QuerySet
+from drf_spectacular.utils import extend_schema
+from rest_framework import generics, serializers
+from rest_framework.request import Request
+from rest_framework.response import Response
+from rest_framework.views import APIView
+
+from accounts.access import StoresOnlyAfterOptIn, owned, person_of
+from analysis.core.corrections import Edit
+from analysis.corrections import editing
+from analysis.corrections.serializers import CorrectionSerializer, DegreesField, MomentField
+from analysis.models import Correction, Visit
+
+
+class CorrectionView(generics.GenericAPIView):
+    permission_classes = [StoresOnlyAfterOptIn]
+    serializer_class = CorrectionSerializer
+    queryset = Correction.objects.none()
+
+    def get_queryset(self) -> QuerySet[Correction]:
+        return owned(Correction, self.request).order_by("-created_at", "-pk")
+
+
+class Corrections(CorrectionView, generics.ListCreateAPIView):
+    """Your corrections, newest first. A new one is answered once it shows, or after five seconds."""
+
+    def perform_create(self, serializer: serializers.BaseSerializer) -> None:
+        _make(serializer, self.request)
+
+
+class OneCorrection(CorrectionView, generics.RetrieveDestroyAPIView):
+    """One correction. To delete it is to undo it."""
+
+    def perform_destroy(self, instance: Correction) -> None:
+        editing.undo(instance)
+
+
+def _make(serializer: serializers.BaseSerializer, request: Request) -> None:
+    serializer.instance = Correction(owner=person_of(request), **serializer.validated_data)
+    editing.make(serializer.instance)
+
+
+class DayOrMomentField(MomentField):
+    """A bare date means midnight where the person then was."""
+
+    def to_internal_value(self, value: Any) -> datetime:
+        moment = super().to_internal_value(value)
+        try:
+            day = date.fromisoformat(value)
+        except ValueError:
+            return moment
+        zones = owned(Visit, self.context["request"]).values_list("zone", flat=True)
+        zone = zones.filter(start__lte=moment).order_by("-start").first() or zones.order_by("start").first()
+        return datetime.combine(day, time(), ZoneInfo(zone or "UTC"))
+
+
+class DatesSerializer(serializers.Serializer):
+    """Without `from` and `until`, all of history."""
+
+    def get_fields(self) -> dict[str, serializers.Field]:
+        # "from" cannot be written as an attribute.
+        dates = {name: DayOrMomentField(required=False, allow_null=True) for name in ("from", "until")}
+        return {**super().get_fields(), **dates}
+
+    def validate(self, attrs: dict[str, Any]) -> dict[str, Any]:
+        if attrs.get("from") and attrs.get("until") and attrs["until"] <= attrs["from"]:
+            raise serializers.ValidationError({"until": "This must come after `from`."})
+        return attrs
+
+
+class DatedPositionSerializer(DatesSerializer):
+    lat = DegreesField(90)
+    lon = DegreesField(180)
+
+
+class PeriodView(APIView):
+    permission_classes = [StoresOnlyAfterOptIn]
+    edit: Edit
+
+    @extend_schema(request=DatedPositionSerializer, responses=CorrectionSerializer)
+    def put(self, request: Request) -> Response:
+        return self.correct(self.edit, DatedPositionSerializer(data=request.data, context={"request": request}))
+
+    def correct(self, edit: Edit, given: DatesSerializer) -> Response:
+        given.is_valid(raise_exception=True)
+        values = given.validated_data
+        at = values if "lat" in values else None
+        correction = CorrectionSerializer(
+            data={"edit": edit, "start": values.get("from"), "end": values.get("until"), "at": at}
+        )
+        correction.is_valid(raise_exception=True)
+        _make(correction, self.request)
+        return Response(correction.data)
+
+
+class Home(PeriodView):
+    """Say where home is, or was. The newest correction wins where two overlap."""
+
+    edit = Edit.SET_HOME
+
+
+class Work(PeriodView):
+    """Say where work is, or was. The newest correction wins where two overlap."""
+
+    edit = Edit.SET_WORK
+
+    @extend_schema(parameters=[DatesSerializer], responses={200: CorrectionSerializer})
+    def delete(self, request: Request) -> Response:
+        """Say that there is, or was, no workplace."""
+        if not person_of(request).has_opted_in:
+            self.permission_denied(request, StoresOnlyAfterOptIn.message)
+        return self.correct(Edit.NO_WORK, DatesSerializer(data=request.query_params, context={"request": request}))

@@ -1,0 +1,28 @@
+"""Everything but points, reports and corrections is derived, and can be dropped and made again."""
+
+from django.db import transaction
+from django.db.models import F
+
+from analysis import models
+from analysis.locking import lock
+from analysis.signals import timeline_changed
+from ingest.changes import record_change
+from ingest.times import EARLIEST_MS, LATEST_MS, from_ms
+
+DERIVED = (models.Commute, models.Visit, models.Trip, models.Rejection, models.Day, models.Period, models.Place)
+
+
+@transaction.atomic
+def drop_results(owner_id: int) -> None:
+    """Waits for any step under way, which could otherwise store a result after it."""
+    lock(owner_id)
+    for model in DERIVED:
+        model._default_manager.filter(owner_id=owner_id).delete()
+    models.Progress.objects.filter(owner_id=owner_id).update(revision=F("revision") + 1)
+
+
+@transaction.atomic
+def rebuild(owner_id: int) -> None:
+    drop_results(owner_id)
+    timeline_changed.send(None, owner_id=owner_id, start=from_ms(EARLIEST_MS), end=from_ms(LATEST_MS))
+    record_change(owner_id, EARLIEST_MS, LATEST_MS)
