@@ -1,0 +1,65 @@
+"""Telling the analysis which stretches of whose history have changed."""
+
+import numpy as np
+from django.conf import settings
+from numpy.typing import NDArray
+
+from config.celery import wake
+from ingest.columns import Points
+from ingest.database import bound, fetch_row
+from ingest.models import ChangedSpan
+from ingest.times import DAY_MS
+
+type Span = tuple[int, int]
+
+# A phone that was offline posts thousands of times in a row. Only the first change in each second wakes
+# the analysis, with a delay that lets the rest of that second's changes arrive.
+WOKEN_THIS_SECOND = """EXISTS (
+    SELECT FROM ingest_changedspan
+    WHERE owner_id = %(owner)s AND created_at >= date_trunc('second', statement_timestamp())
+)"""
+PHONE_WAKE_DELAY_S = 1
+
+
+def spans_of(points: Points) -> list[Span]:
+    return _joined(points.time_ms, points.time_ms)
+
+
+def _joined(start_ms: NDArray[np.int64], end_ms: NDArray[np.int64]) -> list[Span]:
+    """Join intervals into spans, but not across a silent day: a stray date must not dirty the years between."""
+    if not len(start_ms):
+        return []
+    order = np.argsort(start_ms, kind="stable")
+    starts, reach = start_ms[order], np.maximum.accumulate(end_ms[order])
+    breaks = np.flatnonzero(starts[1:] - reach[:-1] > DAY_MS)
+    return list(zip(starts[np.append(0, breaks + 1)].tolist(), reach[np.append(breaks, -1)].tolist(), strict=True))
+
+
+def record_change(owner_id: int, start_ms: int, end_ms: int) -> None:
+    """Note a changed span, both ends included, in the current transaction, and wake the analysis after it."""
+    record_changes(owner_id, [(start_ms, end_ms)])
+
+
+def record_changes(owner_id: int, spans: list[Span]) -> None:
+    if spans:
+        _add_spans(owner_id, spans)
+        wake(settings.ON_HISTORY_CHANGED_TASK, owner_id)
+
+
+def record_phone_changes(owner_id: int, spans: list[Span]) -> None:
+    if spans:
+        (is_woken,) = fetch_row(f"SELECT {WOKEN_THIS_SECOND}", {"owner": owner_id}, prepare=True)
+        _add_spans(owner_id, spans)
+        if not is_woken:
+            wake_after_this_second(owner_id)
+
+
+def wake_after_this_second(owner_id: int) -> None:
+    wake(settings.ON_HISTORY_CHANGED_TASK, owner_id, countdown=PHONE_WAKE_DELAY_S)
+
+
+def _add_spans(owner_id: int, spans: list[Span]) -> None:
+    joined = _joined(*np.array(spans, np.int64).T)
+    ChangedSpan.objects.bulk_create(
+        ChangedSpan(owner_id=owner_id, start=bound(start_ms), end=bound(end_ms)) for start_ms, end_ms in joined
+    )

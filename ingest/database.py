@@ -1,0 +1,88 @@
+"""What the ORM cannot do quickly: arrays to and from PostgreSQL in its binary form."""
+
+import struct
+from collections.abc import Iterator, Mapping
+from contextlib import contextmanager
+from datetime import UTC, datetime
+from typing import Any
+
+import numpy as np
+import psycopg
+from django.db import connection
+from numpy.typing import NDArray
+
+from ingest.times import from_ms, to_ms
+
+EARLIEST_MS = to_ms(datetime.min.replace(tzinfo=UTC))
+LATEST_MS = to_ms(datetime.max.replace(tzinfo=UTC))
+POSTGRES_EPOCH_MS = to_ms(datetime(2000, 1, 1, tzinfo=UTC))
+
+COPY_HEADER = b"PGCOPY\n\xff\r\n\0" + bytes(8)
+COPY_TRAILER = b"\xff\xff"
+ARRAY_HEADER = struct.Struct(">5i")  # Dimensions, whether any item is null, the items' type, length, first index.
+TIMESTAMPTZ_OID = psycopg.postgres.types["timestamptz"].oid
+
+
+def bound(time_ms: int) -> datetime:
+    """A time to compare with, brought within the years that a datetime can hold."""
+    return from_ms(min(max(time_ms, EARLIEST_MS), LATEST_MS))
+
+
+def to_timestamps(time_ms: NDArray[np.int64]) -> NDArray[np.int64]:
+    return (time_ms - POSTGRES_EPOCH_MS) * 1000
+
+
+def from_timestamps(timestamps: NDArray[np.int64]) -> NDArray[np.int64]:
+    return timestamps // 1000 + POSTGRES_EPOCH_MS
+
+
+@contextmanager
+def binary_cursor() -> Iterator[psycopg.Cursor[Any]]:
+    """A cursor in Django's transaction. Django's own sends everything as text and prepares nothing."""
+    with connection.cursor(), connection.wrap_database_errors, psycopg.Cursor(connection.connection) as cursor:
+        yield cursor
+
+
+def fetch_row(sql: str, parameters: Mapping[str, object], *, prepare: bool = False) -> Any:
+    """The first row of a result, or None."""
+    with binary_cursor() as cursor:
+        cursor.adapters.register_dumper(Times, TimesDumper)
+        return cursor.execute(sql, parameters, binary=True, prepare=prepare).fetchone()
+
+
+def copy_columns(table: str, columns: Mapping[str, NDArray[Any]]) -> None:
+    """Append rows by binary COPY. Each column must already have its type's width and byte order."""
+    layout: list[tuple[str, Any]] = [("fields", ">i2")]
+    for name, values in columns.items():
+        layout += [(f"{name} size", ">i4"), (name, values.dtype)]
+    rows = np.empty(max(map(len, columns.values())), layout)
+    rows["fields"] = len(columns)
+    for name, values in columns.items():
+        rows[f"{name} size"], rows[name] = values.itemsize, values
+    with binary_cursor() as cursor, cursor.copy(f"COPY {table} ({', '.join(columns)}) FROM STDIN BINARY") as copy:
+        copy.write(b"".join([COPY_HEADER, rows.tobytes(), COPY_TRAILER]))
+
+
+def unpack_array(packed: bytes | None, dtype: str) -> NDArray[Any]:
+    """Read the result of `array_send(array_agg(column))`."""
+    if packed is None:
+        return np.empty(0, dtype)
+    items = np.frombuffer(packed, [("size", ">i4"), ("value", f">{dtype}")], offset=ARRAY_HEADER.size)
+    return items["value"].astype(dtype)
+
+
+class Times:
+    """A query parameter of type timestamptz[], made without a Python object for each time."""
+
+    def __init__(self, time_ms: NDArray[np.int64]) -> None:
+        items = np.empty(len(time_ms), [("size", ">i4"), ("value", ">i8")])
+        items["size"], items["value"] = 8, to_timestamps(time_ms)
+        self.packed = ARRAY_HEADER.pack(1, 0, TIMESTAMPTZ_OID, len(items), 1) + items.tobytes()
+
+
+class TimesDumper(psycopg.adapt.Dumper):
+    format = psycopg.pq.Format.BINARY
+    oid = psycopg.postgres.types["timestamptz"].array_oid
+
+    def dump(self, times: Times) -> bytes:
+        return times.packed

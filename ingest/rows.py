@@ -1,0 +1,105 @@
+"""Points into the table's rows. Everything here runs under `lock_history`."""
+
+from collections.abc import Mapping
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from ingest.columns import Points
+from ingest.database import (
+    Times,
+    binary_cursor,
+    bound,
+    copy_columns,
+    fetch_row,
+    from_timestamps,
+    to_timestamps,
+    unpack_array,
+)
+
+EWKB_POINT = np.dtype([("little_endian", "u1"), ("type", "<u4"), ("srid", "<u4"), ("lon", "<f8"), ("lat", "<f8")])
+POINT_WITH_SRID = 0x20000001
+WGS84 = 4326
+
+ANY_BETWEEN = """
+    SELECT FROM ingest_point WHERE owner_id = %(owner)s AND time BETWEEN %(first)s AND %(last)s ORDER BY time LIMIT 1
+"""
+# The lateral subqueries make this one index probe for each time, whatever the table's statistics say.
+COPIES_AT = """
+    SELECT array_send(array_agg(time)), array_send(array_agg(position_hash)), array_send(array_agg(import_id))
+    FROM unnest(%(times)s) AS wanted (moment), LATERAL (
+        SELECT time, position_hash, import_id FROM ingest_point WHERE owner_id = %(owner)s AND time = moment
+        UNION ALL
+        SELECT time, position_hash, import_id FROM ingest_sparecopy WHERE owner_id = %(owner)s AND time = moment
+        OFFSET 0
+    ) copies
+"""
+
+
+def insert_points(owner_id: int, points: Points, import_id: int) -> Points:
+    """Store distinct points, and return those that were new. The rest are kept as spare copies, once a supplier."""
+    if not points:
+        return points
+    is_known, is_supplied = _find_known(owner_id, points, import_id)
+    if new := points[~is_known]:
+        copy_columns("ingest_point", measurements(owner_id, new, import_id) | {"position": _positions(new)})
+        devices, counts = np.unique(new.device, return_counts=True)
+        add_to_point_counts(dict(zip(devices.tolist(), counts.tolist(), strict=True)))
+    if spare := points[is_known & ~is_supplied]:
+        copy_columns("ingest_sparecopy", measurements(owner_id, spare, import_id))
+    return new
+
+
+def add_to_point_counts(change_by_device: Mapping[int, int]) -> None:
+    with binary_cursor() as cursor:
+        sql = "UPDATE accounts_device SET point_count = point_count + %s WHERE id = %s"
+        cursor.executemany(sql, [(change, device_id) for device_id, change in change_by_device.items()])
+
+
+def stored_battery(battery_percent: NDArray[np.float32]) -> NDArray[np.float32]:
+    return np.where((battery_percent >= 0) & (battery_percent <= 100), np.rint(battery_percent), -1)
+
+
+def measurements(owner_id: int, points: Points, import_id: int) -> dict[str, NDArray[Any]]:
+    return {
+        "time": to_timestamps(points.time_ms).astype(">i8"),
+        "owner_id": np.array([owner_id], ">i4"),
+        "position_hash": points.position_hash().astype(">i4"),
+        "device_id": points.device.astype(">i4"),
+        "import_id": np.array([import_id], ">i4"),
+        "accuracy_m": points.accuracy_m.astype(">f4"),
+        "altitude_m": points.altitude_m.astype(">f4"),
+        "speed_mps": points.speed_mps.astype(">f4"),
+        "battery_percent": stored_battery(points.battery_percent).astype(">i2"),
+        "source": points.source.astype(">i2"),
+        "kind": points.kind.astype(">i2"),
+    }
+
+
+def _positions(points: Points) -> NDArray[np.void]:
+    positions = np.empty(len(points), EWKB_POINT)
+    positions["little_endian"], positions["type"], positions["srid"] = 1, POINT_WITH_SRID, WGS84
+    positions["lon"], positions["lat"] = points.lon_deg, points.lat_deg
+    return positions
+
+
+def _find_known(owner_id: int, points: Points, import_id: int) -> tuple[NDArray[np.bool_], NDArray[np.bool_]]:
+    """Which points are stored already, and which of them this supplier has given before."""
+    span = {"owner": owner_id, "first": bound(int(points.time_ms[0])), "last": bound(int(points.time_ms[-1]))}
+    is_known, is_supplied = np.zeros((2, len(points)), np.bool_)
+    if fetch_row(ANY_BETWEEN, span) is None:
+        return is_known, is_supplied
+    times = points.time_ms[np.append(True, np.diff(points.time_ms) > 0)]
+    row = fetch_row(COPIES_AT, {"owner": owner_id, "times": Times(times)})
+    timestamps, hashes, suppliers = map(unpack_array, row, ("i8", "i4", "i4"))
+
+    def keys(time_ms: NDArray[np.int64], position_hash: NDArray[np.int32]) -> NDArray[np.int64]:
+        return (np.searchsorted(times, time_ms) << 32) + position_hash
+
+    offered, stored = keys(points.time_ms, points.position_hash()), keys(from_timestamps(timestamps), hashes)
+    rows = np.searchsorted(offered, stored).clip(max=len(points) - 1)
+    is_match = offered[rows] == stored
+    is_known[rows[is_match]] = True
+    is_supplied[rows[is_match & (suppliers == import_id)]] = True
+    return is_known, is_supplied
