@@ -2,11 +2,12 @@
 
 import csv
 import json
+import math
 import os
 import shutil
 import sys
 from collections.abc import Iterator
-from contextlib import ExitStack
+from contextlib import ExitStack, suppress
 from itertools import batched
 from pathlib import Path
 from typing import Any
@@ -22,32 +23,32 @@ from roads.layout import MAX_ZOOM, MIN_ZOOM
 
 BATCH_SIZE = 10_000
 READING_SHARE = 0.25  # Of this step's time.
-TILE_OPTIONS = {
-    "MINZOOM": MIN_ZOOM,
-    "MAXZOOM": MAX_ZOOM,
-    "SIMPLIFICATION": 3,  # In eighths of a pixel.
-    "SIMPLIFICATION_MAX_ZOOM": 0.5,
-    "MAX_SIZE": 2_000_000,  # GDAL coarsens a tile that is larger, and its default would do that to city centres.
-}
-CSV_OPTIONS = {
-    "GEOM_POSSIBLE_NAMES": "wkb",
-    "KEEP_GEOM_COLUMNS": "NO",
-    "EMPTY_STRING_AS_NULL": "YES",
-    "MAX_LINE_SIZE": -1,
-}
+OGR2OGR_OPTIONS = [
+    *("-f", "MBTiles", "-s_srs", "EPSG:4326", "-t_srs", "EPSG:3857"),
+    *("-oo", "GEOM_POSSIBLE_NAMES=wkb", "-oo", "KEEP_GEOM_COLUMNS=NO"),
+    *("-oo", "EMPTY_STRING_AS_NULL=YES", "-oo", "MAX_LINE_SIZE=-1"),
+    *("-dsco", f"MINZOOM={MIN_ZOOM}", "-dsco", f"MAXZOOM={MAX_ZOOM}"),
+    *("-dsco", "SIMPLIFICATION=3", "-dsco", "SIMPLIFICATION_MAX_ZOOM=0.5"),  # In eighths of a pixel.
+    *("-dsco", "MAX_SIZE=2000000"),  # GDAL coarsens a larger tile, and its default would do that to city centres.
+    *("--config", "GDAL_NUM_THREADS", str(THREADS)),
+    *("--config", "OGR_MVT_REMOVE_TEMP_FILE", "NO"),  # Its size tells the progress.
+]
 
 
 def build_street_map(pbf: Path, street_map: Path, report: Report) -> None:
     tables = street_map.with_name("layers")
     tables.mkdir()
     layers = _write_tables(_drawings(pbf, lambda share: report(share * READING_SHARE)), tables)
-    run_program(
-        _ogr2ogr(),
-        *("-f", "MBTiles", street_map, tables, "-s_srs", "EPSG:4326", "-t_srs", "EPSG:3857"),
-        *("--config", "GDAL_NUM_THREADS", str(THREADS), "-dsco", f"CONF={json.dumps(layers)}"),
-        *(part for key, value in TILE_OPTIONS.items() for part in ("-dsco", f"{key}={value}")),
-        *(part for key, value in CSV_OPTIONS.items() for part in ("-oo", f"{key}={value}")),
-    )
+    tables_bytes = sum(table.stat().st_size for table in tables.iterdir())
+
+    def report_tiling() -> None:
+        """GDAL tells nothing, but its working file grows to about the size of the tables."""
+        with suppress(FileNotFoundError):
+            share = math.tanh(2 * Path(f"{street_map}.temp.db").stat().st_size / tables_bytes)
+            report(READING_SHARE + share * (1 - READING_SHARE))
+
+    zooms = f"CONF={json.dumps(layers)}"
+    run_program(_ogr2ogr(), *OGR2OGR_OPTIONS, "-dsco", zooms, street_map, tables, every_second=report_tiling)
     shutil.rmtree(tables)
 
 

@@ -1,0 +1,52 @@
+"""The street map and nearby names, for everyone who is signed in."""
+
+import gzip
+from typing import Any
+
+from django.http import HttpResponse
+from drf_spectacular.types import OpenApiTypes
+from drf_spectacular.utils import extend_schema
+from rest_framework import status
+from rest_framework.request import Request
+from rest_framework.response import Response
+from rest_framework.views import APIView
+
+from roads import files, layout, tiles
+from roads.installed import installed_names_near
+from roads.models import Region
+from roads.serializers import NearbyNamesSerializer, SpotSerializer, StreetMapSerializer
+
+VECTOR_TILE = "application/vnd.mapbox-vector-tile"
+TILE_HEADERS = {"Cache-Control": "private, max-age=86400", "Vary": "Accept-Encoding"}  # The address names the build.
+
+
+class NearbyNames(APIView):
+    @extend_schema(parameters=[SpotSerializer], responses=NearbyNamesSerializer)
+    def get(self, request: Request) -> Response:
+        """What a spot could be called. There are no names outside the regions."""
+        spot = SpotSerializer(data=request.query_params)
+        spot.is_valid(raise_exception=True)
+        return Response(NearbyNamesSerializer({"names": installed_names_near(**spot.validated_data)}).data)
+
+
+class StreetMap(APIView):
+    @extend_schema(responses=StreetMapSerializer)
+    def get(self, request: Request) -> Response:
+        """Where there is a street map, and the address of each region's tiles."""
+        return Response(StreetMapSerializer({"regions": Region.objects.installed()}).data)
+
+
+class StreetTile(APIView):
+    def perform_content_negotiation(self, request: Request, force: bool = False) -> Any:
+        return super().perform_content_negotiation(request, force=True)  # A client may accept tiles alone.
+
+    @extend_schema(operation_id="street_tile", responses={(200, VECTOR_TILE): OpenApiTypes.BINARY, 204: None})
+    def get(self, request: Request, pk: int, z: int, x: int, y: int) -> HttpResponse:
+        """One vector tile of a region's street map, at zoom 7 to 14. 204 where there is nothing to draw."""
+        build = Region.objects.filter(pk=pk).values_list("build", flat=True).first()
+        tile = tiles.gzipped_tile(files.local_copy(build, layout.STREET_MAP), z, x, y) if build else None
+        if tile is None:
+            return HttpResponse(status=status.HTTP_204_NO_CONTENT, headers=TILE_HEADERS)
+        if "gzip" in request.headers.get("Accept-Encoding", ""):
+            return HttpResponse(tile, VECTOR_TILE, headers={**TILE_HEADERS, "Content-Encoding": "gzip"})
+        return HttpResponse(gzip.decompress(tile), VECTOR_TILE, headers=TILE_HEADERS)

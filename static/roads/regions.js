@@ -1,0 +1,56 @@
+// The Regions page. The list is rendered by the server, and fetched again after every change.
+
+import { RequestError, api } from "../js/api.js";
+import { on } from "../js/dom.js";
+import { upload } from "./upload.js";
+
+const refreshList = () => htmx.trigger(document.body, "regions-changed");
+
+/** Open a dialog for one region, and return its form. */
+function openDialog(id, title, name, action) {
+  const dialog = document.getElementById(id);
+  dialog.querySelector("h2").textContent = interpolate(title, [name]);
+  dialog.showModal();
+  return Object.assign(dialog.querySelector("form"), { action });
+}
+
+const ACTIONS = {
+  cancel: ({ extract }) => api("DELETE", extract).finally(refreshList),
+  remove: ({ name, region }) => openDialog("remove", gettext("Remove %s?"), name, region),
+  replace({ name, extract, url }) {
+    const form = openDialog("replace", gettext("Replace %s"), name, extract);
+    form.reset();
+    form.elements.url.value = url;
+    form.querySelector("[role=alert]").hidden = true;
+  },
+};
+
+on("click", ".region [data-action]", (button) => ACTIONS[button.dataset.action](button.closest(".region").dataset));
+
+on("submit", "#remove form", (form, event) => {
+  event.preventDefault();
+  form.closest("dialog").close();
+  api("DELETE", form.getAttribute("action")).finally(refreshList);
+});
+
+// An extract is a file or an address: the one given last counts.
+on("input", "[name=file], [name=url]", ({ form, name }) => (form.elements[name === "url" ? "file" : "url"].value = ""));
+
+on("submit", "[data-sends-extract]", async (form, event) => {
+  event.preventDefault();
+  const [progress, problem, button] = ["progress", "[role=alert]", ".primary"].map((part) => form.querySelector(part));
+  const body = new FormData(form);
+  if (!form.elements.file.value) body.delete("file");
+  [progress.hidden, progress.value, problem.hidden, button.disabled] = [false, 0, true, true];
+  try {
+    await upload(form.dataset.sendsExtract, form.getAttribute("action"), body, (share) => (progress.value = share));
+    form.reset();
+    form.closest("dialog")?.close();
+    refreshList();
+  } catch (error) {
+    if (!(error instanceof RequestError)) throw error;
+    [problem.textContent, problem.hidden] = [error.message, false];
+  } finally {
+    [progress.hidden, button.disabled] = [true, false];
+  }
+});
