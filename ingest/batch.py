@@ -3,7 +3,7 @@
 from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass, field
-from typing import NamedTuple
+from typing import NamedTuple, Self
 
 from ingest.columns import Points
 from ingest.reports import ReportedPlace, ReportedTrip, ReportedVisit
@@ -25,6 +25,10 @@ class Batch:
     places: Sequence[ReportedPlace] = ()
     skipped: Counter[str] = field(default_factory=Counter)  # By reason, such as "no position".
     notes: list[str] = field(default_factory=list)  # Whole sentences for the person, such as "The file is cut short."
+
+    @classmethod
+    def empty(cls) -> Self:
+        return cls(Points.of([], [], []))
 
     @property
     def size(self) -> int:

@@ -113,7 +113,7 @@ def _check_devices(devices: set[DeviceLabel]) -> None:
 
 
 def _merged(batches: Iterable[Batch]) -> Batch:
-    merged = Batch(Points.of([], [], []))
+    merged = Batch.empty()
     numbers: dict[DeviceLabel, int] = {}
     parts, visits, trips, places = [], [], [], []
     for batch in batches:

@@ -73,7 +73,7 @@ def batch_of(findings: Iterable[Finding], clock: Clock | None = None) -> Batch:
     for finding in findings:
         by_type[type(finding)].append(finding)
     columns = dict(zip(Reading._fields, zip(*by_type[Reading], strict=True), strict=False))
-    batch = batch_of_columns(columns, clock or Clock()) if columns else Batch(Points.of([], [], []))
+    batch = batch_of_columns(columns, clock or Clock()) if columns else Batch.empty()
     batch.skipped.update(skip.value for skip in by_type[Skip])
     batch.visits, batch.trips, batch.places = by_type[ReportedVisit], by_type[ReportedTrip], by_type[ReportedPlace]
     return batch
