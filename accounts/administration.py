@@ -1,6 +1,9 @@
 """All that an admin can do to an account. None of it opens one."""
 
+from allauth.mfa.models import Authenticator
 from django.db import transaction
+from django.db.models import Exists, OuterRef, QuerySet
+from django.db.models.functions import Lower
 from django.utils.translation import gettext_lazy as _
 from rest_framework.exceptions import ValidationError
 
@@ -12,6 +15,11 @@ from accounts.security_log import Kind, record_by_admin
 class LastAdmin(ValidationError):
     sentence = _("This is the only admin. Make someone else an admin first.")
     default_detail = {"detail": sentence}  # type: ignore[dict-item]
+
+
+def everyone() -> QuerySet[Person]:
+    two_factor = Exists(Authenticator.objects.filter(user=OuterRef("pk")))
+    return Person.objects.filter(deleted_at=None).annotate(has_two_factor=two_factor).order_by(Lower("username"))
 
 
 def is_last_admin(person: Person) -> bool:

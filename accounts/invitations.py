@@ -40,7 +40,8 @@ def setup_link() -> str | None:
 def open_invitations() -> QuerySet[Invitation]:
     by_an_admin = Q(invited_by__is_staff=True, invited_by__is_active=True)
     for_setup = Q(invited_by=None) & ~Exists(Person.objects.filter(is_staff=True))
-    return Invitation.objects.filter(by_an_admin | for_setup, expires_at__gt=timezone.now())
+    invitations = Invitation.objects.filter(by_an_admin | for_setup, expires_at__gt=timezone.now())
+    return invitations.select_related("invited_by").order_by("-expires_at")
 
 
 def hold_invitation(request: HttpRequest, key: str) -> bool:

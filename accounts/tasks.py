@@ -4,6 +4,7 @@ from django.utils import timezone
 
 from accounts.deletion import erase
 from accounts.models import Invitation, Person, SignInLink
+from accounts.silence import mail_about_silence
 from config.celery import every
 
 
@@ -16,3 +17,9 @@ def tidy_up() -> None:
     Invitation.objects.filter(expires_at__lt=timezone.now()).delete()
     SignInLink.objects.filter(expires_at__lt=timezone.now()).delete()
     SessionStore.clear_expired()
+
+
+@every(900)
+@shared_task
+def report_silent_phones() -> None:
+    mail_about_silence()

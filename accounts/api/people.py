@@ -1,9 +1,7 @@
 """The admins' API of people and invitations."""
 
-from allauth.mfa.models import Authenticator
 from django.conf import settings
-from django.db.models import Exists, OuterRef, QuerySet
-from django.db.models.functions import Lower
+from django.db.models import QuerySet
 from django.utils.translation import gettext as _
 from drf_spectacular.utils import OpenApiParameter, extend_schema
 from rest_framework import generics, serializers, status
@@ -12,15 +10,10 @@ from rest_framework.request import Request
 from rest_framework.response import Response
 
 from accounts.access import admin_of
-from accounts.administration import change_account
+from accounts.administration import change_account, everyone
 from accounts.deletion import delete_account
 from accounts.invitations import invite, open_invitations
 from accounts.models import Invitation, Person
-
-
-def everyone() -> QuerySet[Person]:
-    two_factor = Exists(Authenticator.objects.filter(user=OuterRef("pk")))
-    return Person.objects.filter(deleted_at=None).annotate(has_two_factor=two_factor).order_by(Lower("username"))
 
 
 class PersonSerializer(serializers.ModelSerializer):
@@ -88,7 +81,7 @@ class InvitationList(generics.ListAPIView):
     serializer_class = InvitationSerializer
 
     def get_queryset(self) -> QuerySet[Invitation]:
-        return open_invitations().select_related("invited_by").order_by("-expires_at")
+        return open_invitations()
 
     @extend_schema(responses={201: NewInvitationSerializer})
     def post(self, request: Request) -> Response:

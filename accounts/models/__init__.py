@@ -1,5 +1,6 @@
 from accounts.models.devices import Device, Pause
 from accounts.models.entry import Invitation, SecurityEvent, SignInLink
 from accounts.models.people import ApiToken, Person
+from accounts.models.silence import SilenceMail
 
-__all__ = ["ApiToken", "Device", "Invitation", "Pause", "Person", "SecurityEvent", "SignInLink"]
+__all__ = ["ApiToken", "Device", "Invitation", "Pause", "Person", "SecurityEvent", "SignInLink", "SilenceMail"]

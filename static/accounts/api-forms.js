@@ -1,0 +1,34 @@
+// A <form data-api="METHOD"> goes to the API, and then the page's #listing is drawn again.
+// With data-shows="KEY", that part of the reply appears in #shown-once.
+import { api } from "../js/api.js";
+import { on } from "../js/dom.js";
+
+function send(form, submitter) {
+  const fields = new FormData(form, submitter);
+  const { pathname } = new URL(form.action);
+  const method = form.dataset.api;
+  return method === "DELETE" ? api(method, `${pathname}?${new URLSearchParams(fields)}`) : api(method, pathname, fields);
+}
+
+function showOnce(secret) {
+  document.getElementById("shown-once").hidden = false;
+  Object.assign(document.getElementById("secret"), { value: secret }).select();
+}
+
+on("submit", "form[data-api]", async (form, event) => {
+  event.preventDefault();
+  if (form.matches(".htmx-request")) return;
+  form.classList.add("htmx-request");
+  try {
+    const reply = await send(form, event.submitter);
+    if (form.dataset.shows) showOnce(reply[form.dataset.shows]);
+    form.reset();
+    await htmx.ajax("GET", location.pathname, { target: "#listing", select: "#listing", swap: "outerHTML" });
+  } catch (error) {
+    const alert = form.querySelector("[role=alert]"); // A toast would be behind an open dialog.
+    if (!alert) throw error;
+    alert.textContent = error.message;
+  } finally {
+    form.classList.remove("htmx-request");
+  }
+});
