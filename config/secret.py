@@ -3,6 +3,7 @@
 import os
 import secrets
 import tempfile
+from collections.abc import Callable
 from contextlib import suppress
 from pathlib import Path
 
@@ -13,7 +14,10 @@ MIN_LENGTH = 50
 
 
 def secret_key(given: str, data_dir: Path) -> str:
-    key = given.strip() or _kept_key(data_dir / FILE_NAME)
+    if not given and not (data_dir / FILE_NAME).exists():
+        with suppress(FileExistsError):  # Of processes that start together, the first one's key stands.
+            _write(secrets.token_urlsafe(48), data_dir, place=os.link)
+    key = (given or (data_dir / FILE_NAME).read_text()).strip()
     if len(key) < MIN_LENGTH:
         raise ImproperlyConfigured(
             f"The secret key needs at least {MIN_LENGTH} characters. `openssl rand -hex 32` makes one."
@@ -21,11 +25,13 @@ def secret_key(given: str, data_dir: Path) -> str:
     return key
 
 
-def _kept_key(path: Path) -> str:
-    if not path.exists():
-        path.parent.mkdir(mode=0o700, parents=True, exist_ok=True)
-        with tempfile.NamedTemporaryFile("w", dir=path.parent) as draft, suppress(FileExistsError):
-            print(secrets.token_urlsafe(48), file=draft, flush=True)
-            os.fsync(draft.fileno())
-            path.hardlink_to(draft.name)  # Of processes that start together, the first one's key stands.
-    return path.read_text().strip()
+def keep_key(key: str, data_dir: Path) -> None:
+    _write(key, data_dir, place=os.replace)
+
+
+def _write(key: str, data_dir: Path, place: Callable[[str, Path], None]) -> None:
+    data_dir.mkdir(mode=0o700, parents=True, exist_ok=True)
+    with tempfile.NamedTemporaryFile("w", dir=data_dir, delete_on_close=False) as draft:
+        print(key, file=draft, flush=True)
+        os.fsync(draft.fileno())
+        place(draft.name, data_dir / FILE_NAME)

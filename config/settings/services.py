@@ -8,7 +8,6 @@ from config.secret import secret_key
 from config.settings.environment import CACHE_DIR, DATA_DIR, env
 
 __all__ = [
-    "BACKUP_DIR",
     "BACKUP_EVERY_HOURS",
     "BACKUP_KEEP_DAYS",
     "CACHES",
@@ -34,8 +33,12 @@ DATABASES = {
         **_database,
         "CONN_MAX_AGE": None,
         "CONN_HEALTH_CHECKS": True,
-        # The keepalives notice a database host that vanished without closing the connection.
-        "OPTIONS": {"connect_timeout": 5, "keepalives_idle": 30, **_database.get("OPTIONS", {})},
+        "OPTIONS": {
+            "connect_timeout": 5,
+            "keepalives_idle": 30,  # Notices a database host that vanished without closing the connection.
+            "prepare_threshold": 5,  # Planning a phone's write costs more than running it. The ORM never prepares.
+            **_database.get("OPTIONS", {}),
+        },
     }
 }
 
@@ -50,16 +53,26 @@ CACHES = {
 }
 
 
-def _file_storage() -> dict[str, Any]:
+def _storage(folder: Path, name_in_bucket: str) -> dict[str, Any]:
+    options: dict[str, object]
     if bucket := env.str("SOJOURN_S3_BUCKET", ""):
-        endpoint = env.str("SOJOURN_S3_ENDPOINT", "") or None
-        options = {"bucket_name": bucket, "endpoint_url": endpoint, "file_overwrite": False, "max_memory_size": 2**24}
+        options = {
+            "bucket_name": bucket,
+            "location": name_in_bucket,
+            "endpoint_url": env.str("SOJOURN_S3_ENDPOINT", "") or None,
+            "file_overwrite": False,
+            "max_memory_size": 2**24,  # A larger file is read through the disk. The default is all of it in memory.
+        }
         return {"BACKEND": "storages.backends.s3.S3Storage", "OPTIONS": options}
-    options = {"location": DATA_DIR / "files", "file_permissions_mode": 0o600, "directory_permissions_mode": 0o700}
+    options = {"location": folder, "file_permissions_mode": 0o600, "directory_permissions_mode": 0o700}
     return {"BACKEND": "django.core.files.storage.FileSystemStorage", "OPTIONS": options}
 
 
-STORAGES = {"default": _file_storage(), "staticfiles": {"BACKEND": "whitenoise.storage.CompressedStaticFilesStorage"}}
+STORAGES = {
+    "default": _storage(DATA_DIR / "files", "files"),
+    "backups": _storage(Path(env.str("SOJOURN_BACKUPS", "") or DATA_DIR / "backups"), "backups"),
+    "staticfiles": {"BACKEND": "whitenoise.storage.CompressedStaticFilesStorage"},
+}
 
 # The launcher collects the static files into a folder named after their contents. With that name in the address,
 # browsers may keep them for good, and ES modules that import each other need no rewriting.
@@ -68,9 +81,8 @@ STATIC_URL = f"/static/{Path(STATIC_ROOT).name}/" if STATIC_ROOT else "/static/"
 WHITENOISE_USE_FINDERS = not STATIC_ROOT
 WHITENOISE_IMMUTABLE_FILE_TEST = "." if STATIC_ROOT else None
 
-BACKUP_DIR = Path(env.str("SOJOURN_BACKUPS", "") or DATA_DIR / "backups")
 BACKUP_EVERY_HOURS = env.int("SOJOURN_BACKUP_EVERY_HOURS", 24)  # 0 turns the schedule off.
-BACKUP_KEEP_DAYS = env.int("SOJOURN_BACKUP_KEEP_DAYS", 14)
+BACKUP_KEEP_DAYS = env.int("SOJOURN_BACKUP_KEEP_DAYS", 7)
 
 
 def _own_library(name: str) -> str | None:

@@ -1,0 +1,97 @@
+"""The commands that end by themselves, and the single processes of an install that spans machines."""
+
+from __future__ import annotations
+
+from . import Refusal, instance, programs
+from .address import Address
+from .app import MANAGE, App
+from .data import DataFolder
+from .folders import APP_DIR, data_folder
+
+
+def manage(*arguments: str) -> int:
+    with instance.connected(App.provision().with_libraries(), DataFolder(data_folder())) as app:
+        return app.call(*MANAGE, *arguments)
+
+
+def analyze(*arguments: str) -> int:
+    App.provision().become("python", "-m", "analysis.cli", *arguments)
+
+
+def relate(*arguments: str) -> int:
+    App.provision().become("python", "-m", "together.cli", *arguments)
+
+
+def backup(*arguments: str) -> int:
+    data = DataFolder(data_folder())
+    if not instance.has_external_services() and not data.cluster.exists():
+        raise Refusal(f"There is nothing to back up in {data.path}. Is SOJOURN_DATA set as it is for the server?")
+    return manage("backup", *arguments)
+
+
+def restore(*arguments: str) -> int:
+    """Unlike every other command, this one needs the database left empty."""
+    app, data = App.provision().with_libraries(), DataFolder(data_folder())
+    if instance.has_external_services():
+        return app.call(*MANAGE, "restore", *arguments)
+    with instance.sole_use(data), instance.embedded(app, data) as running:
+        return running.app.call(*MANAGE, "restore", *arguments)
+
+
+def prepare() -> int:
+    App.provision().with_static_files().warm_up()
+    return 0
+
+
+def web() -> int:
+    address = Address.from_environment()
+    address.require_free()
+    _stateless(App.provision().with_static_files()).become(*programs.web(address))
+
+
+def worker(queue: str) -> int:
+    if queue not in programs.QUEUES:
+        raise Refusal(f"The queues are {' and '.join(programs.QUEUES)}, not {queue!r}.")
+    _stateless(App.provision().with_libraries()).become(*programs.worker(queue))
+
+
+def _stateless(app: App) -> App:
+    if not instance.has_external_services():
+        raise Refusal(f"A process on its own needs {' and '.join(instance.SERVICE_URLS)}. See docs/operating.md.")
+    instance.upgrade(app)
+    return app
+
+
+def health() -> int:
+    return 0 if Address.from_environment().is_healthy() else 1
+
+
+def test(*arguments: str) -> int:
+    _require_checkout()
+    with instance.throwaway_data() as data, instance.sole_use(data):
+        # The tests expect the default of every setting.
+        app = App.provision("dev").with_libraries().without("SOJOURN_HOST", "SOJOURN_PORT", "SOJOURN_URL")
+        with instance.embedded(app.without("SOJOURN_BACKUP_EVERY_HOURS"), data, durable=False) as running:
+            return running.app.call("pytest", "--numprocesses=auto", "--dist=loadfile", *arguments, cwd=APP_DIR)
+
+
+def bench(*arguments: str) -> int:
+    _require_checkout()
+    with instance.throwaway_data() as data, instance.connected(App.provision("bench").with_static_files(), data) as app:
+        return app.call("python", "-m", "benchmarks", *arguments)
+
+
+def drill(*arguments: str) -> int:
+    _require_checkout()
+    with instance.throwaway_data():
+        return App.provision().call("python", "-m", "drill", *arguments)
+
+
+def tool(program: str, *arguments: str) -> int:
+    _require_checkout()
+    return App.provision("dev").with_libraries().unconnected().call(program, *arguments)
+
+
+def _require_checkout() -> None:
+    if not (APP_DIR / "tests").is_dir():
+        raise Refusal("This command needs a checkout of the repository, in which it is run as ./run.")

@@ -1,0 +1,53 @@
+"""The command line of each long-running process."""
+
+from __future__ import annotations
+
+import os
+from pathlib import Path
+
+from . import Refusal, postgres
+from .address import Address
+
+PREPARE = ["nice", "python", "-m", "launcher", "prepare"]
+QUEUES = ("live", "bulk")
+# A worker process that has grown past this is replaced after its task, which gives the memory back. The live one
+# may keep the analysis engine loaded, so that a new point shows at once; an idle bulk one may not.
+MEMORY_LIMIT_MB = {"live": 450, "bulk": 180}
+
+
+def services(folder: Path, durable: bool) -> dict[str, list[str]]:
+    settings = () if durable else postgres.NOT_DURABLE
+    return {
+        "postgres": ["python", "-m", "launcher.postgres", str(folder / "postgres"), *settings],
+        "redis": [
+            *("redis-server", "--port", "0", "--unixsocket", str(folder / "redis.sock"), "--unixsocketperm", "600"),
+            *("--dir", str(folder), "--save", "", "--maxmemory", "128mb", "--maxmemory-policy", "volatile-lru"),
+            *("--loglevel", "nothing", "--locale-collate", "C"),
+        ],
+    }
+
+
+def web(address: Address) -> list[str]:
+    return [
+        *("granian", "config.wsgi:application", "--interface=wsgi", "--no-ws", "--log-level=error"),
+        *(f"--host={address.ip}", f"--port={address.port}", f"--workers={_count('SOJOURN_WEB_PROCESSES', 1)}"),
+        *("--blocking-threads=8", "--respawn-failed-workers", "--respawn-interval=0", "--workers-kill-timeout=3"),
+    ]
+
+
+def worker(queue: str) -> list[str]:
+    processes = _count(f"SOJOURN_{queue.upper()}_PROCESSES", 1 if queue == "live" else 2)
+    command = [
+        *("celery", "--app=config", "--quiet", "--skip-checks", "worker", f"--queues={queue}"),
+        *(f"--hostname={queue}-%h", f"--concurrency={processes}", "--without-mingle", "--without-gossip"),
+        *("--without-heartbeat", f"--max-memory-per-child={MEMORY_LIMIT_MB[queue] * 1024}"),
+    ]
+    # Every live worker keeps the schedule. With several, a sweep runs more often, which does no harm.
+    return [*command, "--beat"] if queue == "live" else ["nice", *command]
+
+
+def _count(variable: str, default: int) -> int:
+    value = os.environ.get(variable) or str(default)
+    if not value.isdecimal() or int(value) < 1:
+        raise Refusal(f"{variable} must be a whole number, at least 1, not {value!r}.")
+    return int(value)
