@@ -23,9 +23,9 @@ PORTS = {"http": 80, "https": 443}
 NOT_A_WEB_ADDRESS = "Give an address that starts with http:// or https:// and holds no user name or password."
 
 
-def checked_url(text: str) -> Url:
+def checked_url(text: str, relative_to: str = "") -> Url:
     try:
-        url = parse_url(text)
+        url = parse_url(urljoin(relative_to, text))
     except ValueError:
         raise UnusableExtract(NOT_A_WEB_ADDRESS) from None
     if url.scheme not in PORTS or not url.host or url.auth:
@@ -40,7 +40,9 @@ def download(url: str, target: Path, report: Callable[[float], object]) -> None:
     except socket.gaierror as error:
         raise UnusableExtract("The download failed: the server's name could not be found.") from error
     except urllib3.exceptions.SSLError as error:
-        raise UnusableExtract("The download failed: the server's certificate could not be verified.") from error
+        raise UnusableExtract(
+            "The download failed: no secure connection could be made. Check the certificate."
+        ) from error
     except (urllib3.exceptions.HTTPError, UnicodeError) as error:
         raise UnusableExtract("The download failed: the server could not be reached, or broke off.") from error
 
@@ -60,7 +62,7 @@ def _opened(url: Url) -> Iterator[urllib3.BaseHTTPResponse]:
                     raise UnusableExtract(f"The download failed: the server answered with status {response.status}.")
                 yield response
                 return
-        was_encrypted, url = url.scheme == "https", checked_url(urljoin(url.url, location))
+        was_encrypted, url = url.scheme == "https", checked_url(location, relative_to=url.url)
         if was_encrypted and url.scheme != "https":
             raise UnusableExtract("The download was refused: it leads from https to unencrypted http.")
     raise UnusableExtract("The download failed: it was redirected too often.")
@@ -95,15 +97,15 @@ def _get(url: Url, addresses: list[IPv4Address | IPv6Address]) -> urllib3.BaseHT
 
 def _save(response: urllib3.BaseHTTPResponse, target: Path, report: Callable[[float], object]) -> None:
     announced_bytes = response.length_remaining or 0
-    reported_at = -REPORT_EVERY_S
+    file_format, next_check = "", time.monotonic()
     with target.open("wb") as file:
         while chunk := response.read(CHUNK_BYTES, decode_content=False):
+            file_format = file_format or format_of(chunk)
             known_bytes = max(announced_bytes, file.tell() + len(chunk))
             if known_bytes > MAX_EXTRACT_BYTES:
                 raise UnusableExtract(TOO_LARGE)
-            if file.tell() == 0:  # Refuse a web page, or an extract that will not fit, before fetching all of it.
-                require_room_for(format_of(chunk), known_bytes, target.parent)
-            file.write(chunk)
-            if time.monotonic() - reported_at >= REPORT_EVERY_S:
+            if time.monotonic() >= next_check:  # What will not fit is refused without fetching the rest.
+                require_room_for(file_format, known_bytes, target.parent)
                 report(file.tell() / announced_bytes if announced_bytes else 0)
-                reported_at = time.monotonic()
+                next_check = time.monotonic() + REPORT_EVERY_S
+            file.write(chunk)

@@ -73,11 +73,15 @@ def local_copy(build: UUID, file: str) -> Path:
     return copy
 
 
+def mark_in_use(build: UUID) -> None:
+    with suppress(FileNotFoundError):
+        os.utime(local_folder(build))
+
+
 def keep_only_copies_of(builds: Collection[UUID]) -> None:
     """Mark these builds as in use, and drop the copies that no instance sharing the cache has marked of late."""
     for build in builds:
-        with suppress(FileNotFoundError):
-            os.utime(local_folder(build))
+        mark_in_use(build)
     for folder in _copies().glob("*"):
         with suppress(FileNotFoundError):
             if folder.stat().st_mtime < time.time() - UNUSED_COPY_KEPT_S:

@@ -5,7 +5,7 @@ from functools import lru_cache
 from pathlib import Path
 from uuid import UUID
 
-from roads import files, layout, names
+from roads import files, layout, names, regions
 from roads.atlas import Atlas
 from roads.jobs import install_extract
 from roads.models import Region
@@ -20,6 +20,7 @@ def roads_version() -> str:
 
 
 def installed_atlas() -> Atlas:
+    regions.tidy_local_copies()
     builds = _builds()
     for build in builds:
         files.local_copy(build, layout.NAMES)

@@ -45,14 +45,14 @@ def install_extract(extract: Path | str, name: str, watcher: Watcher | None = No
     """Add or replace the region of this name from a file or a URL, here and now. Raises UnusableExtract."""
     with _sole_builder(wait=True):
         region = Region.objects.filter(name__iexact=name).first() or Region(name=name)
-        regions.request_build(region, url=extract if isinstance(extract, str) else "")
-        build = region.next_build
+        build = regions.request_build(region, url=extract if isinstance(extract, str) else "")
         try:
             problem = _attempt(region, extract if isinstance(extract, Path) else None, watcher)
         finally:
             # The caller hears of a failure, so the page need not show it.
             if Region.objects.filter(pk=region.pk, requested_at=region.requested_at).exclude(build=build).exists():
                 regions.cancel_build(region)
+                regions.discard(build)
     if problem:
         raise UnusableExtract(problem)
     region.refresh_from_db()
@@ -81,6 +81,7 @@ def _attempt(region: Region, extract: Path | None = None, watcher: Watcher | Non
     def report(step: str, share: float) -> None:
         if not row.update(step=step, progress=share):
             raise Superseded
+        files.mark_in_use(build)
         if watcher:
             watcher(step, share)
 

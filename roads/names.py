@@ -35,7 +35,7 @@ class Kind(IntEnum):
 
 
 # Each kind's claim to a spot right on it, and the distance in metres at which that claim has halved.
-# So a café 15 m off beats the nearest house number, and one 80 m off loses even to the street.
+# So a café 15 m off beats the nearest house number, and one 40 m off loses even to the street.
 CLAIMS = {
     Kind.STATION: (2.6, 50.0),
     Kind.LANDMARK: (2.5, 30.0),
@@ -47,6 +47,7 @@ CLAIMS = {
     Kind.STREET: (0.3, 60.0),
 }
 OUTSIDE_OUTLINE = 0.5  # An outline says exactly where something ends, so its neighbours are not part of it.
+OUTLINE_HALVING_M = 15.0
 OTHER_BUILDING = 0.4  # For what lies outside the building that the spot is in.
 VAST_PARK_M2 = 4e6  # A larger one has villages in it, and says less than their streets.
 VAST_PARK_CLAIM = 0.2
@@ -113,7 +114,7 @@ def _claim(candidate: _Candidate, buildings: list[NDArray]) -> float:
     if candidate.name.distance_m == 0:
         return claim
     if candidate.area_m2:
-        claim *= OUTSIDE_OUTLINE
+        claim, halving_m = claim * OUTSIDE_OUTLINE, OUTLINE_HALVING_M
     if buildings and not any(shapes.surrounds_origin(outline - candidate.shape_m[0]) for outline in buildings):
         claim *= OTHER_BUILDING
-    return claim / (1 + (candidate.name.distance_m / halving_m) ** 2)
+    return claim / (1 + (candidate.name.distance_m / halving_m) ** 3)

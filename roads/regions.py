@@ -24,7 +24,7 @@ def name_from(file_name: str = "", url: str = "") -> str:
     return " ".join(word[0].upper() + word[1:] for word in words)[:MAX_NAME_LENGTH] or "Region"
 
 
-def request_build(region: Region, *, url: str = "", upload: IO[bytes] | None = None) -> None:
+def request_build(region: Region, *, url: str = "", upload: IO[bytes] | None = None) -> UUID:
     """Queue a new or an existing region's next build, in place of any that is waiting or under way."""
     build = uuid4()
     try:
@@ -35,12 +35,13 @@ def request_build(region: Region, *, url: str = "", upload: IO[bytes] | None = N
             region.next_build, region.url, region.requested_at = build, url, timezone.now()
             region.state, region.step, region.progress = Region.State.QUEUED, "", 0
             region.attempts, region.message = 0, ""
-            region.save(update_fields=REQUEST_FIELDS if superseded else None)
+            region.save(update_fields=REQUEST_FIELDS if region.pk else None)
     except BaseException:
         discard(build)
         raise
     if superseded and superseded.next_build:
         files.delete_stored(superseded.next_build)
+    return build
 
 
 def cancel_build(region: Region) -> None:
@@ -69,7 +70,13 @@ def discard(build: UUID) -> None:
     shutil.rmtree(files.local_folder(build), ignore_errors=True)
 
 
-def tidy_files() -> None:
-    builds = [build for pair in Region.objects.values_list("build", "next_build") for build in pair if build]
-    files.keep_only_copies_of(builds)
-    files.delete_stray_files(builds)
+def tidy_local_copies() -> None:
+    files.keep_only_copies_of(_wanted_builds())
+
+
+def tidy_storage() -> None:
+    files.delete_stray_files(_wanted_builds())
+
+
+def _wanted_builds() -> list[UUID]:
+    return [build for pair in Region.objects.values_list("build", "next_build") for build in pair if build]

@@ -10,7 +10,7 @@ from typing import Any, Literal
 import numpy as np
 import valhalla
 from numpy.typing import NDArray
-from valhalla.utils import decode_polyline
+from valhalla.midgard.utils import decode_polyline
 
 type Travel = Literal["walk", "cycle", "drive"]
 type Waypoint = tuple[float, float, float]  # Latitude, longitude, and the radius in metres in which any road will do.

@@ -8,5 +8,11 @@ from roads import jobs, regions
 @shared_task
 def build_regions() -> None:
     """Woken for each new extract. On the schedule, it takes up what a dead worker or a lost wake-up left."""
-    regions.tidy_files()
+    regions.tidy_local_copies()
     jobs.build_pending()
+
+
+@every(24 * 3600)
+@shared_task
+def tidy_region_storage() -> None:
+    regions.tidy_storage()

@@ -46,7 +46,9 @@ def build_index(pbf: Path, index: Path, report: Report) -> None:
             _insert(database, batch, first_id=number * BATCH_SIZE)
         database.commit()
         if not database.execute("SELECT 1 FROM roads LIMIT 1").fetchone():
-            raise UnusableExtract("This extract has no roads. It must hold ways, and before them their nodes.")
+            raise UnusableExtract(
+                "This extract has no roads. It must hold ways and their nodes, sorted, with positive ids."
+            )
 
 
 def _features(pbf: Path, report: Report) -> Iterator[Feature]:

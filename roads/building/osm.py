@@ -14,6 +14,7 @@ from roads.extracts import format_of_file
 
 type Report = Callable[[float], object]  # Given the share of a step that is done.
 
+MAX_SORTED_BYTES = 8_000_000  # Sorting happens in memory.
 REPORT_EVERY = 5_000
 BYTES_PER_OBJECT = 150  # Roughly, of those that a step asks for. Only the progress bar depends on it.
 
@@ -29,7 +30,17 @@ def as_pbf(extract: Path, scratch: Path) -> Path:
         return pbf
     with _reading(), osmium.SimpleWriter(pbf) as writer, osmium.io.Reader(osmium.io.File(extract, file_format)) as xml:
         osmium.apply(xml, writer)
+    if pbf.stat().st_size <= MAX_SORTED_BYTES:
+        _sort(pbf)
     return pbf
+
+
+def _sort(pbf: Path) -> None:
+    """Overpass lists ways before their nodes, where an extract has nodes first."""
+    everything = osmium.MergeInputReader()
+    everything.add_file(str(pbf))
+    with osmium.SimpleWriter(pbf, overwrite=True) as writer:
+        everything.apply(writer)
 
 
 def objects_with(keys: Sequence[str], pbf: Path, report: Report) -> Iterator[Any]:

@@ -11,7 +11,7 @@ from rest_framework.request import Request
 from rest_framework.response import Response
 from rest_framework.views import APIView
 
-from roads import files, layout, tiles
+from roads import files, layout, regions, tiles
 from roads.installed import installed_names_near
 from roads.models import Region
 from roads.serializers import NearbyNamesSerializer, SpotSerializer, StreetMapSerializer
@@ -33,6 +33,7 @@ class StreetMap(APIView):
     @extend_schema(responses=StreetMapSerializer)
     def get(self, request: Request) -> Response:
         """Where there is a street map, and the address of each region's tiles."""
+        regions.tidy_local_copies()  # No task runs on a machine that only serves pages.
         return Response(StreetMapSerializer({"regions": Region.objects.installed()}).data)
 
 

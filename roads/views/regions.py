@@ -9,7 +9,7 @@ from django.utils.translation import gettext as _
 from django.views.decorators.http import require_safe
 from drf_spectacular.utils import extend_schema
 from rest_framework import status
-from rest_framework.exceptions import ValidationError
+from rest_framework.exceptions import NotFound, ValidationError
 from rest_framework.permissions import IsAdminUser
 from rest_framework.request import Request
 from rest_framework.response import Response
@@ -82,7 +82,10 @@ class RegionExtract(RegionsView):
     def put(self, request: Request, pk: int) -> Response:
         """Replace a region's extract. The old one stays in use until the new one is built."""
         region = get_object_or_404(Region, pk=pk)
-        return Response(_build(region, _validated(ExtractSerializer(data=request.data))), status.HTTP_202_ACCEPTED)
+        try:
+            return Response(_build(region, _validated(ExtractSerializer(data=request.data))), status.HTTP_202_ACCEPTED)
+        except Region.NotUpdated:  # It was removed during the upload.
+            raise NotFound from None
 
     @extend_schema(responses={204: None})
     def delete(self, request: Request, pk: int) -> Response:

@@ -1,0 +1,96 @@
+from django.core.files.base import ContentFile
+from django.templatetags.static import static
+from playwright.sync_api import expect
+
+from roads import jobs, regions
+from roads.building.osm import as_pbf
+from roads.building.street_map import build_street_map
+from roads.files import local_folder
+from roads.layout import STREET_MAP
+from roads.models import Region
+from tests.conftest import PHONE
+from tests.pages import HOSTILE_NAME, check_page
+from tests.roads.town import Extract, at
+
+COLOURS_AT = """async ([module, theme, spots]) => {
+  const { streetMapLayer } = await import(module);
+  const box = document.body.appendChild(document.createElement("div"));
+  Object.assign(box.style, { width: "10px", height: "10px" });
+  const map = L.map(box, { zoomAnimation: false });
+  const colours = [];
+  for (const spot of spots) {
+    const layer = await streetMapLayer(theme);
+    const pixel = map.setView(spot, 16, { animate: false }).project(spot).floor();
+    const wanted = pixel.divideBy(256).floor();
+    const tile = await new Promise((drawn) =>
+      layer.on("tileload", ({ coords, tile }) => coords.equals(wanted) && drawn(tile)).addTo(map));
+    const { data } = tile.getContext("2d").getImageData(pixel.x % 256, pixel.y % 256, 1, 1);
+    colours.push(data.reduce((hex, byte) => hex + byte.toString(16).padStart(2, "0"), ""));
+    layer.remove();
+  }
+  return colours;
+}"""
+
+
+def test_an_admin_adds_replaces_and_removes_a_region(admin, page_for, quick_builds, extract, web_server):
+    page = page_for(admin)
+    page.goto("/regions/")
+    check_page(page, "regions-empty")
+    form = page.locator("form", has=page.get_by_role("button", name="Add region"))
+
+    form.get_by_role("button").last.click()
+    expect(form.get_by_role("alert")).to_have_text("Give either a file or an address.")
+    page.faults.clear()
+    form.get_by_label("Or a file").set_input_files(extract)
+    form.get_by_label("Name").fill(HOSTILE_NAME)
+    form.get_by_role("button", name="Add region").click()
+    expect(page.locator(".region")).to_contain_text(f"{HOSTILE_NAME} In use", use_inner_text=True)
+
+    page.get_by_role("button", name="Replace").click()
+    page.get_by_role("dialog").get_by_label("Address").fill(f"{web_server.url}/gone")
+    check_page(page, "regions-replace")
+    page.get_by_role("dialog").get_by_role("button", name="Replace").click()
+    expect(page.locator(".region")).to_contain_text("status 404")
+    page.get_by_role("button", name="Dismiss").click()
+
+    page.get_by_role("button", name="Remove").click()
+    page.get_by_role("dialog", name=f"Remove {HOSTILE_NAME}?").get_by_role("button", name="Remove").click()
+    expect(page.get_by_text("No regions yet")).to_be_visible()
+
+
+def test_the_page_follows_a_build_by_itself(admin, page_for, region):
+    Region.objects.create(name="Atlantis", state="failed", message=jobs.INTERRUPTED, requested_at=region.requested_at)
+    regions.request_build(Region(name="Switzerland"), upload=ContentFile(b""))
+    page = page_for(admin, PHONE)
+    page.goto("/regions/")
+    expect(page.get_by_text("Waiting")).to_be_visible()
+
+    Region.objects.pending().update(state="running", step="map", progress=0.42)
+
+    expect(page.get_by_text("Drawing the street map · 42%")).to_be_visible()
+    check_page(page, "regions")
+
+
+def test_overlapping_regions_make_one_map_that_is_clear_outside_them(admin, page_for, region, extract, tmp_path):
+    neighbour = Extract()
+    neighbour.way([(100, 100), (400, 100)], highway="secondary")
+    (tmp_path / "neighbour.osm").write_bytes(neighbour.xml())
+    build_street_map(as_pbf(tmp_path / "neighbour.osm", tmp_path), tmp_path / STREET_MAP, report=float)
+    (tmp_path / STREET_MAP).replace(local_folder(jobs.install_extract(extract, "Upland").build) / STREET_MAP)
+    page = page_for(admin)
+    page.goto("/regions/")
+    page.add_script_tag(url=static("leaflet/leaflet.js"))
+    module = static("js/street-map.js")
+    spots = {
+        (250, 100): "ffffffff",
+        (0, 300): "ffffffff",
+        (200, 250): "f1efe8ff",
+        (200, -450): "c5dde5ff",
+        (9000, 0): "00000000",
+    }
+
+    light = page.evaluate(COLOURS_AT, [module, "light", [at(*spot) for spot in spots]])
+    dark = page.evaluate(COLOURS_AT, [module, "dark", [at(200, 250)]])
+
+    assert dict(zip(spots, light, strict=True)) == spots
+    assert dark == ["1e2629ff"]

@@ -1,0 +1,61 @@
+import numpy as np
+import pytest
+
+from roads import shapes
+from roads.atlas import Atlas
+from roads.build import build_region
+from tests.roads.town import ORIGIN, Extract, at
+
+
+def route_m(atlas, travel, *spots):
+    route = atlas.route([(*at(*spot), 10) for spot in spots], travel)
+    return None if route is None else shapes.around(*ORIGIN, route[:, ::-1])
+
+
+def length_m(route):
+    return np.hypot(*np.diff(route, axis=0).T).sum()
+
+
+@pytest.mark.parametrize(("travel", "expected_m"), [("walk", 600), ("cycle", 1400), ("drive", 1400)])
+def test_only_walkers_take_the_footpath(atlas, travel, expected_m):
+    route = route_m(atlas, travel, (400, 0), (600, 400))
+
+    assert length_m(route) == pytest.approx(expected_m, abs=5)
+    assert route[[0, -1]] == pytest.approx(np.array([[400, 0], [600, 400]]), abs=2)
+
+
+def test_a_route_goes_through_its_waypoints(atlas):
+    assert length_m(route_m(atlas, "drive", (0, 100), (1000, 100))) == pytest.approx(1200, abs=5)
+    assert length_m(route_m(atlas, "drive", (0, 100), (700, 400), (1000, 100))) == pytest.approx(1600, abs=5)
+
+
+def test_a_route_takes_more_waypoints_than_valhallas_own_limit(atlas):
+    assert length_m(route_m(atlas, "drive", *[(x, 0) for x in range(20, 990, 30)])) == pytest.approx(960, abs=25)
+
+
+@pytest.mark.parametrize(
+    "spots",
+    [[(0, 0)], [(0, 0), (9000, 0)], [(0, 0), (9000, 0), (1000, 0)], [(0, 0), (100, 2000)]],
+    ids=["one waypoint", "ends outside", "passes outside", "not connected"],
+)
+def test_what_cannot_be_routed_is_none_and_prints_nothing(built, capfd, caplog, spots):
+    assert route_m(Atlas([built]), "drive", *spots) is None
+    assert (*capfd.readouterr(), caplog.text) == ("", "", "")
+
+
+def test_a_region_covers_only_what_is_near_its_roads(atlas):
+    assert atlas.covers(*at(500, 700))
+    assert atlas.covers(*at(1600, 0)), "a road that the extract's edge cuts still counts"
+    assert not atlas.covers(*at(500, 1200))
+    assert not Atlas([]).covers(*ORIGIN)
+
+
+def test_of_overlapping_regions_the_one_that_reaches_both_ends_routes(built, tmp_path):
+    corner = Extract()
+    corner.way([(0, 0), (700, 0)], highway="secondary", name="Shore Road")
+    (tmp_path / "corner.osm").write_bytes(corner.xml())
+    build_region(tmp_path / "corner.osm", tmp_path / "corner", street_map=False)
+    both = Atlas([tmp_path / "corner", built])
+
+    assert length_m(route_m(both, "drive", (100, 0), (950, 0))) == pytest.approx(850, abs=5)
+    assert [name.text for name in both.names_near(*at(600, 5), 50)] == ["Shore Road"]
