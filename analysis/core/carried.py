@@ -1,0 +1,184 @@
+"""From all the points that the filters kept to one line through time: that of the person."""
+
+import numpy as np
+from numba import njit
+from numpy.typing import NDArray
+
+from analysis.core.fixes import Fix, Fixes, Rows, apart_m, elapsed_s, is_vague, noise_m
+from ingest.times import HOUR_MS, MINUTE_MS
+
+SLOT_MS = 5_000  # One point in each is plenty, even for the corners of a drive.
+SPAN_MS = 5 * MINUTE_MS  # One device speaks for each.
+
+MOVE_M = 200.0  # More than a device wanders indoors.
+TOGETHER_M = 500.0
+RESTING_MS = 12 * HOUR_MS  # A device that has lain still for this long gives way to any that moves.
+SILENT_MS = HOUR_MS  # So does one that is silent for this long.
+RETIRED_MS = 18 * HOUR_MS  # One that stays silent for this long gives way even to a device at rest.
+NEVER_MS = -(2**62)
+
+WITNESSED_S = 20 * 60  # Two fixes this close in time leave a path nothing to add.
+
+DEVICE = np.dtype(
+    [
+        ("anchor", "<i8"),  # The row at which it came to rest.
+        ("moved_ms", "<i8"),
+        ("last_ms", "<i8"),
+        ("next_ms", "<i8"),
+        ("is_elsewhere", "?"),  # Last seen at rest, away from the person.
+        ("span", "<i8"),  # The span that the fields below describe.
+        ("row", "<i8"),  # Its most accurate point.
+        ("worth", "<f8"),
+    ],
+    align=True,
+)
+
+
+def carried_fixes(fixes: Fixes, rows: Rows, device: NDArray[np.int32]) -> Fixes:
+    """The best point of every five seconds, from whichever device was with the person."""
+    if not fixes["is_measured"].all():
+        rows = rows[~_find_outranked(fixes, rows)]
+    device = device[rows]
+    if device.size and device.min() != device.max():
+        numbers = np.unique(device[np.r_[True, device[1:] != device[:-1]]])
+        rows = rows[_find_carried(fixes, rows, np.searchsorted(numbers, device), _new_devices(len(numbers)))]
+    return fixes.take(_best_in_slots(fixes, rows))
+
+
+def _new_devices(count: int) -> NDArray:
+    devices = np.zeros(count, DEVICE)
+    devices["anchor"] = -1
+    devices["moved_ms"] = devices["span"] = NEVER_MS
+    return devices
+
+
+@njit(cache=True)
+def _find_outranked(fixes: Fixes, rows: Rows) -> NDArray[np.bool_]:
+    """Path points and place centres that say no more than the real fixes on both sides of them."""
+    outranked = np.zeros(len(rows), np.bool_)
+    last = -1
+    for i in range(len(rows)):
+        after = fixes[rows[i]]
+        if not after.is_measured or is_vague(after):
+            continue
+        if 0 <= last < i - 1:
+            before = fixes[rows[last]]
+            step_m = apart_m(before, after)
+            if elapsed_s(before, after) <= WITNESSED_S or step_m <= TOGETHER_M:
+                for between in range(last + 1, i):
+                    fix = fixes[rows[between]]
+                    is_near = apart_m(before, fix) + apart_m(fix, after) <= 2 * (step_m + TOGETHER_M)
+                    outranked[between] = is_near and not fix.is_measured and elapsed_s(before, after) <= 86_400
+        last = i
+    return outranked
+
+
+@njit(cache=True)
+def _find_carried(fixes: Fixes, rows: Rows, device: NDArray, devices: NDArray) -> NDArray[np.bool_]:
+    """The device that last moved is the carried one. Others speak only while they are in the same spot."""
+    following = _following(device, len(devices))
+    chosen = np.zeros(len(rows), np.bool_)
+    carried, position, first = device[0], rows[0], 0
+    while first < len(rows):
+        span = fixes[rows[first]].time_ms // SPAN_MS
+        stop = first
+        while stop < len(rows) and fixes[rows[stop]].time_ms // SPAN_MS == span:
+            _observe(devices[device[stop]], fixes, rows, stop, following[stop])
+            stop += 1
+        speaker = _speaker(fixes, device[first:stop], devices, carried, fixes[position])
+        if speaker >= 0:
+            state = devices[speaker]
+            if _is_moving(state) or not _are_together(fixes[state.row], fixes[position]):
+                carried = speaker
+            if not is_vague(fixes[state.row]):
+                position = state.row
+        for i in range(first, stop):
+            state = devices[device[i]]
+            chosen[i] = device[i] == speaker
+            if chosen[i] or _are_together(fixes[state.row], fixes[position]):
+                state.is_elsewhere = False
+            elif not _is_moving(state):
+                state.is_elsewhere = True
+        first = stop
+    return chosen
+
+
+@njit(cache=True)
+def _following(device: NDArray, device_count: int) -> NDArray[np.intp]:
+    """For each point, the next from the same device, or -1."""
+    following, upcoming = np.zeros(len(device), np.intp), np.zeros(device_count, np.intp)
+    for i in range(len(device) - 1, -1, -1):
+        following[i] = upcoming[device[i]] - 1
+        upcoming[device[i]] = i + 1
+    return following
+
+
+@njit(cache=True)
+def _observe(state: Fix, fixes: Fixes, rows: Rows, i: int, following: int) -> None:
+    """Take in a device's point. It has moved when this point and its next are both clear of where it rested."""
+    fix = fixes[rows[i]]
+    if state.span != fix.time_ms // SPAN_MS:
+        state.span, state.row, state.worth = fix.time_ms // SPAN_MS, rows[i], 0.0
+    if fix.accuracy_m <= fixes[state.row].accuracy_m:
+        state.row = rows[i]
+    state.worth += (1.0 if fix.is_measured else 0.001) / fix.accuracy_m
+    state.last_ms, state.next_ms = fix.time_ms, fixes[rows[following]].time_ms  # With no next, the input's last.
+    if is_vague(fix):
+        return
+    if state.anchor < 0:
+        state.anchor = rows[i]
+    anchor = fixes[state.anchor]
+    if _has_left(anchor, fix) and (following < 0 or _has_left(anchor, fixes[rows[following]])):
+        state.anchor, state.moved_ms = rows[i], fix.time_ms
+
+
+@njit(cache=True)
+def _speaker(fixes: Fixes, present: NDArray, devices: NDArray, carried: int, position: Fix) -> int:
+    """Of the devices that may speak for this span, one that moves, and then the one that says most; or -1."""
+    holder = devices[carried]
+    silence_ms = holder.next_ms - holder.last_ms
+    best, best_rank = -1, (False, 0.0)
+    for number in present:
+        state = devices[number]
+        is_unheard = state.last_ms - holder.last_ms > SILENT_MS
+        if _is_moving(state):
+            may_speak = not state.is_elsewhere or is_unheard or state.last_ms - holder.moved_ms > RESTING_MS
+        else:
+            may_speak = _are_together(fixes[state.row], position) and not _is_under_way(holder, state.last_ms)
+        may_speak = may_speak or number == carried or (is_unheard and silence_ms > RETIRED_MS)
+        if may_speak and (_is_moving(state), state.worth) > best_rank:
+            best, best_rank = number, (_is_moving(state), state.worth)
+    return best
+
+
+@njit(cache=True)
+def _is_moving(state: Fix) -> bool:
+    return state.moved_ms // SPAN_MS == state.span
+
+
+@njit(cache=True)
+def _is_under_way(state: Fix, now_ms: int) -> bool:
+    return now_ms - state.moved_ms <= SPAN_MS
+
+
+@njit(cache=True)
+def _has_left(anchor: Fix, fix: Fix) -> bool:
+    return apart_m(anchor, fix) > MOVE_M + 2 * noise_m(anchor, fix)
+
+
+@njit(cache=True)
+def _are_together(a: Fix, b: Fix) -> bool:
+    return apart_m(a, b) <= TOGETHER_M + 2 * noise_m(a, b)
+
+
+@njit(cache=True)
+def _best_in_slots(fixes: Fixes, rows: Rows) -> Rows:
+    """Slots count from 1970 and last whole seconds, so a copy that lost its milliseconds adds nothing."""
+    best, count = np.zeros(len(rows), np.intp), 0
+    for row in rows:
+        if count == 0 or fixes[row].time_ms // SLOT_MS != fixes[best[count - 1]].time_ms // SLOT_MS:
+            best[count] = row
+            count += 1
+        elif fixes[row].accuracy_m < fixes[best[count - 1]].accuracy_m:
+            best[count - 1] = row
+    return best[:count]

@@ -1,0 +1,84 @@
+"""Points in the form that the compiled loops read: one record each, in earth-centred metres.
+
+Metres from the Earth's centre have no seam at the date line or the poles, and do not depend on
+where the input starts, as a local projection would.
+"""
+
+import math
+from typing import Any
+
+import numpy as np
+from numba import njit
+from numpy.typing import NDArray
+
+from analysis.core.geo import EARTH_RADIUS_M
+from ingest.columns import Kind, Points, Source
+
+FIX = np.dtype(
+    [("time_ms", "<i8"), ("x", "<f8"), ("y", "<f8"), ("z", "<f8"), ("accuracy_m", "<f4"), ("is_measured", "?")],
+    align=True,
+)
+type Fix = Any  # One FIX record, or any record with x, y and z. Compiled code reads its fields as attributes.
+type Fixes = NDArray[Any]
+type Rows = NDArray[np.intp]  # Ascending indexes into some Fixes.
+
+VAGUE_M = 300.0  # Between Wi-Fi, at about 100 m, and cell towers, at about 1,000 m.
+BEST_ACCURACY_M = 5.0  # No phone does better, whatever it claims.
+
+# What is assumed where a point states no accuracy.
+LOGGER_ACCURACY_M = 8.0
+LOGGER_INTERVAL_MS = 35_000  # Only GPS reports this often.
+PLAIN_ACCURACY_M = 50.0
+CELL_ACCURACY_M = 1000.0
+
+
+def to_fixes(points: Points) -> Fixes:
+    fixes = np.empty(len(points), FIX)
+    _place(fixes, points.time_ms, points.lat_deg, points.lon_deg)
+    fixes["is_measured"] = points.kind == Kind.FIX
+    fixes["accuracy_m"] = _accuracy_m(points)
+    return fixes
+
+
+def _accuracy_m(points: Points) -> NDArray[np.float32]:
+    accuracy_m = np.maximum(points.accuracy_m, np.float32(BEST_ACCURACY_M))
+    unknown = ~((points.accuracy_m > 0) & np.isfinite(points.accuracy_m))
+    if unknown.any():
+        soon = np.diff(points.time_ms) <= LOGGER_INTERVAL_MS
+        is_logged = (np.r_[False, soon] | np.r_[soon, False]) & (points.source != Source.WIFI)
+        accuracy_m[unknown] = PLAIN_ACCURACY_M
+        accuracy_m[unknown & is_logged & (points.kind == Kind.FIX)] = LOGGER_ACCURACY_M
+        accuracy_m[unknown & (points.source == Source.CELL)] = CELL_ACCURACY_M
+    return accuracy_m
+
+
+@njit(cache=True)
+def _place(fixes: Fixes, time_ms: NDArray, lat_deg: NDArray, lon_deg: NDArray) -> None:
+    for i in range(len(fixes)):
+        lat, lon = math.radians(lat_deg[i]), math.radians(lon_deg[i])
+        ring_m = EARTH_RADIUS_M * math.cos(lat)
+        fix = fixes[i]
+        fix.time_ms = time_ms[i]
+        fix.x, fix.y, fix.z = ring_m * math.cos(lon), ring_m * math.sin(lon), EARTH_RADIUS_M * math.sin(lat)
+
+
+@njit(cache=True)
+def apart_m(a: Fix, b: Fix) -> float:
+    """The straight line, which is within 1% of the way over the surface up to 3,000 km."""
+    return math.sqrt((a.x - b.x) ** 2 + (a.y - b.y) ** 2 + (a.z - b.z) ** 2)
+
+
+@njit(cache=True)
+def elapsed_s(earlier: Fix, later: Fix) -> float:
+    return (later.time_ms - earlier.time_ms) / 1000
+
+
+@njit(cache=True)
+def noise_m(a: Fix, b: Fix) -> float:
+    """How far apart two readings of one spot usually lie."""
+    return math.sqrt(a.accuracy_m**2 + b.accuracy_m**2)
+
+
+@njit(cache=True)
+def is_vague(fix: Fix) -> bool:
+    return fix.accuracy_m > VAGUE_M

@@ -1,0 +1,130 @@
+"""The paper's fourth filter: points that nobody could have reached in the time.
+
+The paper rejects the later point of such a pair, which loses everything after one bad first point.
+Here the side with less support goes.
+"""
+
+import numpy as np
+from numba import njit
+from numpy.typing import NDArray
+
+from analysis.core.fixes import Fix, Fixes, Rows, apart_m, elapsed_s
+
+TOP_SPEED_MPS = 400.0  # An airliner in a strong jet stream makes 370.
+CLOCK_SLACK_S = 2.0
+PATH_CLOCK_SLACK_S = 120.0  # Google times its paths to the minute.
+
+# The fastest way there by car, train and plane: seconds to get going and stop again, and then metres a second.
+FASTEST_WAYS = ((0.0, 50.0), (300.0, 90.0), (1800.0, 250.0))
+
+WINDOW_S = 6 * 3600
+MOST_STRAYS = 30  # A longer run that never comes back is believed.
+MOST_LEAPS = 4  # Within one excursion
+
+
+@njit(cache=True)
+def find_impossible(fixes: Fixes, rows: Rows) -> NDArray[np.bool_]:
+    rejected = np.zeros(len(rows), np.bool_)
+    last, i = 0, 1
+    while i < len(rows):
+        before, fix = fixes[rows[last]], fixes[rows[i]]
+        stop = i
+        if _is_too_quick(before, fix) or _is_followed_too_quickly(fixes, rows, last, i):
+            stop = _excursion_stop(fixes, rows, rejected, last, i)
+            if stop == i and not is_possible(before, fix):
+                stop = _reject_weaker_side(fixes, rows, rejected, last, i)
+        if stop == i:
+            last, i = i, i + 1
+        while i < stop:
+            rejected[i] = True
+            i += 1
+    return rejected
+
+
+@njit(cache=True)
+def is_possible(a: Fix, b: Fix) -> bool:
+    return _certain_m(a, b) <= TOP_SPEED_MPS * _allowed_s(a, b)
+
+
+@njit(cache=True)
+def _is_too_quick(a: Fix, b: Fix) -> bool:
+    """Quicker than any journey from a standstill. Only a step within a flight or on a fast train really is."""
+    certain_m, allowed_s = _certain_m(a, b), _allowed_s(a, b)
+    for overhead_s, speed_mps in FASTEST_WAYS:  # noqa: SIM110 - Numba compiles no generators.
+        if certain_m <= (allowed_s - overhead_s) * speed_mps:
+            return False
+    return True
+
+
+@njit(cache=True)
+def _certain_m(a: Fix, b: Fix) -> float:
+    return apart_m(a, b) - 2 * (a.accuracy_m + b.accuracy_m)
+
+
+@njit(cache=True)
+def _allowed_s(a: Fix, b: Fix) -> float:
+    return elapsed_s(a, b) + (CLOCK_SLACK_S if a.is_measured and b.is_measured else PATH_CLOCK_SLACK_S)
+
+
+@njit(cache=True)
+def _is_followed_too_quickly(fixes: Fixes, rows: Rows, last: int, i: int) -> bool:
+    """Whether the next point is suddenly back: a leap out of a silence shows only in its return."""
+    if i + 1 == len(rows):
+        return False
+    before, fix, after = fixes[rows[last]], fixes[rows[i]], fixes[rows[i + 1]]
+    return _is_too_quick(fix, after) and _is_back(before, fix, after)
+
+
+@njit(cache=True)
+def _is_back(before: Fix, away: Fix, after: Fix) -> bool:
+    return 2 * apart_m(before, after) < min(apart_m(before, away), apart_m(away, after))
+
+
+@njit(cache=True)
+def _excursion_stop(fixes: Fixes, rows: Rows, rejected: NDArray, last: int, first: int) -> int:
+    """Where a run that leaps away at `first` leaps back, if more points surround it than are in it; else `first`."""
+    before = fixes[rows[last]]
+    leap_m = apart_m(before, fixes[rows[first]])
+    longest = len(rows) if not is_possible(before, fixes[rows[first]]) else MOST_STRAYS
+    leaps = 0
+    for stop in range(first + 1, min(first + longest + 1, len(rows))):
+        away, after = fixes[rows[stop - 1]], fixes[rows[stop]]
+        if elapsed_s(fixes[rows[first]], after) > WINDOW_S or leaps > MOST_LEAPS:
+            break
+        if _is_back(before, away, after) and is_possible(before, after):
+            size = stop - first
+            around = _support(fixes, rows, rejected, last, -1, leap_m, size)
+            around += _support(fixes, rows, rejected, stop, 1, leap_m, size)
+            return stop if around >= size else first
+        leaps += 2 * apart_m(away, after) > leap_m
+    return first
+
+
+@njit(cache=True)
+def _reject_weaker_side(fixes: Fixes, rows: Rows, rejected: NDArray, last: int, first: int) -> int:
+    """Settle a leap with no return. Returns where the rejected later points stop, or `first` if they stand."""
+    leap_m = apart_m(fixes[rows[last]], fixes[rows[first]])
+    earlier = _support(fixes, rows, rejected, last, -1, leap_m, MOST_STRAYS)
+    later = _support(fixes, rows, rejected, first, 1, leap_m, MOST_STRAYS)
+    if later <= earlier:
+        return first + later if later < MOST_STRAYS else first
+    while earlier:
+        earlier -= not rejected[last]
+        rejected[last] = True
+        last -= 1
+    return first
+
+
+@njit(cache=True)
+def _support(fixes: Fixes, rows: Rows, rejected: NDArray, start: int, step: int, leap_m: float, most: int) -> int:
+    """Count the kept points that run on from `start`, in one direction, without a leap of their own."""
+    count, previous, i = 1, start, start + step
+    while count < most and 0 <= i < len(rows) and abs(i - start) <= 4 * most:
+        fix = fixes[rows[i]]
+        if not rejected[i]:
+            is_late = abs(elapsed_s(fixes[rows[start]], fix)) > WINDOW_S
+            if is_late or 2 * apart_m(fixes[rows[previous]], fix) > leap_m:
+                break
+            count, previous = count + 1, i
+        i += step
+    return count

@@ -1,0 +1,68 @@
+"""From one person's points to their visits and trips. docs/method-timeline.md gives the reasons."""
+
+from collections.abc import Mapping, Sequence
+from types import MappingProxyType
+
+import numpy as np
+from numpy.typing import NDArray
+
+from analysis.core.carried import carried_fixes
+from analysis.core.corrections import Correction
+from analysis.core.edits import edit_modes, edit_points, edit_visits, mark_corrected
+from analysis.core.filters import find_reasons
+from analysis.core.fixes import Fixes, to_fixes
+from analysis.core.flights import find_flown_over, mark_airport_waits
+from analysis.core.items import Reason, Timeline
+from analysis.core.reported import Witnesses, label_reported_modes, weigh_visits, with_reported_distances
+from analysis.core.stays import find_stays
+from analysis.core.trips import label_steps, trips_of
+from analysis.core.visits import visits_of
+from analysis.core.world import World
+from ingest.columns import Points
+from ingest.reports import ReportedTrip, ReportedVisit
+from ingest.times import DAY_MS
+
+CONTEXT_MS = DAY_MS
+
+
+def build_timeline(
+    points: Points,
+    world: World,
+    *,
+    software: Mapping[int, str] = MappingProxyType({}),
+    reported_visits: Sequence[ReportedVisit] = (),
+    reported_trips: Sequence[ReportedTrip] = (),
+    corrections: Sequence[Correction] = (),
+) -> Timeline:
+    """Filter the points, follow the carried device, find the visits, and cut the rest into trips.
+
+    `points` are in `distinct()` order, `software` names what collected each device's points, and
+    `corrections` come oldest first. The result is local: an item or a rejection depends only on what
+    lies within CONTEXT_MS of it, and on its neighbouring items and points. So a window of a history
+    gives, away from its ends, the very same items as the whole.
+    """
+    reasons, fixes = _usable_fixes(points, world, software, corrections)
+    stays = find_stays(fixes)
+    visits = visits_of(stays[~find_flown_over(stays, fixes, world)], world)
+    if reported_visits or reported_trips:
+        visits = weigh_visits(visits, reported_visits, reported_trips, Witnesses(fixes), world)
+    edit_visits(visits, corrections, world)
+
+    steps = label_steps(fixes, visits, world)
+    if reported_trips:
+        label_reported_modes(steps, reported_trips)
+    corrected_ms = edit_modes(steps, corrections)
+    trips = mark_corrected(trips_of(steps, world), corrected_ms)
+    if reported_trips:
+        trips = with_reported_distances(trips, reported_trips, Witnesses(fixes))
+    mark_airport_waits(visits, trips, world)
+    return Timeline(visits, trips, reasons)
+
+
+def _usable_fixes(
+    points: Points, world: World, software: Mapping[int, str], corrections: Sequence[Correction]
+) -> tuple[NDArray[np.uint8], Fixes]:
+    fixes = to_fixes(points)
+    reasons = find_reasons(points, fixes, world, software)
+    edit_points(points, reasons, corrections)
+    return reasons, carried_fixes(fixes, np.flatnonzero(reasons == Reason.KEPT), points.device)

@@ -1,0 +1,87 @@
+"""Trips: what lies between the visits, cut at gaps and wherever the mode changes."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+
+import numpy as np
+from numpy.typing import NDArray
+
+from analysis.core.fixes import Fixes
+from analysis.core.flights import airport_code, label_flights
+from analysis.core.items import Mode, Trip, Visit
+from analysis.core.modes import label_modes
+from analysis.core.speed_filter import TOP_SPEED_MPS
+from analysis.core.steps import BOAT, FLIGHT, MODES, NO_TRIP, UNDECIDED, Steps
+from analysis.core.tracks import BREAK_S, MOST_TRACK_POINTS, outline, thin_journeys
+from analysis.core.world import World
+
+# A step is a gap if it lasts longer than this and is slower than that: too little of its time was travel.
+GAPS_S_MPS = ((BREAK_S, 0.5), (3600, 5.0), (12 * 3600, np.inf))
+LEAP_M = 10_000.0  # Shorter steps at impossible speeds are only late timestamps.
+SHORTEST_TRIP_M = 50.0
+
+# Roads are about a quarter longer than the straight line over a whole trip, and straight over a few metres.
+FULL_DETOUR = 0.25
+HALF_DETOUR_M = 3000.0
+
+
+def label_steps(fixes: Fixes, visits: Sequence[Visit], world: World) -> Steps:
+    steps = Steps.along(*thin_journeys(fixes, visits))
+    label_flights(steps, world)
+    _label_gaps(steps)
+    label_modes(steps)
+    _label_boats(steps, world)
+    return steps
+
+
+def _label_gaps(steps: Steps) -> None:
+    is_gap = (steps.metres > LEAP_M) & (steps.speed_mps > TOP_SPEED_MPS)
+    for longest_s, slowest_mps in GAPS_S_MPS:
+        is_gap |= (steps.seconds > longest_s) & (steps.speed_mps < slowest_mps)
+    steps.label[is_gap & (steps.label == UNDECIDED)] = NO_TRIP
+
+
+def _label_boats(steps: Steps, world: World) -> None:
+    """A trip that reaches the open sea and is no flight is by boat."""
+    at_sea = ~world.over_land(steps.track["lat_deg"], steps.track["lon_deg"])
+    sea_before = np.r_[0, np.cumsum(at_sea)]
+    firsts, lasts = steps.trips()
+    by_boat = (sea_before[lasts + 1] > sea_before[firsts]) & (steps.label[firsts] != FLIGHT)
+    for first, last in zip(firsts[by_boat], lasts[by_boat], strict=True):
+        steps.label[first:last] = BOAT
+
+
+def trips_of(steps: Steps, world: World) -> list[Trip]:
+    firsts, lasts = steps.trips()
+    if not firsts.size:
+        return []
+    lengths_m = np.add.reduceat(np.r_[_travelled_m(steps), 0.0], np.column_stack([firsts, lasts]).ravel())[::2]
+    is_real = lengths_m >= SHORTEST_TRIP_M
+    firsts, lasts, lengths_m = firsts[is_real], lasts[is_real], lengths_m[is_real].round(1)
+    starts, ends = steps.track[firsts], steps.track[lasts]
+    columns = (
+        starts["time_ms"].tolist(),
+        ends["time_ms"].tolist(),
+        [MODES[label] for label in steps.label[firsts].tolist()],
+        lengths_m.tolist(),
+        [_track(steps, first, last) for first, last in zip(firsts.tolist(), lasts.tolist(), strict=True)],
+        world.zones(starts["lat_deg"], starts["lon_deg"]),
+        world.zones(ends["lat_deg"], ends["lon_deg"]),
+    )
+    return [_as_flight(trip, world) if trip.mode == Mode.FLIGHT else trip for trip in map(Trip, *columns)]
+
+
+def _travelled_m(steps: Steps) -> NDArray[np.float64]:
+    """Each step's straight length, plus the bends that a step of that length hides."""
+    detour = FULL_DETOUR * steps.metres / (steps.metres + HALF_DETOUR_M)
+    return steps.metres * np.where(np.isin(steps.label, (FLIGHT, BOAT)), 1.0, 1 + detour)
+
+
+def _track(steps: Steps, first: int, last: int) -> NDArray[np.void]:
+    track = steps.track[first : last + 1]
+    return track if len(track) <= MOST_TRACK_POINTS else track[outline(steps.line[first : last + 1])]
+
+
+def _as_flight(trip: Trip, world: World) -> Trip:
+    from_airport, to_airport = (airport_code(*point.item()[1:3], world) for point in trip.track[[0, -1]])
+    return replace(trip, from_airport=from_airport, to_airport=to_airport)
