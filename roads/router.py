@@ -43,10 +43,11 @@ class Router:
         }
         try:
             with self._one_at_a_time:
-                (leg,) = self._actor.route(request)["trip"]["legs"]
+                legs = self._actor.route(request)["trip"]["legs"]
         except valhalla.ValhallaError:
             return None
-        return np.array(decode_polyline(leg["shape"], order="latlng"), dtype=np.float64)
+        paths = [decode_polyline(leg["shape"], order="latlng") for leg in legs]
+        return np.array([paths[0][0], *(corner for path in paths for corner in path[1:])])
 
 
 def _location(waypoint: Waypoint) -> dict[str, Any]:
@@ -57,7 +58,8 @@ def _location(waypoint: Waypoint) -> dict[str, Any]:
         "lon": float(lon),
         "radius": radius_m,
         "search_cutoff": radius_m + MAX_SNAP_M,
-        "type": "through",
+        # No turning back, as with "through", which however fails when neighbouring waypoints snap to one spot.
+        "type": "break_through",
     }
 
 

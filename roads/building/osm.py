@@ -1,7 +1,7 @@
 """Streaming an extract through osmium."""
 
 import math
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
@@ -46,7 +46,7 @@ def _sort(pbf: Path) -> None:
 def objects_with(keys: Sequence[str], pbf: Path, report: Report) -> Iterator[Any]:
     """The nodes, ways and whole areas that have one of the keys. Each is valid only until the next is asked for."""
     node_locations = pbf.with_name("node-locations")  # On disk: a country's would not fit in memory.
-    objects = (
+    objects: Iterable[Any] = (
         osmium.FileProcessor(pbf, thread_pool=osmium.io.ThreadPool(1))
         .with_locations(f"sparse_file_array,{node_locations}")
         .with_areas(osmium.filter.KeyFilter(*keys), osmium.filter.TagFilter(("type", "multipolygon")))

@@ -2,7 +2,7 @@
 
 import { RequestError, api } from "../js/api.js";
 import { on } from "../js/dom.js";
-import { upload } from "./upload.js";
+import { upload } from "../js/upload.js";
 
 const refreshList = () => htmx.trigger(document.body, "regions-changed");
 
@@ -43,7 +43,8 @@ on("submit", "[data-sends-extract]", async (form, event) => {
   if (!form.elements.file.value) body.delete("file");
   [progress.hidden, progress.value, problem.hidden, button.disabled] = [false, 0, true, true];
   try {
-    await upload(form.dataset.sendsExtract, form.getAttribute("action"), body, (share) => (progress.value = share));
+    const onProgress = (share) => (progress.value = share);
+    await upload(form.getAttribute("action"), body, { method: form.dataset.sendsExtract, onProgress });
     form.reset();
     form.closest("dialog")?.close();
     refreshList();

@@ -29,6 +29,12 @@ def test_a_route_goes_through_its_waypoints(atlas):
     assert length_m(route_m(atlas, "drive", (0, 100), (700, 400), (1000, 100))) == pytest.approx(1600, abs=5)
 
 
+def test_waypoints_may_repeat(atlas):
+    route = route_m(atlas, "walk", (0, 0), (0, 0), (0, 0), (500, 0), (500, 0), (700, 0))
+
+    assert length_m(route) == pytest.approx(700, abs=5)
+
+
 def test_a_route_takes_more_waypoints_than_valhallas_own_limit(atlas):
     assert length_m(route_m(atlas, "drive", *[(x, 0) for x in range(20, 990, 30)])) == pytest.approx(960, abs=25)
 
