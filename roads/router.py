@@ -12,6 +12,8 @@ import valhalla
 from numpy.typing import NDArray
 from valhalla.midgard.utils import decode_polyline
 
+from roads import shapes
+
 type Travel = Literal["walk", "cycle", "drive"]
 type Waypoint = tuple[float, float, float]  # Latitude, longitude, and the radius in metres in which any road will do.
 
@@ -21,6 +23,7 @@ COSTING_OPTIONS = {"pedestrian": {"max_hiking_difficulty": 6}}
 MAX_WAYPOINTS = 500
 MAX_RADIUS_M = 200
 MAX_SNAP_M = 500  # Beyond the radius. Valhalla's own 35 km would pull a point from outside onto the region's edge.
+SAME_SPOT_M = 10
 RESERVED_LABELS = 50_000  # Valhalla keeps this much search memory between routes; its default is for a busy server.
 
 
@@ -33,7 +36,7 @@ class Router:
         self._one_at_a_time = threading.Lock()
 
     def route(self, waypoints: Sequence[Waypoint], travel: Travel) -> NDArray[np.float64] | None:
-        locations = [_location(waypoint) for waypoint in waypoints]
+        locations = [_location(waypoint) for waypoint in _without_repeats(waypoints)]
         locations[0]["type"] = locations[-1]["type"] = "break"
         request = {
             "locations": locations,
@@ -48,6 +51,21 @@ class Router:
             return None
         paths = [decode_polyline(leg["shape"], order="latlng") for leg in legs]
         return np.array([paths[0][0], *(corner for path in paths for corner in path[1:])])
+
+
+def _without_repeats(waypoints: Sequence[Waypoint]) -> list[Waypoint]:
+    """A route may not turn back, so to pass the same spot twice running it would go round the block."""
+    kept, end = [waypoints[0]], waypoints[-1]
+    for waypoint in waypoints[1:-1]:
+        if not _is_same_spot(waypoint, kept[-1]):
+            kept.append(waypoint)
+    if len(kept) > 1 and _is_same_spot(kept[-1], end):
+        kept.pop()
+    return [*kept, end]
+
+
+def _is_same_spot(one: Waypoint, other: Waypoint) -> bool:
+    return shapes.distance_from_origin_m(shapes.around(*one[:2], np.array([[other[1], other[0]]]))) < SAME_SPOT_M
 
 
 def _location(waypoint: Waypoint) -> dict[str, Any]:

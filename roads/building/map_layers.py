@@ -33,6 +33,7 @@ LINES = [
     ("waterway", "canal", "rivers", "stream", 11),
     ("waterway", "stream", "rivers", "stream", 13),
     ("natural", "coastline", "coast", "", MIN_ZOOM),
+    ("admin_level", "2", "borders", "country", MIN_ZOOM),
 ]
 AREAS = [
     ("natural", "water", "water", "", MIN_ZOOM),

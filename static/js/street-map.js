@@ -7,10 +7,14 @@ const ATTRIBUTION = '© <a href="https://www.openstreetmap.org/copyright">OpenSt
 // As in roads/layout.py. A tile is shown at a zoom one higher than its own.
 const FIRST_TILE_ZOOM = 7;
 const LAST_TILE_ZOOM = 14;
+const TILE_PX = 512;
 
 let library;
 
-/** The layer in "light" or "dark", or null when no region is installed. The options are those of L.GridLayer. */
+/**
+ * The layer in "light" or "dark", or null when no region is installed. The options are those of L.GridLayer.
+ * `await layer.covers(latLng)` tells whether a spot is in a region.
+ */
 export async function streetMapLayer(theme, options = {}) {
   const { regions } = await api("GET", "street-map/");
   if (!regions.length) return null;
@@ -23,8 +27,17 @@ export async function streetMapLayer(theme, options = {}) {
     maxZoom: 22,
     ...options,
   });
-  layer.views.set("", new protomapsL.View(new protomapsL.TileCache(new JoinedRegions(regions), 512), LAST_TILE_ZOOM, 1));
+  const tiles = new protomapsL.TileCache(new JoinedRegions(regions), TILE_PX);
+  layer.views.set("", new protomapsL.View(tiles, LAST_TILE_ZOOM, 1));
+  layer.covers = (latLng) => hasEarthAt(tiles, latLng);
   return layer;
+}
+
+async function hasEarthAt(tiles, latLng) {
+  const pixel = L.CRS.EPSG3857.latLngToPoint(L.latLng(latLng).wrap(), FIRST_TILE_ZOOM + 1);
+  const tile = pixel.divideBy(TILE_PX).floor();
+  const earth = (await tiles.get({ z: FIRST_TILE_ZOOM, x: tile.x, y: tile.y })).get("earth") ?? [];
+  return earth.some(({ geom }) => protomapsL.pointInPolygon(pixel.subtract(tile.multiplyBy(TILE_PX)), geom));
 }
 
 function loadLibrary() {
@@ -38,7 +51,7 @@ class JoinedRegions {
   constructor(regions) {
     this.regions = regions.map(({ bounds: [west, south, east, north], tiles }) => ({
       bounds: L.latLngBounds([south, west], [north, east]),
-      source: new protomapsL.ZxySource(tiles, true),
+      source: new protomapsL.ZxySource(tiles, false),
     }));
   }
 

@@ -5,13 +5,13 @@ const PALETTES = {
   light: {
     land: "#f1efe8", water: "#c5dde5", town: "#ebe8df", wood: "#dde6d4", park: "#d8e6cd", square: "#f7f5f0",
     building: "#e0dcd1", buildingEdge: "#d4cfc2", road: "#ffffff", highway: "#fbf0d2", roadEdge: "#d3cdbe",
-    distantRoad: "#cdc6b4", path: "#c9c3b3", rail: "#c0bcb4",
+    distantRoad: "#cdc6b4", path: "#c9c3b3", rail: "#c0bcb4", border: "#b3aca0",
     placeText: "#474f52", text: "#6b706e", parkText: "#587350", waterText: "#4d7686",
   },
   dark: {
     land: "#1e2629", water: "#0e1a21", town: "#222a2e", wood: "#1d2b27", park: "#1e2f28", square: "#273034",
     building: "#2a3337", buildingEdge: "#303b3f", road: "#38444a", highway: "#4b5250", roadEdge: "#1b2225",
-    distantRoad: "#39454a", path: "#3c484c", rail: "#434d52",
+    distantRoad: "#39454a", path: "#3c484c", rail: "#434d52", border: "#526267",
     placeText: "#b4c0c2", text: "#8d9a9d", parkText: "#7d9d88", waterText: "#6b92a3",
   },
 };
@@ -81,6 +81,7 @@ function roadRules(colours) {
     ...roads.map(([kind, width]) => line("roads", kind, surface(kind), width)),
     line("rail", "tram", colours.rail, widening([[14, 0.4], [19, 1.4]]), { opacity: 0.6 }),
     line("rail", "train", colours.rail, rail),
+    line("borders", "country", colours.border, 1, { dash: [6, 3], lineCap: "butt" }),
   ];
 }
 

@@ -30,6 +30,10 @@ COLOURS_AT = """async ([module, theme, spots]) => {
   }
   return colours;
 }"""
+COVERS = """async ([module, spots]) => {
+  const layer = await (await import(module)).streetMapLayer("light");
+  return Promise.all(spots.map(layer.covers));
+}"""
 
 
 def test_an_admin_adds_replaces_and_removes_a_region(admin, page_for, quick_builds, extract, web_server):
@@ -94,3 +98,4 @@ def test_overlapping_regions_make_one_map_that_is_clear_outside_them(admin, page
 
     assert dict(zip(spots, light, strict=True)) == spots
     assert dark == ["1e2629ff"]
+    assert page.evaluate(COVERS, [module, [at(200, 250), at(200, 5000)]]) == [True, False]
