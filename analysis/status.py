@@ -37,4 +37,4 @@ def outdated() -> Q:
 
 
 def _is_importing(owner_id: int) -> bool:
-    return Import.objects.filter(owner_id=owner_id, state__in=[Import.State.QUEUED, Import.State.RUNNING]).exists()
+    return Import.objects.filter(owner_id=owner_id, state__in=Import.ACTIVE).exists()

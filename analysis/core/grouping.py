@@ -15,6 +15,7 @@ from ingest.times import MINUTE_MS
 
 SIZE_UNIT_MS = 10 * MINUTE_MS  # So a place takes 20 minutes if well located, and 40 if only a cell tower knows.
 ANCHOR_WITHIN_M = 150.0  # How far a place's centre may drift from where a correction found it.
+NAMESAKE_WITHIN_M = 300.0
 GHOST_WITHIN_M = 75.0  # Plus twice the accuracy: see `absorb_ghosts`.
 
 
@@ -40,6 +41,19 @@ class Grouping:
         self.categories: dict[int, Category] = {}
         self.hidden: set[int] = set()
         self.edited: set[int] = set()
+        self._merge_namesakes(visits)
+
+    def _merge_namesakes(self, visits: Sequence[Visit]) -> None:
+        """Both ends of a large station are one place if a file gives them one name; two far-off branches are not."""
+        labels_by_name: dict[str, list[int]] = {}
+        for row, visit in enumerate(visits):
+            if visit.reported_name and not visit.corrected and self.labels[row] != NO_CLUSTER:
+                labels, label = labels_by_name.setdefault(visit.reported_name, []), int(self.labels[row])
+                apart_m = np.linalg.norm(self.centres_m[labels] - self.centres_m[label], axis=1)
+                if (apart_m <= NAMESAKE_WITHIN_M).any():
+                    self.merge(label, labels[apart_m.argmin()])
+                else:
+                    labels.append(label)
 
     def nearest(self, spot_m: NDArray, within_m: float = ANCHOR_WITHIN_M) -> int | None:
         apart_m = np.linalg.norm(self.centres_m - spot_m, axis=1)

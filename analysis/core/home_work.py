@@ -133,7 +133,7 @@ def _stretches(
     if not usable.any():
         return []
     totals = np.bincount(label[usable], evidence.amount[usable])
-    candidates = np.argsort(-totals, kind="stable")[:MAX_CANDIDATES]
+    candidates = np.argsort(-totals, kind="stable")[: min(MAX_CANDIDATES, np.count_nonzero(totals))]
     day_row = np.searchsorted(days, evidence.day)
     rows_of = [np.flatnonzero(usable & (label == candidate)) for candidate in candidates]
     scores = np.stack([*(np.bincount(day_row[rows], evidence.amount[rows], len(days)) for rows in rows_of), nowhere], 1)

@@ -144,6 +144,13 @@ def test_a_files_own_labels_and_names_count_as_evidence():
     assert [place.name for place in result.places] == ["Home", "Acme", "Blue Cup"]
 
 
+def test_nearby_visits_with_one_reported_name_are_one_place():
+    ends = [spot(0), spot(200), spot(2000)]
+    visits = [visit(at, day, 9, 10, reported_name="Central") for day, at in enumerate(ends)]
+
+    assert [place.visits for place in found(visits).places] == [(0, 1), (2,)]
+
+
 def test_one_accurate_half_hour_makes_a_place_named_by_the_map_or_else_its_town():
     visits = [visit(CAFE, 0, 12, 12.5), visit(GYM, 0, 14, 14.5, accuracy_m=900)]
 

@@ -1,0 +1,1 @@
+"""Keeps the stored results equal to what a rebuild from nothing would give. Runs in workers only."""

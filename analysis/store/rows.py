@@ -1,0 +1,101 @@
+"""Between the core's values and stored rows."""
+
+import struct
+from collections.abc import Iterable, Mapping
+from dataclasses import fields
+from datetime import datetime
+from hashlib import blake2b
+from itertools import chain
+from typing import Any
+
+import numpy as np
+from django.contrib.gis.geos import Point
+from django.db import connection
+from django.db.models import Model, QuerySet
+from numpy.typing import NDArray
+
+from analysis import models
+from analysis.core.corrections import Correction, Edit
+from analysis.core.geo import drawn_path
+from analysis.core.items import Position, Trip, Visit
+from analysis.expressions import EpochMs
+from ingest.times import from_ms, to_ms
+
+VISIT_DETAILS = [field.name for field in fields(Visit)][4:]  # What follows its times and position.
+LINE_WITH_SRID = struct.pack("<BII", 1, 0x20000002, 4326)
+
+
+def digest_of(item: Visit | Trip) -> int:
+    values = [getattr(item, field.name) for field in fields(item)]
+    text = repr([value.tobytes() if isinstance(value, np.ndarray) else str(value) for value in values])
+    return int.from_bytes(blake2b(text.encode(), digest_size=8).digest(), signed=True)
+
+
+def visit_row(visit: Visit) -> dict[str, Any]:
+    details = {name: getattr(visit, name) for name in VISIT_DETAILS}
+    return _times(visit, visit.zone, visit.zone) | details | {"lat": visit.lat_deg, "lon": visit.lon_deg}
+
+
+def trip_row(trip: Trip) -> dict[str, Any]:
+    same = ("distance_m", "start_zone", "end_zone", "from_airport", "to_airport", "corrected")
+    return (
+        _times(trip, trip.start_zone, trip.end_zone)
+        | {name: getattr(trip, name) for name in same}
+        | {"mode": trip.mode.value, "track": trip.track.tobytes(), "track_distance_m": trip.distance_m}
+        | {"path": line_ewkb(drawn_path(trip.track["lat_deg"], trip.track["lon_deg"]))}
+        | {"fitted": False, "waypoints": "[]", "roads_version": ""}
+    )
+
+
+def line_ewkb(lon_lat_deg: NDArray) -> str:
+    """Twenty times quicker than building a GEOS line, which counts over a decade of trips."""
+    return (LINE_WITH_SRID + struct.pack("<I", len(lon_lat_deg)) + lon_lat_deg.astype("<f8").tobytes()).hex()
+
+
+def _times(item: Visit | Trip, start_zone: str, end_zone: str) -> dict[str, Any]:
+    start, end = from_ms(item.start_ms, start_zone), from_ms(item.end_ms, end_zone)
+    # An item that ends at midnight is no part of the next day; one that flies east to west may land "before" it left.
+    end_date = max(start.date(), from_ms(item.end_ms - 1, end_zone).date())
+    return {"start": start, "end": end, "start_date": start.date(), "end_date": end_date}
+
+
+def copy_rows(model: type[Model], rows: Iterable[Mapping[str, Any]]) -> None:
+    """Insert rows that all have the same keys, which are column names."""
+    rows = iter(rows)
+    if (first := next(rows, None)) is None:
+        return
+    columns = ", ".join(map(connection.ops.quote_name, first))
+    with connection.cursor() as cursor, cursor.copy(f"COPY {model._meta.db_table} ({columns}) FROM STDIN") as copy:
+        for row in chain([first], rows):
+            copy.write_row(list(row.values()))
+
+
+def load_visits(rows: QuerySet[models.Visit], *extra: str) -> tuple[list[Visit], list[tuple[Any, ...]]]:
+    """Visits in time order, and beside them the values of the `extra` fields."""
+    values = list(
+        rows.order_by("start").values_list(EpochMs("start"), EpochMs("end"), "lat", "lon", *VISIT_DETAILS, *extra)
+    )
+    width = len(fields(Visit))
+    return [Visit(*row[:width]) for row in values], [row[width:] for row in values]
+
+
+def load_corrections(rows: QuerySet[models.Correction]) -> list[Correction]:
+    def ms(moment: datetime | None) -> int | None:
+        return None if moment is None else to_ms(moment)
+
+    def position(point: Point | None) -> Position | None:
+        return None if point is None else Position(point.y, point.x)
+
+    return [
+        Correction(
+            Edit(row.edit),
+            ms(row.start),
+            ms(row.end),
+            position(row.at),
+            position(row.to),
+            ms(row.new_start),
+            ms(row.new_end),
+            row.text,
+        )
+        for row in rows.order_by("created_at", "pk")
+    ]

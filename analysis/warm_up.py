@@ -1,0 +1,17 @@
+"""Compiles the Numba kernels and builds the town tables into their caches, so that no later run waits for that."""
+
+import numpy as np
+
+from analysis.core.timeline import build_timeline
+from analysis.geodata.world import offline_world
+from ingest.columns import Points
+from ingest.times import MINUTE_MS
+
+
+def warm_up() -> None:
+    # An hour in Paris, a drive and another hour, with a second device that stays behind.
+    minutes = np.arange(140)
+    time_ms = 1_700_000_000_000 + minutes * MINUTE_MS
+    phone = Points.of(time_ms, 48.85 + 0.005 * np.clip(minutes - 60, 0, 20), 2.35, accuracy_m=10)
+    tablet = Points.of(time_ms + 1, 48.85, 2.35, accuracy_m=30, device=1)
+    build_timeline(Points.concatenate([phone, tablet]).distinct(), offline_world())

@@ -1,0 +1,48 @@
+"""What the analysis has stored, in a form that can be compared."""
+
+from datetime import date
+from functools import cache
+
+from analysis import models
+from ingest.batch import Batch
+from ingest.writer import write_batch
+from simulation import MIXED, Person, Town, live, record
+
+FIRST_DAY = date(2026, 3, 23)  # A Monday; the clocks change on the Sunday after.
+DERIVED_FROM_IDS = {"id", "owner_id", "place_id", "position"}
+
+
+@cache
+def town():
+    return Town(seed=1)
+
+
+@cache
+def simulated(days, phone=MIXED, seed=1, **traits):
+    life = live(town(), Person(seed=seed, **traits), FIRST_DAY, days=days)
+    return life, record(life, phone, seed=seed).points.distinct()
+
+
+def send(person, points):
+    write_batch(person.pk, Batch(points))
+
+
+def results(person):
+    def rows(model, *order, also=()):
+        names = [field.attname for field in model._meta.concrete_fields if field.attname not in DERIVED_FROM_IDS]
+        return list(model.objects.filter(owner=person).order_by(*order).values(*names, *also))
+
+    return {
+        "visits": rows(models.Visit, "start", also=["place__key"]),
+        "trips": rows(models.Trip, "start"),
+        "rejections": rows(models.Rejection, "time", "position_hash"),
+        "days": rows(models.Day, "utc_date"),
+        "places": rows(models.Place, "key"),
+        "periods": rows(models.Period, "role", "start"),
+        "commutes": rows(models.Commute, "start"),
+    }
+
+
+def items(person):
+    found = [*models.Visit.objects.filter(owner=person), *models.Trip.objects.filter(owner=person)]
+    return sorted(found, key=lambda item: item.start)

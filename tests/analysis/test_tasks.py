@@ -1,0 +1,79 @@
+from concurrent.futures import ThreadPoolExecutor
+
+import pytest
+from django.core.management import call_command
+from django.db import connection, transaction
+
+from accounts.deletion import delete_account
+from analysis import tasks
+from analysis.locking import lock
+from analysis.models import Progress, Visit
+from analysis.rebuild import DERIVED
+from analysis.status import is_catching_up, is_pending
+from analysis.store import steps
+from tests.analysis.stored import results, send, simulated
+
+pytestmark = pytest.mark.django_db(transaction=True)
+
+
+@pytest.fixture
+def lost_wake_up(ada, monkeypatch):
+    with monkeypatch.context() as no_worker:
+        no_worker.setattr(steps, "live_step", lambda owner_id: None)
+        send(ada, simulated(8)[1])
+
+
+def test_the_sweep_finds_work_whose_wake_up_was_lost(ada, lost_wake_up):
+    assert (is_pending(ada.pk), is_catching_up(ada.pk)) == (True, True)
+
+    tasks.sweep()
+
+    assert Visit.objects.exists()
+    assert (is_pending(ada.pk), is_catching_up(ada.pk)) == (False, False)
+
+
+def test_a_worker_leaves_alone_a_person_whom_another_has(ada, lost_wake_up):
+    def second_worker():
+        tasks.refresh(ada.pk)
+        connection.close()
+
+    with transaction.atomic(), ThreadPoolExecutor() as pool:
+        lock(ada.pk)
+        pool.submit(second_worker).result()
+
+    assert not Visit.objects.exists()
+    assert is_pending(ada.pk)
+
+
+def test_results_of_an_older_algorithm_are_rebuilt_by_themselves(ada):
+    send(ada, simulated(8)[1])
+    current = results(ada)
+    Visit.objects.update(town="As it once was", digest=0)
+    Progress.objects.update(algorithm_version=0)
+
+    assert is_pending(ada.pk)
+    tasks.sweep()
+
+    assert results(ada) == current
+    assert not is_pending(ada.pk)
+
+
+def test_the_rebuild_command_restores_lost_results(ada):
+    send(ada, simulated(8)[1])
+    whole = results(ada)
+    Visit.objects.all().delete()
+
+    call_command("rebuild", "Ada")
+
+    assert results(ada) == whole
+
+
+def test_a_deleted_account_leaves_no_result_and_a_late_task_does_nothing(ada):
+    send(ada, simulated(8)[1])
+    owner_id = ada.pk
+
+    delete_account(ada)
+    for task in (tasks.refresh, tasks.catch_up, tasks.settle):
+        task(owner_id)
+
+    assert not any(model.objects.exists() for model in (*DERIVED, Progress))
