@@ -1,0 +1,63 @@
+"""A spot is a run of points and their centre, each point weighted by the inverse of its variance."""
+
+import math
+
+import numpy as np
+from numba import njit
+
+from analysis.core.fixes import Fix, Fixes, apart_m, is_vague
+
+SPOT = np.dtype(
+    [
+        ("start_ms", "<i8"),
+        ("end_ms", "<i8"),
+        ("x", "<f8"),
+        ("y", "<f8"),
+        ("z", "<f8"),
+        ("accuracy_m", "<f8"),  # Of the centre.
+        ("weight", "<f8"),
+        ("first", "<i8"),  # Its first and last points.
+        ("last", "<i8"),
+    ]
+)
+type Spot = Fix  # One SPOT record.
+
+SPOT_M = 60.0  # A building and its yard.
+ROOM_M = 15.0  # People move about, so no one reading, however good, pins the centre closer than this.
+BEST_CENTRE_M = 3.0
+ERRORS = 2.0  # A stated accuracy holds two readings in three. Twice that holds nearly all.
+TOWER_ERRORS = 3.0  # A phone often uses a tower that is not the nearest.
+
+
+@njit(cache=True)
+def begin(spot: Spot, fixes: Fixes, i: int) -> None:
+    spot.weight, spot.first = 0.0, i
+    add(spot, fixes, i)
+
+
+@njit(cache=True)
+def add(spot: Spot, fixes: Fixes, i: int) -> None:
+    pull(spot, fixes[i], 1 / (fixes[i].accuracy_m ** 2 + ROOM_M**2))
+    spot.last = i
+
+
+@njit(cache=True)
+def pull(spot: Spot, towards: Fix, weight: float) -> None:
+    """Move the centre to the weighted mean. Vague points never sharpen it: a tower is wrong the same way each time."""
+    if spot.weight == 0:
+        spot.x, spot.y, spot.z, spot.accuracy_m = towards.x, towards.y, towards.z, towards.accuracy_m
+    spot.weight += weight
+    share = weight / spot.weight
+    spot.x += (towards.x - spot.x) * share
+    spot.y += (towards.y - spot.y) * share
+    spot.z += (towards.z - spot.z) * share
+    spread_m = towards.accuracy_m if is_vague(towards) else max(BEST_CENTRE_M, 1 / math.sqrt(spot.weight))
+    spot.accuracy_m = min(spot.accuracy_m, spread_m)
+
+
+@njit(cache=True)
+def fits(spot: Spot, fix: Fix) -> bool:
+    """Whether a point could have been taken at the spot."""
+    error_m = math.sqrt(fix.accuracy_m**2 + spot.accuracy_m**2)
+    errors = 1.0 if is_vague(spot) else TOWER_ERRORS if is_vague(fix) else ERRORS
+    return apart_m(spot, fix) <= SPOT_M + errors * error_m
