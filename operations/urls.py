@@ -1,5 +1,12 @@
 from django.urls import path
 
-from operations import health
+from operations.health import healthz
+from operations.monitoring import api, metrics, page
 
-urlpatterns = [path("healthz", health.healthz, name="healthz")]
+urlpatterns = [
+    path("healthz", healthz, name="healthz"),
+    path("metrics", metrics.metrics, name="metrics"),
+    path("monitoring/", page.monitoring, name="monitoring"),
+    path("api/v1/monitoring/", api.MonitoringView.as_view(), name="api-monitoring"),
+    path("api/v1/monitoring/imports/<int:pk>/retry/", api.RetryView.as_view(), name="api-monitoring-retry"),
+]

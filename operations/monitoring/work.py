@@ -1,0 +1,72 @@
+"""Imports, queues, workers, and how far behind the analysis is."""
+
+from datetime import datetime, timedelta
+from typing import TypedDict
+
+from django.db.models import Count, Min, Q
+from django.utils import timezone
+from redis import RedisError
+
+from accounts.caching import redis_client
+from analysis.models import Progress
+from ingest.models import ChangedSpan, Import
+from operations.heartbeats import Heartbeat, heartbeats
+
+QUEUES = ("live", "bulk")
+FAILURES_SHOWN_FOR = timedelta(days=7)  # As long as the file is kept for a retry.
+
+
+class ImportStatus(TypedDict):
+    id: int
+    username: str
+    state: str
+    cause: str
+    size_bytes: int
+    progress: float
+    updated_at: datetime
+    can_retry: bool
+
+
+class Work(TypedDict):
+    redis_is_up: bool
+    queue_depths: dict[str, int]
+    heartbeats: list[Heartbeat]
+    analysis_lag_s: float
+    accounts_awaiting_analysis: int
+
+
+def imports() -> list[ImportStatus]:
+    failed = Q(state=Import.State.FAILED, updated_at__gt=timezone.now() - FAILURES_SHOWN_FOR)
+    rows = Import.objects.filter(Q(state__in=Import.ACTIVE) | failed).select_related("owner")
+    return [
+        ImportStatus(
+            id=row.pk,
+            username=row.owner.username,
+            state=row.state,
+            cause=row.cause,
+            size_bytes=row.size_bytes,
+            progress=row.progress,
+            updated_at=row.updated_at,
+            can_retry=row.can_retry,
+        )
+        for row in rows.order_by("-state", "-updated_at")
+    ]
+
+
+def work() -> Work:
+    try:
+        # Celery keeps each queue as a list of that name.
+        depths: dict[str, int] = {queue: redis_client().llen(queue) for queue in QUEUES}  # type: ignore[misc]
+        beats = heartbeats()
+    except RedisError:
+        depths, beats = {}, []
+    changes = ChangedSpan.objects.aggregate(oldest=Min("created_at"), owners=Count("owner", distinct=True))
+    due_at = Progress.objects.aggregate(oldest=Min("history_due_at"))["oldest"]
+    now = timezone.now()
+    return Work(
+        redis_is_up=bool(depths),
+        queue_depths=depths,
+        heartbeats=beats,
+        analysis_lag_s=(now - min(filter(None, (changes["oldest"], due_at, now)))).total_seconds(),
+        accounts_awaiting_analysis=changes["owners"],
+    )
