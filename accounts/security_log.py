@@ -17,7 +17,7 @@ from accounts.models import Person, SecurityEvent
 
 Kind = SecurityEvent.Kind
 
-SHOWN_PER_KIND = 50
+KEPT_PER_KIND = 50
 ALARMING = {Kind.WRONG_PASSWORD, Kind.WRONG_CODE, Kind.PASSWORD_RESET_FROM_SHELL, Kind.TWO_FACTOR_OFF_FROM_SHELL}
 
 
@@ -42,7 +42,7 @@ def events_of(person: Person) -> QuerySet[SecurityEvent]:
 def _append(event: SecurityEvent) -> None:
     # Trimmed kind by kind, so that a flood of sign-ins cannot push a reset out of sight.
     event.save()
-    surplus = events_of(event.owner).filter(kind=event.kind)[SHOWN_PER_KIND:]
+    surplus = events_of(event.owner).filter(kind=event.kind)[KEPT_PER_KIND:]
     SecurityEvent.objects.filter(pk__in=surplus.values("pk")).delete()
 
 

@@ -7,6 +7,7 @@ from django.db.models import QuerySet
 from django.shortcuts import get_object_or_404
 from drf_spectacular.utils import extend_schema
 from rest_framework import generics, serializers, status
+from rest_framework.fields import empty
 from rest_framework.request import Request
 from rest_framework.response import Response
 from rest_framework.views import APIView
@@ -20,8 +21,12 @@ from accounts.security_log import events_of
 PREFERENCES = ["distance_unit", "clock", "week_start", "base_map", "email_when_silent"]
 
 
+class ExplicitBooleanField(serializers.BooleanField):
+    default_empty_html = empty  # DRF would take a form without the field for a "no".
+
+
 class ConsentSerializer(serializers.Serializer):
-    history = serializers.BooleanField(help_text="Whether this server may store your location history.")
+    history = ExplicitBooleanField(help_text="Whether this server may store your location history.")
 
 
 @extend_schema(tags=["account"], request=ConsentSerializer, responses=ConsentSerializer)

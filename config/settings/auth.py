@@ -29,20 +29,21 @@ if SENDS_EMAIL:
     if not PUBLIC_URL:
         raise ImproperlyConfigured("SOJOURN_EMAIL_URL needs SOJOURN_URL, the address that links in mail lead to.")
     DEFAULT_FROM_EMAIL = env.str("SOJOURN_EMAIL_FROM", "") or f"Sojourn <sojourn@{urlsplit(PUBLIC_URL).hostname}>"
-    _smtp_options = {
-        "host": _smtp.hostname,
-        "port": _smtp.port,
-        "username": unquote(_smtp.username or ""),
-        "password": unquote(_smtp.password or ""),
-        "use_tls": _smtp.scheme == "smtp+tls",
-        "use_ssl": _smtp.scheme == "smtp+ssl",
-        "timeout": 10,
-    }
-    MAILERS = {"default": {"OPTIONS": _smtp_options}}
+_smtp_options = {
+    "host": _smtp.hostname,
+    "port": _smtp.port,
+    "username": unquote(_smtp.username or ""),
+    "password": unquote(_smtp.password or ""),
+    "use_tls": _smtp.scheme == "smtp+tls",
+    "use_ssl": _smtp.scheme == "smtp+ssl",
+    "timeout": 10,
+}
+MAILERS = {"default": {"OPTIONS": _smtp_options}}
 SILENT_AFTER_HOURS = env.int("SOJOURN_SILENT_HOURS", 24)
 
 ACCOUNT_ADAPTER = "accounts.adapters.AccountAdapter"
-ACCOUNT_SIGNUP_FIELDS = ["username*", *(["email"] if SENDS_EMAIL else []), "password1*", "password2*"]
+ACCOUNT_SIGNUP_FIELDS = ["username*", "email", "password1*", "password2*"]
+ACCOUNT_FORMS = {"signup": "accounts.forms.SignupForm"}
 ACCOUNT_REAUTHENTICATION_REQUIRED = True
 ACCOUNT_CHANGE_EMAIL = True
 ACCOUNT_EMAIL_VERIFICATION = "optional" if SENDS_EMAIL else "none"
@@ -56,6 +57,7 @@ MFA_TOTP_TOLERANCE = 1  # A home server's clock drifts.
 MFA_ALLOW_UNVERIFIED_EMAIL = True  # An address reserves nothing here until it is confirmed.
 
 SOCIALACCOUNT_ADAPTER = "accounts.adapters.SocialAccountAdapter"
+SOCIALACCOUNT_FORMS = {"signup": "accounts.forms.ProviderSignupForm"}
 SOCIALACCOUNT_AUTO_SIGNUP = False
 if _oidc_url := env.str("SOJOURN_OIDC_URL", ""):
     _oidc_app = {

@@ -19,12 +19,12 @@ if _public.geturl() and (_public.scheme not in {"http", "https"} or not _public.
 # Browsers leave the default port out of the origin that they send.
 PUBLIC_URL = _public.geturl().removesuffix(":443" if _public.scheme == "https" else ":80")
 
-_own_name = socket.gethostname() if LISTEN_HOST in {"0.0.0.0", "::"} else LISTEN_HOST.lower()
-SITE_URL = PUBLIC_URL or f"http://{f'[{_own_name}]' if ':' in _own_name else _own_name}:{LISTEN_PORT}"
+_reached_at = {"0.0.0.0": "127.0.0.1", "::": "::1"}.get(LISTEN_HOST, LISTEN_HOST.strip("[]"))
+SITE_URL = PUBLIC_URL or f"http://{f'[{_reached_at}]' if ':' in _reached_at else _reached_at}:{LISTEN_PORT}"
 
 # Django's list cannot say "any IP address", which a home network needs. KnownHostMiddleware checks instead.
 ALLOWED_HOSTS = ["*"]
-KNOWN_HOSTS = [name for name in (_public.hostname, _own_name) if name]
+KNOWN_HOSTS = [name for name in (_public.hostname, LISTEN_HOST, socket.gethostname()) if name]
 CSRF_TRUSTED_ORIGINS = [PUBLIC_URL] if PUBLIC_URL else []
 
 if _public.scheme == "https":

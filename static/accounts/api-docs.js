@@ -7,6 +7,7 @@ SwaggerUIBundle({
   domNode: reference,
   url: reference.dataset.schema,
   deepLinking: true,
+  plugins: [() => ({ components: { DeepLink: ({ text }) => text } })], // A link inside a button trips screen readers.
   defaultModelsExpandDepth: -1,
   validatorUrl: null, // The default sends the description's address to swagger.io.
   requestInterceptor: (request) => ({ ...request, headers: { ...request.headers, "X-CSRFToken": csrfToken() } }),

@@ -23,7 +23,7 @@ on("submit", "form[data-api]", async (form, event) => {
     const reply = await send(form, event.submitter);
     if (form.dataset.shows) showOnce(reply[form.dataset.shows]);
     form.reset();
-    await htmx.ajax("GET", location.pathname, { target: "#listing", select: "#listing", swap: "outerHTML" });
+    await htmx.ajax("GET", location.pathname + location.search, { target: "#listing", select: "#listing", swap: "outerHTML" });
   } catch (error) {
     const alert = form.querySelector("[role=alert]"); // A toast would be behind an open dialog.
     if (!alert) throw error;
