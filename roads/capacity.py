@@ -1,4 +1,4 @@
-"""Whether this machine can build an extract. docs/roads.md has the measurements behind the estimates."""
+"""Whether this machine can build an extract. docs/roads.md says where the estimates come from."""
 
 import os
 import re
@@ -10,11 +10,11 @@ from roads.errors import UnusableExtract
 from roads.extracts import format_of_file
 
 # What a byte of each format comes to as PBF.
-PBF_SHARE = {"pbf": 1.0, "osm.bz2": 0.7, "osm.gz": 0.55, "osm": 0.07}
-BASE_MEMORY_BYTES = 400_000_000
-MEMORY_PER_PBF_BYTE = 2.0
+PBF_SHARE = {"pbf": 1.0, "osm.bz2": 0.8, "osm.gz": 0.55, "osm": 0.07}
+BASE_MEMORY_BYTES = 250_000_000
+MEMORY_PER_PBF_BYTE = 4.0
 BASE_DISK_BYTES = 200_000_000
-DISK_PER_PBF_BYTE = 25.0
+DISK_PER_PBF_BYTE = 15.0  # With the extract itself, and the result both in storage and in the cache.
 
 MEMORY_INFO = Path("/proc/meminfo")
 OWN_CGROUPS = Path("/proc/self/cgroup")
