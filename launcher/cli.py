@@ -11,7 +11,7 @@ With no command, starts PostgreSQL, Redis, the web server and the workers. Ctrl-
   backup FILE, restore FILE   the whole instance into a file, and back into an empty data folder
   prepare                     download and compile everything now, rather than at first use
   web, worker live|bulk       one stateless process, on your own PostgreSQL and Redis
-  health                      exit with 0 if the web server is ready
+  health [live|bulk]          exit with 0 if that process answers; by default, the web server
 
 In a checkout:
   test, bench, drill          the test suite, the benchmarks and the fault drill

@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+from typing import NoReturn
+
 from . import Refusal, instance, programs
 from .address import Address
 from .app import MANAGE, App
@@ -46,23 +48,23 @@ def prepare() -> int:
 def web() -> int:
     address = Address.from_environment()
     address.require_free()
-    _stateless(App.provision().with_static_files()).become(*programs.web(address))
+    _stateless(programs.web(address), App.provision().with_static_files())
 
 
 def worker(queue: str) -> int:
-    if queue not in programs.QUEUES:
-        raise Refusal(f"The queues are {' and '.join(programs.QUEUES)}, not {queue!r}.")
-    _stateless(App.provision().with_libraries()).become(*programs.worker(queue))
+    _stateless(programs.worker(queue), App.provision().with_libraries())
 
 
-def _stateless(app: App) -> App:
+def _stateless(command: list[str], app: App) -> NoReturn:
     if not instance.has_external_services():
         raise Refusal(f"A process on its own needs {' and '.join(instance.SERVICE_URLS)}. See docs/operating.md.")
     instance.upgrade(app)
-    return app
+    app.become(*command)
 
 
-def health() -> int:
+def health(queue: str = "") -> int:
+    if queue:
+        return App.provision().with_libraries().call(*programs.ping(queue))
     return 0 if Address.from_environment().is_healthy() else 1
 
 
@@ -81,10 +83,10 @@ def bench(*arguments: str) -> int:
         return app.call("python", "-m", "benchmarks", *arguments)
 
 
-def drill(*arguments: str) -> int:
+def drill() -> int:
     _require_checkout()
     with instance.throwaway_data():
-        return App.provision().call("python", "-m", "drill", *arguments)
+        return App.provision().call("python", "-m", "drill")
 
 
 def tool(program: str, *arguments: str) -> int:

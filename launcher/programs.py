@@ -3,11 +3,13 @@
 from __future__ import annotations
 
 import os
+import socket
 from pathlib import Path
 
 from . import Refusal, postgres
 from .address import Address
 
+CELERY = ("celery", "--app=config", "--quiet", "--skip-checks")
 PREPARE = ["nice", "python", "-m", "launcher", "prepare"]
 QUEUES = ("live", "bulk")
 # A worker process that has grown past this is replaced after its task, which gives the memory back. The live one
@@ -38,12 +40,22 @@ def web(address: Address) -> list[str]:
 def worker(queue: str) -> list[str]:
     processes = _count(f"SOJOURN_{queue.upper()}_PROCESSES", 1 if queue == "live" else 2)
     command = [
-        *("celery", "--app=config", "--quiet", "--skip-checks", "worker", f"--queues={queue}"),
-        *(f"--hostname={queue}-%h", f"--concurrency={processes}", "--without-mingle", "--without-gossip"),
-        *("--without-heartbeat", f"--max-memory-per-child={MEMORY_LIMIT_MB[queue] * 1024}"),
+        *(*CELERY, "worker", f"--queues={queue}", f"--hostname={_node(queue)}", f"--concurrency={processes}"),
+        *("--without-mingle", "--without-gossip", "--without-heartbeat"),
+        f"--max-memory-per-child={MEMORY_LIMIT_MB[queue] * 1024}",
     ]
     # Every live worker keeps the schedule. With several, a sweep runs more often, which does no harm.
     return [*command, "--beat"] if queue == "live" else ["nice", *command]
+
+
+def ping(queue: str) -> list[str]:
+    return [*CELERY, "inspect", "ping", "--timeout=5", f"--destination={_node(queue)}"]
+
+
+def _node(queue: str) -> str:
+    if queue not in QUEUES:
+        raise Refusal(f"The queues are {' and '.join(QUEUES)}, not {queue!r}.")
+    return f"{queue}@{socket.gethostname()}"
 
 
 def _count(variable: str, default: int) -> int:

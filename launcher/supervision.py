@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import http.client
-import os
 import shlex
 import socket
 import subprocess
@@ -13,6 +12,7 @@ import time
 import xmlrpc.client
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import contextmanager, suppress
+from dataclasses import dataclass
 from pathlib import Path
 from typing import IO, Any, NoReturn
 
@@ -21,6 +21,7 @@ from .data import keep
 from .folders import APP_DIR
 
 TETHER = ("/bin/sh", "launcher/tether.sh")
+SOCKET = "supervisor.sock"
 POLL_S = 0.02
 
 Groups = Mapping[str, Mapping[str, Sequence[str]]]  # Command lines, by group and by name.
@@ -36,7 +37,7 @@ pidfile={folder}/supervisord.pid
 childlogdir={folder}
 umask=077
 [unix_http_server]
-file={folder}/supervisor.sock
+file={folder}/{socket}
 [rpcinterface:supervisor]
 supervisor.rpcinterface_factory=supervisor.rpcinterface:make_main_rpcinterface
 """
@@ -61,19 +62,27 @@ priority={priority}
 """
 
 
-class Supervisor(xmlrpc.client.Transport):
-    """A client of the supervisord whose socket is in this folder."""
-
-    def __init__(self, folder: Path) -> None:
+class _UnixTransport(xmlrpc.client.Transport):
+    def __init__(self, path: Path) -> None:
         super().__init__()
-        self.socket_path = folder / "supervisor.sock"
-        self.rpc: Any = xmlrpc.client.ServerProxy("http://supervisor", self).supervisor
+        self.path = path
 
     def make_connection(self, host: object) -> http.client.HTTPConnection:
         connection = http.client.HTTPConnection("supervisor")
         connection.sock = socket.socket(socket.AF_UNIX)
-        connection.sock.connect(str(self.socket_path))
+        connection.sock.connect(str(self.path))
         return connection
+
+
+def remote_control(folder: Path) -> Any:
+    """The XML-RPC interface of the supervisord that runs in this folder."""
+    return xmlrpc.client.ServerProxy("http://supervisor", _UnixTransport(folder / SOCKET)).supervisor
+
+
+@dataclass(frozen=True)
+class Supervisor:
+    process: subprocess.Popen[bytes]
+    rpc: Any
 
     def start(self, group: str, ready: Callable[[], bool] = lambda: True) -> None:
         self.rpc.startProcessGroup(group, False)
@@ -84,11 +93,8 @@ class Supervisor(xmlrpc.client.Transport):
 
     def wait(self) -> NoReturn:
         """Sleep until a signal ends the launcher. supervisord itself has no reason to exit."""
-        os.waitid(os.P_PID, self.rpc.getPID(), os.WEXITED | os.WNOWAIT)
+        self.process.wait()
         raise Refusal("supervisord was killed, and the services with it.")
-
-    def pids(self) -> dict[str, int]:
-        return {process["name"]: process["pid"] for process in self.rpc.getAllProcessInfo()}
 
     def is_listening(self) -> bool:
         with suppress(OSError):
@@ -102,8 +108,7 @@ def supervised(folder: Path, env: Mapping[str, str], groups: Groups) -> Iterator
 
     What is in the group "chores" runs once; everything else is started again whenever it ends.
     """
-    supervisor = Supervisor(folder)
-    supervisor.socket_path.unlink(missing_ok=True)
+    (folder / SOCKET).unlink(missing_ok=True)
     configuration = folder / "supervisord.conf"
     keep(configuration, _configuration(folder, groups))
     with subprocess.Popen(
@@ -115,6 +120,7 @@ def supervised(folder: Path, env: Mapping[str, str], groups: Groups) -> Iterator
         stderr=subprocess.STDOUT,
         start_new_session=True,  # Ctrl-C must reach the launcher alone, which then stops things in order.
     ) as process:
+        supervisor = Supervisor(process, remote_control(folder))
         relay = threading.Thread(target=_relay, args=[process.stdout], daemon=True)
         relay.start()
         try:
@@ -130,7 +136,7 @@ def supervised(folder: Path, env: Mapping[str, str], groups: Groups) -> Iterator
 
 
 def _configuration(folder: Path, groups: Groups) -> str:
-    sections = [HEAD.format(folder=folder)]
+    sections = [HEAD.format(folder=folder, socket=SOCKET)]
     for priority, (group, programs) in enumerate(groups.items()):
         sections.append(GROUP.format(name=group, programs=",".join(programs), priority=priority))
         for name, command in programs.items():

@@ -1,0 +1,82 @@
+"""What the commands refuse. The whole round trip needs two installs, and is in tests/launcher."""
+
+import json
+import zipfile
+
+import pytest
+from django.core.files.base import ContentFile
+from django.core.files.storage import default_storage
+from django.core.management import CommandError, call_command
+from django.db import connection
+from django.db.migrations.recorder import MigrationRecorder
+
+from operations.backups import last_backup
+
+pytestmark = pytest.mark.django_db
+
+
+@pytest.fixture
+def backup(tmp_path):
+    default_storage.save("regions/town/map", ContentFile(b"streets"))
+    call_command("backup", tmp_path / "backup.zip")
+    return tmp_path / "backup.zip"
+
+
+@pytest.fixture
+def as_if_empty(backup):
+    MigrationRecorder(connection).flush()
+
+
+def test_a_backup_is_private_and_holds_the_key_and_the_stored_files(backup, settings):
+    with zipfile.ZipFile(backup) as archive:
+        assert archive.read("secret-key").decode() == settings.SECRET_KEY
+        assert archive.read("files/regions/town/map") == b"streets"
+    assert backup.stat().st_mode & 0o777 == 0o600
+
+
+@pytest.mark.parametrize(("name", "message"), [("missing/backup.zip", "No such file"), (".", "is not a file")])
+def test_a_backup_to_nowhere_says_so(tmp_path, name, message):
+    with pytest.raises(CommandError, match=message):
+        call_command("backup", tmp_path / name)
+
+
+def test_a_restore_never_overwrites_a_database(backup):
+    with pytest.raises(CommandError, match="already has a database"):
+        call_command("restore", backup)
+
+
+@pytest.mark.parametrize(
+    "damage",
+    [lambda whole: whole[:-500], lambda whole: whole[:9000] + b"rot" + whole[9003:], lambda whole: b"lat,lon\n"],
+    ids=["cut short", "changed", "another file"],
+)
+def test_a_damaged_backup_is_refused_before_anything_is_restored(backup, as_if_empty, settings, damage):
+    backup.write_bytes(damage(backup.read_bytes()))
+
+    with pytest.raises(CommandError, match="not a Sojourn backup, or is damaged"):
+        call_command("restore", backup)
+
+    assert not settings.DATA_DIR.exists()
+
+
+def test_a_backup_from_a_newer_release_names_that_release(tmp_path, as_if_empty):
+    with zipfile.ZipFile(tmp_path / "newer.zip", "w") as archive:
+        archive.writestr("sojourn.json", json.dumps({"release": "99.0", "migrations": ["ingest.9999_future"]}))
+        archive.writestr("secret-key", "")
+        archive.writestr("database.dump", "")
+
+    with pytest.raises(CommandError, match=r"Sojourn 99\.0, which is newer"):
+        call_command("restore", tmp_path / "newer.zip")
+
+
+def test_an_upgrade_with_nothing_to_apply_takes_no_backup():
+    call_command("upgrade")
+
+    assert last_backup() is None
+
+
+def test_an_upgrade_refuses_a_database_from_a_newer_release():
+    MigrationRecorder(connection).record_applied("ingest", "9999_future")
+
+    with pytest.raises(CommandError, match=r"newer release of Sojourn \(it has ingest\.9999_future\)"):
+        call_command("upgrade")
