@@ -14,7 +14,7 @@ from accounts.security_log import Kind, record_by_admin
 
 class LastAdmin(ValidationError):
     sentence = _("This is the only admin. Make someone else an admin first.")
-    default_detail = {"detail": sentence}  # type: ignore[dict-item]
+    default_detail = {"detail": sentence}
 
 
 def everyone() -> QuerySet[Person]:

@@ -59,7 +59,7 @@ def mail_about_silence() -> None:
 
 @transaction.atomic
 def _mail_once(phone: Device, email: str) -> None:
-    SilenceMail.objects.filter(device=phone).exclude(silent_since=phone.last_report_at).delete()
+    SilenceMail.objects.filter(device=phone, silent_since__lt=F("device__last_report_at")).delete()
     if SilenceMail.objects.get_or_create(device=phone, defaults={"silent_since": phone.last_report_at})[1]:
         context = {"phone": phone, "site_url": settings.SITE_URL}
         subject = settings.ACCOUNT_EMAIL_SUBJECT_PREFIX + _("Your phone has gone silent")

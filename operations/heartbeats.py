@@ -41,7 +41,7 @@ def beat(name: str, queues: list[str]) -> None:
 
 def heartbeats() -> list[Heartbeat]:
     values = redis_client().mget(sorted(redis_client().scan_iter(_key("*"), count=1000)) or [_key("")])
-    return [_heartbeat(*json.loads(value)) for value in values if value]  # type: ignore[union-attr]
+    return [_heartbeat(*json.loads(value)) for value in values if value]
 
 
 def _heartbeat(name: str, queues: list[str], seen_s: float) -> Heartbeat:

@@ -54,6 +54,7 @@ def monitoring(request: HttpRequest) -> HttpResponse:
         **_traffic_charts(now["received"], hour_format if window == "day" else "j M"),
         **_quality_charts(now["quality"]),
         "window": window,
+        "window_name": WINDOW_NAMES[window],
         "windows": WINDOW_NAMES.items(),
         "point_count": sum(account["points"] for account in now["accounts"]),
         "turned_away": [_named(row) for row in now["turned_away"]],

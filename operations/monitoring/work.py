@@ -56,7 +56,7 @@ def imports() -> list[ImportStatus]:
 def work() -> Work:
     try:
         # Celery keeps each queue as a list of that name.
-        depths: dict[str, int] = {queue: redis_client().llen(queue) for queue in QUEUES}  # type: ignore[misc]
+        depths: dict[str, int] = {queue: redis_client().llen(queue) for queue in QUEUES}
         beats = heartbeats()
     except RedisError:
         depths, beats = {}, []

@@ -66,3 +66,9 @@ def test_deleting_someone_takes_their_name(admin, ada, client_for):
     assert client_for(admin).delete(url_of(ada, username="bo")).status_code == 400
     assert client_for(admin).delete(url_of(ada, username="ada")).status_code == 204
     assert list(Person.objects.all()) == [admin]
+
+
+@pytest.mark.parametrize(("host", "is_warned"), [("localhost:8000", True), ("192.168.1.20:8000", False)])
+def test_an_admin_is_told_when_invitations_would_not_reach_anyone(admin, client_for, host, is_warned):
+    page = client_for(admin).get(reverse("people"), headers={"Host": host})
+    assert ("only on this computer" in page.text) == is_warned
