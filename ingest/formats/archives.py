@@ -1,25 +1,30 @@
 """Zip, tar and gzip. Members are read as streams and never written under their own names."""
 
 import gzip
-import shutil
+import struct
+import sys
 import tarfile
 import tempfile
 import zipfile
 import zlib
 from collections.abc import Callable, Iterator
+from functools import partial
 from pathlib import PurePosixPath
 from typing import IO, Any, cast
 
 from ingest.formats.content import Content
-from ingest.formats.errors import Cause, UnreadableFile
+from ingest.formats.errors import Cause, UnreadableFile, nothing_readable
 from ingest.formats.values import text
 
 _BROKEN_STREAM = (EOFError, zlib.error, gzip.BadGzipFile, zipfile.BadZipFile, tarfile.TarError)
 _BROKEN_ARCHIVE = (*_BROKEN_STREAM, ValueError, NotImplementedError, OverflowError, RecursionError)
-_STEP_BYTES = 2**16  # A read that meets damage gives nothing, so small steps lose little.
+_STEP_BYTES = 2**13  # A read that meets damage gives nothing, so small steps lose little.
 _ENCRYPTED = 0x1
+_ZIP_SIGNATURE = b"PK\x03\x04"
+_ZIP_HEADER = struct.Struct("<6xHH8xI4xHH")  # Flags, method, packed size, and the lengths of name and extras.
+_SIZE_ELSEWHERE = 0xFFFFFFFF
 
-type Members = Iterator[Content | UnreadableFile]
+type Members = Iterator[tuple[str, Callable[[], Any]]]  # Each member's name, and a way to open it.
 
 
 class Unpacked(Content):
@@ -49,17 +54,20 @@ class Unpacked(Content):
         self._source.seek(self._position)
 
 
+def is_gzip(content: Content) -> bool:
+    return content.head.startswith(b"\x1f\x8b")
+
+
 def unpacker_for(content: Content) -> Callable[[Content], Members] | None:
-    if content.head.startswith(b"\x1f\x8b"):
+    if is_gzip(content):
         return _gzip_member
-    if content.head.startswith((b"PK\x03\x04", b"PK\x05\x06")):
+    if content.head.startswith((_ZIP_SIGNATURE, b"PK\x05\x06")):
         return _zip_members
     return _tar_members if content.head[257:262] == b"ustar" else None
 
 
 def _gzip_member(content: Content) -> Members:
-    with gzip.GzipFile(fileobj=content, mode="rb") as stream:
-        yield Unpacked(stream, content.name, content)
+    yield content.name, partial(gzip.GzipFile, fileobj=content, mode="rb")
 
 
 def _tar_members(content: Content) -> Members:
@@ -70,30 +78,56 @@ def _tar_members(content: Content) -> Members:
                 member.pax_headers = {}  # tarfile keeps every member's record until the end.
                 member.name = _file_name(member.name)
                 if member.isfile():
-                    yield Unpacked(archive.extractfile(member), member.name, content)
+                    yield member.name, partial(archive.extractfile, member)
     except _BROKEN_ARCHIVE:
         content.is_damaged = True
 
 
 def _zip_members(content: Content) -> Members:
     if content.depth == 0:
-        yield from _seekable_zip_members(cast(IO[bytes], content), content)
+        yield from _listed_members(content, content)
         return
     with tempfile.TemporaryFile() as copy:  # A zip is read from its end, which is slow inside another archive.
-        shutil.copyfileobj(content, copy)
-        yield from _seekable_zip_members(cast(IO[bytes], Content(copy, content.name, content.upload)), content)
+        copy.writelines(content.blocks())
+        yield from _listed_members(Content(copy, content.name, content.upload), content)
 
 
-def _seekable_zip_members(stream: IO[bytes], content: Content) -> Members:
+def _listed_members(stream: Content, content: Content) -> Members:
     try:
-        archive = zipfile.ZipFile(stream)
+        archive = zipfile.ZipFile(cast(IO[bytes], stream))
     except _BROKEN_ARCHIVE:
-        raise UnreadableFile(Cause.DAMAGED, "The zip file is cut short or damaged. Download it again.") from None
+        content.is_damaged = True
+        yield from _salvaged_members(stream, content)
+        return
     with archive:
         content.upload.count_members(len(archive.infolist()))
         content.upload.check_room_for(sum(member.file_size for member in archive.infolist()))
         for member in _worth_reading(archive):
-            yield _zip_member(archive, member, content)
+            yield _file_name(member.filename), partial(_open_zip_member, archive, member)
+
+
+def _salvaged_members(stream: Content, content: Content) -> Members:
+    """A download that broke off lacks the list at its end, but each member has a header of its own."""
+    offset = 0
+    while len(block := stream.read_at(offset, _STEP_BYTES)) >= _ZIP_HEADER.size:
+        found = block.find(_ZIP_SIGNATURE)
+        if found != 0:
+            offset += found if found > 0 else len(block) - len(_ZIP_SIGNATURE)
+            continue
+        content.upload.count_members(1)
+        flags, method, size_bytes, name_length, extra_length = _ZIP_HEADER.unpack_from(block)
+        member = zipfile.ZipInfo(block[_ZIP_HEADER.size :][:name_length].decode(errors="replace"))
+        member.compress_type = method
+        member.compress_size = member.file_size = size_bytes if method == zipfile.ZIP_STORED else sys.maxsize
+        offset = stream.seek(offset + _ZIP_HEADER.size + name_length + extra_length)
+        if _can_unpack(flags, method):
+            yield _file_name(member.filename), partial(zipfile.ZipExtFile, stream, "r", member)
+        offset += size_bytes if size_bytes != _SIZE_ELSEWHERE else 0
+
+
+def _can_unpack(flags: int, method: int) -> bool:
+    """zipfile unpacks the rarer methods without a bound on memory."""
+    return not flags & _ENCRYPTED and method in (zipfile.ZIP_STORED, zipfile.ZIP_DEFLATED)
 
 
 def _worth_reading(archive: zipfile.ZipFile) -> list[zipfile.ZipInfo]:
@@ -107,16 +141,14 @@ def _worth_reading(archive: zipfile.ZipFile) -> list[zipfile.ZipInfo]:
     return members
 
 
-def _zip_member(archive: zipfile.ZipFile, member: zipfile.ZipInfo, content: Content) -> Content | UnreadableFile:
-    name = _file_name(member.filename)
-    # zipfile unpacks the rarer methods without a bound on memory.
-    if member.flag_bits & _ENCRYPTED or member.compress_type not in (zipfile.ZIP_STORED, zipfile.ZIP_DEFLATED):
-        advice = "It has a password or an unusual compression. Unpack it, and import the file itself."
-        return UnreadableFile(Cause.UNSUPPORTED, f"{name}: {advice}")
+def _open_zip_member(archive: zipfile.ZipFile, member: zipfile.ZipInfo) -> IO[bytes]:
+    if not _can_unpack(member.flag_bits, member.compress_type):
+        message = "The file has a password or an unusual compression. Unpack it, and import the file itself."
+        raise UnreadableFile(Cause.UNSUPPORTED, message)
     try:
-        return Unpacked(archive.open(member), name, content)
+        return archive.open(member)
     except _BROKEN_ARCHIVE:
-        return UnreadableFile(Cause.DAMAGED, f"{name}: The file is damaged, and nothing could be read from it.")
+        raise nothing_readable() from None
 
 
 def _file_name(path: str) -> str:

@@ -23,10 +23,11 @@ _MILLISECONDS_ABOVE = 1e11
 _DATE_LENGTH = len("2031-03-04")
 
 TIME_OF_DAY = re.compile(
-    r"T?(?<!\d)(?P<hour>\d\d?):(?P<minute>\d\d)(?::(?P<second>\d\d(?:[.,]\d+)?))?\s*(?:(?P<half>[AaPp])\.?[Mm]\b\.?)?"
+    r"T?(?<![\d:])(?P<hour>\d\d?):(?P<minute>\d\d)(?::(?P<second>\d\d(?:[.,]\d+)?))?\s*(?:(?P<half>[AaPp])\.?[Mm]\b\.?)?"
     r"\s*(?P<zone>(?:UTC|GMT)?\s*[-+]\d\d?(?::?\d\d)?|[A-Z][a-z]+/[\w/-]+|[A-Z]{1,4}\b|z\b)?"
 )
 YEAR_LAST_DATE = re.compile(r"(?<![\d:./-])(\d\d?)([/.-]) ?(\d\d?)\2 ?(\d{4}|\d\d)(?![\d:/])")
+_YEAR_FIRST_OR_NAME = re.compile(r"^(?:\d{4}\D|\d{8}$)|[A-Za-z]{3}")
 _OFFSET = re.compile(r"(?:UTC|GMT)?\s*([-+])(\d\d?):?(\d\d)?")
 # CST, IST and BST are left out: each names several zones.
 _ZONE_HOURS = {"Z": 0, "UTC": 0, "GMT": 0, "WET": 0, "WEST": 1, "CET": 1, "CEST": 2, "EET": 2, "EEST": 3, "JST": 9}
@@ -40,7 +41,9 @@ class AmbiguousDate(ValueError):
 class Clock:
     """Reads the times of one file, and remembers what it had to assume."""
 
-    def __init__(self, zone: tzinfo | None = None) -> None:
+    def __init__(self, zone: tzinfo | None = None, *, stops_at_ambiguity: bool = False) -> None:
+        """A person can mend a file with an ambiguous date, but a phone would send the same message for ever."""
+        self.stops_at_ambiguity = stops_at_ambiguity
         self.zone = zone or UTC
         self.assumed_zone = False
         self.day_first: bool | None = None
@@ -95,11 +98,15 @@ class Clock:
         with suppress(ValueError):
             return datetime.fromisoformat(spelling)
         match = TIME_OF_DAY.search(spelling)
-        day = match and _day(f"{spelling[: match.start()]} {spelling[match.end() :]}".strip(" ,"), self.day_first)
-        if match and day:
-            with suppress(ValueError, LookupError, OSError):
-                return datetime.combine(day, _time_of_day(match))
-        return None
+        if match is None:
+            return None
+        try:
+            day = _day(f"{spelling[: match.start()]} {spelling[match.end() :]}".strip(" ,"), self.day_first)
+            return day and datetime.combine(day, _time_of_day(match))
+        except (ValueError, LookupError, OSError) as error:  # The last two come from zones that do not exist.
+            if isinstance(error, AmbiguousDate) and self.stops_at_ambiguity:
+                raise
+            return None
 
     def _aware(self, moment: datetime) -> datetime:
         if moment.tzinfo:
@@ -137,17 +144,30 @@ def _zone(name: str) -> tzinfo:
 @lru_cache(maxsize=1024)
 def _day(spelling: str, day_first: bool | None) -> date | None:
     match = YEAR_LAST_DATE.search(spelling)
-    if match and day_first is None:
-        first, second = int(match[1]), int(match[3])
+    return _year_last_day(match, day_first) if match else _spelled_day(spelling.replace(":", "-"))  # Photos: 2031:03:04
+
+
+def _year_last_day(match: re.Match[str], day_first: bool | None) -> date | None:
+    first, second, year = int(match[1]), int(match[3]), int(match[4])
+    if day_first is None:
         if match[2] != "." and first != second and 1 <= first <= 12 and 1 <= second <= 12:
             raise AmbiguousDate(match[0])
         day_first = second <= 12  # Nobody writes the month first with dots.
+    if len(match[4]) == 2:
+        year += 2000 if year < 70 else 1900
+    with suppress(ValueError):
+        return date(year, second, first) if day_first else date(year, first, second)
+    return None
+
+
+def _spelled_day(spelling: str) -> date | None:
+    """A date with the year first or the month's name. In digits with a shorter year, the order is anyone's guess."""
     from dateutil import parser  # Few files need it, and it is slow to load.
 
     with suppress(ValueError, ArithmeticError):
         # What dateutil fills in from the default was not in the file, so two defaults must agree.
         defaults = datetime(2000, 1, 1, tzinfo=UTC), datetime(2004, 3, 2, tzinfo=UTC)
-        days = {parser.parse(spelling, default=d, dayfirst=bool(match and day_first), ignoretz=True) for d in defaults}
-        if len(days) == 1:
-            return days.pop().date()
+        days = {parser.parse(spelling, default=default, ignoretz=True).date() for default in defaults}
+        if len(days) == 1 and _YEAR_FIRST_OR_NAME.search(spelling):
+            return days.pop()
     return None

@@ -50,7 +50,7 @@ class Content(io.BufferedIOBase):
 
     def __init__(self, source: Any, name: str, upload: Upload, depth: int = 0) -> None:
         self.name, self.upload, self.depth = name, upload, depth
-        self.clock = Clock(upload.zone)
+        self.clock = Clock(upload.zone, stops_at_ambiguity=True)
         self.is_damaged = False  # Set by whoever finds the file cut short or broken.
         self._source = source
         self._position = 0
@@ -83,6 +83,10 @@ class Content(io.BufferedIOBase):
             self._position += len(part)
             size -= len(part)
         return b"".join(parts)
+
+    def read_at(self, offset: int, size: int) -> bytes:
+        self.seek(offset)
+        return self.read(size)
 
     def _read_source(self, size: int) -> bytes:
         if self._position >= self._size_bytes:

@@ -8,12 +8,12 @@ from itertools import chain
 from typing import Any
 
 from ingest.batch import Batch
-from ingest.formats.clock import LATEST_S, YEAR_LAST_DATE, Clock, seconds_from_day_numbers
+from ingest.formats.clock import LATEST_S, TIME_OF_DAY, YEAR_LAST_DATE, Clock, seconds_from_day_numbers
 from ingest.formats.content import Content
-from ingest.formats.csv_layout import Layout, find_layout
+from ingest.formats.csv_layout import COMPACT_TIME, DAY_NUMBERS, Layout, find_layout
 from ingest.formats.csv_rows import Row, row_blocks
 from ingest.formats.readings import Reading, Skip, batch_of_columns
-from ingest.formats.values import numbers, text
+from ingest.formats.values import number, numbers, text
 from ingest.times import from_ms
 
 _MEASURES = ("lat_deg", "lon_deg", "accuracy_m", "altitude_m", "speed_mps", "battery_percent")
@@ -25,7 +25,7 @@ def read(content: Content) -> Iterator[Batch]:
     layout = find_layout(next(filter(None, content.line_blocks()), []))
     sample = next((rows[:_SAMPLE_ROWS] for rows, _ in _row_blocks(content, layout) if rows), [])
     layout.learn_from(sample)
-    clock = Clock(UTC) if layout.is_utc else content.clock
+    clock = Clock(UTC, stops_at_ambiguity=True) if layout.is_utc else content.clock
     if any(map(YEAR_LAST_DATE.search, layout.cells(sample, layout.time_roles[0]))):
         _settle_date_order(content, layout, clock)
     for rows, skipped in _row_blocks(content, layout):
@@ -93,13 +93,31 @@ def _columns(rows: list[Row], layout: Layout) -> dict[str, Any]:
     return columns | {"time": _times(rows, layout, columns["time"])}
 
 
-def _times(rows: list[Row], layout: Layout, cells: list[str]) -> Any:
-    if len(layout.time_roles) > 1:
-        parts = zip(*(layout.cells(rows, role) for role in layout.time_roles), strict=True)
-        return [" ".join(filter(None, map(str.strip, some))) for some in parts]
-    if layout.has_day_numbers:
-        return list(map(_wall_clock_time, seconds_from_day_numbers(numbers(cells)).tolist()))
-    return cells if not cells or ":" in cells[0] else _plain_numbers(cells, layout, may_be_grouped=True)
+def _times(rows: list[Row], layout: Layout, cells: list[str]) -> list[str]:
+    if "date" in layout.time_roles:
+        dates = layout.cells(rows, "date")
+        days = {cell: _day(cell.strip(), layout) for cell in set(dates)}
+        cells = [f"{days[date]} {_time_of_day(cell.strip())}" for date, cell in zip(dates, cells, strict=True)]
+    elif layout.has_day_numbers:
+        cells = list(map(_wall_clock_time, seconds_from_day_numbers(numbers(cells)).tolist()))
+    elif cells and ":" not in cells[0]:
+        cells = _plain_numbers(cells, layout, may_be_grouped=True)
+    if "zone" in layout.time_roles:
+        return [f"{cell} {zone.strip()}" for cell, zone in zip(cells, layout.cells(rows, "zone"), strict=True)]
+    return cells
+
+
+def _day(cell: str, layout: Layout) -> str:
+    """A date in a column of its own, which a spreadsheet may write as a day number or with 00:00:00 after it."""
+    if len(cell) == len("310304") and cell.isdecimal():  # Only Columbus loggers are known to put the year first.
+        return f"20{cell}" if layout.fields["lat_deg"].word == "latitudens" else ""
+    if DAY_NUMBERS[0] <= number(cell) < DAY_NUMBERS[1]:
+        cell = _wall_clock_time(seconds_from_day_numbers(number(cell)))
+    return TIME_OF_DAY.sub("", cell).strip()
+
+
+def _time_of_day(cell: str) -> str:
+    return f"{cell[:2]}:{cell[2:4]}:{cell[4:]}" if COMPACT_TIME.fullmatch(cell) else cell
 
 
 def _wall_clock_time(seconds: float) -> str:

@@ -11,11 +11,13 @@ from ingest.formats.fields import Field, fields_of
 from ingest.formats.recognition import unknown_format
 from ingest.formats.values import number, text
 
+COMPACT_TIME = re.compile(r"\d{6}")
+DAY_NUMBERS = (EPOCH_DAY_NUMBER, 73_050)  # 1970 to 2100
+
 _DELIMITERS = ",;\t| "
 _HEADER_SEARCH_LINES = 50
 _MAX_COLUMNS = 2_000
 _REQUIRED = {"time": "time", "lat_deg": "latitude", "lon_deg": "longitude"}
-_DAY_NUMBERS = (EPOCH_DAY_NUMBER, 73_050)  # 1970 to 2100
 
 
 @dataclass(slots=True)
@@ -42,7 +44,8 @@ class Layout:
         return is_movebank or self.fields["time"].unit in ("utc", "gmt", "z")
 
     def learn_from(self, rows: Sequence[Row]) -> None:
-        rows = [row for row in rows if any(map(str.isdigit, self.cells([row], "lat_deg")[0]))]
+        latitudes = self.cells(rows, "lat_deg")
+        rows = [row for row, cell in zip(rows, latitudes, strict=True) if any(map(str.isdigit, cell))]
         self._learn_decimal_mark(rows)
         self._learn_time_spelling([cell.strip() for cell in self.cells(rows, "time") if cell.strip()])
         if "device" in self.fields and self.fields["device"].word == "id":
@@ -57,13 +60,14 @@ class Layout:
             self.has_decimal_commas = 2 * sum("," in cell for cell in self.cells(rows, "lat_deg")) > len(rows)
 
     def _learn_time_spelling(self, times: list[str]) -> None:
-        if "date" in self.fields and any(TIME_OF_DAY.fullmatch(cell) or re.fullmatch(r"\d{6}", cell) for cell in times):
+        is_time_alone = any(TIME_OF_DAY.fullmatch(cell) or COMPACT_TIME.fullmatch(cell) for cell in times[:100])
+        if is_time_alone and "date" in self.fields and self.fields["date"].key != self.fields["time"].key:
             self.time_roles.insert(0, "date")
         matches = [match for cell in times[:100] if (match := TIME_OF_DAY.search(cell))]
         if "zone" in self.fields and not self.is_utc and matches and not any(match["zone"] for match in matches):
             self.time_roles.append("zone")
         days = [day for day in map(number, times[:100]) if day > 0]
-        self.has_day_numbers = bool(days) and all(_DAY_NUMBERS[0] <= day < _DAY_NUMBERS[1] for day in days)
+        self.has_day_numbers = bool(days) and all(DAY_NUMBERS[0] <= day < DAY_NUMBERS[1] for day in days)
 
 
 def find_layout(lines: Sequence[str]) -> Layout:
@@ -78,7 +82,7 @@ def find_layout(lines: Sequence[str]) -> Layout:
     tables = [layout for layout in candidates if layout.delimiter != " "]
     if complete:
         return next((layout for layout in complete if layout.delimiter != " "), complete[0])
-    if not tables:
+    if not tables or any("\0" in line for line in lines):
         raise unknown_format()
     raise _missing_columns(max(tables, key=lambda layout: (len(layout.fields), len(layout.header))))
 

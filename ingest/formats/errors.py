@@ -31,3 +31,7 @@ class OversizedArchive(UnreadableFile):
 
     def __init__(self, message: str) -> None:
         super().__init__(Cause.TOO_LARGE, message)
+
+
+def nothing_readable() -> UnreadableFile:
+    return UnreadableFile(Cause.DAMAGED, "The file is cut short or damaged, and nothing could be read from it.")

@@ -6,9 +6,10 @@ from collections.abc import Iterable, Mapping
 from functools import lru_cache
 from typing import Any, NamedTuple
 
+from ingest.formats.clock import TIME_OF_DAY
 from ingest.formats.limits import MAX_TEXT_LENGTH
 from ingest.formats.readings import Reading
-from ingest.formats.values import FOOT_M, KMH_MPS, KNOT_MPS, MPH_MPS, degrees_from_e7, number
+from ingest.formats.values import FOOT_M, KMH_MPS, KNOT_MPS, MPH_MPS, degrees_from_e7, number, text
 
 # Without case or punctuation, and the most trusted first.
 _NAMES = {
@@ -33,6 +34,7 @@ _NAMES = {
     "visible": "visible",
 }
 _MEANINGS = [(role, name) for role, names in _NAMES.items() for name in names.split()]
+_MAX_KEYS_LENGTH = 10_000  # Keeps the cache small.
 _SPEED_UNITS = {"kmh": KMH_MPS, "kph": KMH_MPS, "mph": MPH_MPS, "kn": KNOT_MPS, "kt": KNOT_MPS, "knots": KNOT_MPS}
 _LENGTH_UNITS = {"m": 1, "meters": 1, "metres": 1, "ft": FOOT_M, "feet": FOOT_M, "km": 1000, "cm": 0.01, "mm": 0.001}
 _ANGLE_UNITS = dict.fromkeys(("e7", "deg", "degrees", "dd", "decimal", "decimaldegrees", "wgs84"), 1.0)
@@ -92,16 +94,22 @@ def fields_of(keys: Iterable[str]) -> dict[str, Field]:
     return {field.role: field for field in reversed(best_first)}
 
 
-@lru_cache(maxsize=16)
 def reading_fields(keys: tuple[str, ...]) -> list[Field]:
     """The fields of one record. Here a bare `id` names the record, not its device."""
+    return _reading_fields(keys) if sum(map(len, keys)) <= _MAX_KEYS_LENGTH else []
+
+
+@lru_cache(maxsize=256)
+def _reading_fields(keys: tuple[str, ...]) -> list[Field]:
     return [field for field in fields_of(keys).values() if field.role in Reading._fields and field.word != "id"]
 
 
 def reading_of(record: Mapping[str, Any], **known: Any) -> Reading:
     """Take a point's values from wherever a record names them. Those in `known` win unless they are None."""
-    values = {"time": None, "lat_deg": None, "lon_deg": None}
+    values: dict[str, Any] = {"time": None, "lat_deg": None, "lon_deg": None}
     for field in reading_fields(tuple(record)):
         value = record[field.key]
         values[field.role] = field.in_our_units(number(value)) if field.is_converted else value
+    if "date" in record and TIME_OF_DAY.fullmatch(text(values["time"])):
+        values["time"] = f"{text(record['date'])} {values['time']}"
     return Reading(**values | {role: value for role, value in known.items() if value is not None})

@@ -1,7 +1,8 @@
 """From an uploaded file, through any archives in it, to batches of a good size for the writer."""
 
 import io
-from collections.abc import Iterable, Iterator
+from collections import Counter
+from collections.abc import Iterator
 from dataclasses import replace
 from itertools import chain, islice
 from typing import BinaryIO
@@ -12,14 +13,15 @@ import numpy as np
 from ingest.batch import Batch, DeviceLabel
 from ingest.columns import Points
 from ingest.formats import limits
-from ingest.formats.archives import Members, unpacker_for
+from ingest.formats.archives import Members, Unpacked, is_gzip, unpacker_for
 from ingest.formats.clock import AmbiguousDate
 from ingest.formats.content import Content, Upload
-from ingest.formats.errors import Cause, OversizedArchive, UnreadableFile
-from ingest.formats.recognition import reader_for
+from ingest.formats.errors import Cause, OversizedArchive, UnreadableFile, nothing_readable
+from ingest.formats.recognition import EXPORT_FROM_THE_PHONE, reader_for
 from ingest.formats.values import text
 
 _MAX_NOTES = 20
+_TAKEOUT_INDEX = "archive_browser.html"
 _NOT_A_LOCATION_FILE = (Cause.UNKNOWN_FORMAT, Cause.MISSING_COLUMNS, Cause.EMPTY)
 
 
@@ -62,7 +64,7 @@ def _read(content: Content) -> Iterator[Batch]:
         if not (content.is_damaged and error.cause in _NOT_A_LOCATION_FILE):
             raise
     if content.is_damaged and not has_findings:
-        raise UnreadableFile(Cause.DAMAGED, "The file is cut short or damaged, and nothing could be read from it.")
+        raise nothing_readable()
     if content.is_damaged:
         content.upload.note(f"{content.name} is cut short or damaged. What could be read was kept.")
     if content.clock.assumed_zone:
@@ -74,25 +76,24 @@ def _read_members(members: Members, archive: Content) -> Iterator[Batch]:
     if archive.depth >= limits.MAX_ARCHIVE_DEPTH:
         raise UnreadableFile(Cause.TOO_DEEP, f"Archives are nested more than {limits.MAX_ARCHIVE_DEPTH} deep.")
     failure = None
-    has_findings = has_location_file = False
-    for member in members:
+    has_findings = is_recognised = False
+    for name, open_member in members:
+        if name == _TAKEOUT_INDEX:
+            archive.upload.why_empty, is_recognised = EXPORT_FROM_THE_PHONE, True
         try:
-            if isinstance(member, UnreadableFile):
-                raise member
-            for batch in _read(member):
+            for batch in _read(Unpacked(open_member(), name, archive)):
                 has_findings |= batch.size > 0
                 yield batch
-            has_location_file = True
+            is_recognised = True
         except UnreadableFile as error:
-            if isinstance(error, OversizedArchive) or archive.head.startswith(b"\x1f\x8b"):
+            if isinstance(error, OversizedArchive) or is_gzip(archive):  # Gzip only wraps one file.
                 raise
             if error.cause not in _NOT_A_LOCATION_FILE:
-                named = error if error is member else UnreadableFile(error.cause, f"{member.name}: {error}")  # type: ignore[union-attr]
-                archive.upload.note(str(named))
-                failure = failure or named
+                archive.upload.note(f"{name}: {error}")
+                failure = failure or UnreadableFile(error.cause, f"{name}: {error}")
     if failure and not has_findings:
         raise failure
-    if not (has_location_file or has_findings):
+    if not (is_recognised or has_findings):
         raise UnreadableFile(Cause.UNKNOWN_FORMAT, "The archive holds no location file that Sojourn knows.")
 
 
@@ -112,16 +113,18 @@ def _check_devices(devices: set[DeviceLabel]) -> None:
         raise UnreadableFile(Cause.TOO_LARGE, f"The file names more than {limits.MAX_DEVICES:,} devices. {advice}")
 
 
-def _merged(batches: Iterable[Batch]) -> Batch:
-    merged = Batch.empty()
+def _merged(batches: list[Batch]) -> Batch:
     numbers: dict[DeviceLabel, int] = {}
-    parts, visits, trips, places = [], [], [], []
+    parts = []
     for batch in batches:
         if len(batch.points):
             renumbered = np.array([numbers.setdefault(label, len(numbers)) for label in batch.devices], np.int32)
             parts.append(replace(batch.points, device=renumbered[batch.points.device]))
-        visits += list(batch.visits)
-        trips += list(batch.trips)
-        places += list(batch.places)
-        merged.skipped += batch.skipped
-    return Batch(Points.concatenate(parts), tuple(numbers) or merged.devices, visits, trips, places, merged.skipped)
+    return Batch(
+        Points.concatenate(parts),
+        devices=tuple(numbers) or (DeviceLabel(""),),
+        visits=[visit for batch in batches for visit in batch.visits],
+        trips=[trip for batch in batches for trip in batch.trips],
+        places=[place for batch in batches for place in batch.places],
+        skipped=sum((batch.skipped for batch in batches), Counter()),
+    )

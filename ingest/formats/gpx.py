@@ -9,7 +9,7 @@ from ingest.formats.content import Content
 from ingest.formats.fields import reading_fields
 from ingest.formats.readings import batch_of_columns
 from ingest.formats.values import numbers
-from ingest.formats.xml_stream import Element, element_blocks, local_name
+from ingest.formats.xml_stream import Element, local_name, record_blocks
 
 _CREATOR = re.compile(r"""creator\s*=\s*["'][^"']*?(gpslogger|osmand|owntracks)""", re.IGNORECASE)
 
@@ -23,7 +23,7 @@ def read(content: Content) -> Iterator[Batch]:
     software = creator[1] if creator else ""
     for name in ("trkpt", "wpt"):
         has_points = False
-        for elements in filter(None, element_blocks(content, "gpx", whole=[name])):
+        for elements in filter(None, record_blocks(content, "gpx", name)):
             batch = batch_of_columns({"software": [software] * len(elements)} | _columns(elements), content.clock)
             has_points |= len(batch.points) > 0
             yield batch

@@ -2,7 +2,6 @@
 
 import re
 from collections.abc import Iterable, Iterator
-from itertools import chain
 from typing import Any
 
 from ingest.batch import Batch
@@ -12,18 +11,19 @@ from ingest.formats.fields import reading_fields, reading_of
 from ingest.formats.json_stream import items_of, parse, root_keys, runs
 from ingest.formats.phones import overland_reading, owntracks_reading
 from ingest.formats.readings import Finding, Skip, batches_of
-from ingest.formats.recognition import unknown_format
+from ingest.formats.recognition import EXPORT_FROM_THE_PHONE, unknown_format
 
 _JSON_LINES = re.compile(r"\{[^\n]*\}\s*\n\{")
 _GLANCE_LENGTH = 16_384
-_GOOGLE_KEYS = {"timelineObjects", "timelineEdits", "semanticSegments", "rawSignals", "userLocationProfile"}
-_GOOGLE_KEYS |= {"deviceSettings"}
+_GOOGLE_KEYS = {
+    "timelineObjects",
+    "timelineEdits",
+    "semanticSegments",
+    "rawSignals",
+    "userLocationProfile",
+    "deviceSettings",
+}
 _RECORD_KEYS = {"geometry", "_type", "lat", "latitude", "place_reference"}
-_FROM_THE_PHONE = (
-    "This file from Google holds no positions. Since 2024 Google keeps the timeline on the phone, so export it there. "
-    "On Android: Settings, Location, Location services, Timeline, Export. "
-    "On an iPhone: Google Maps, Your Timeline, Location and privacy settings, Export."
-)
 
 
 def read(content: Content) -> Iterator[Batch]:
@@ -50,8 +50,8 @@ def _names_a_position(keys: Iterable[str]) -> bool:
 
 
 def _read_lines(content: Content) -> Iterator[Batch]:
-    records = (parse(line.encode()) for line in chain.from_iterable(content.line_blocks()) if line.strip())
-    return _batches(records, "", content)
+    for lines in content.line_blocks():
+        yield from _batches((parse(line.encode()) for line in lines if line.strip()), "", content)
 
 
 def _read_document(content: Content) -> Iterator[Batch]:
@@ -63,7 +63,7 @@ def _read_document(content: Content) -> Iterator[Batch]:
         else:
             yield from _batches(items_of(run), key, content)
         if key in _GOOGLE_KEYS or (key == "locations" and not run):
-            content.upload.why_empty = _FROM_THE_PHONE
+            content.upload.why_empty = EXPORT_FROM_THE_PHONE
         if key in _GOOGLE_KEYS or key in ("locations", "features", "points"):
             yield Batch.empty()
 

@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterator
 from dataclasses import dataclass, field
-from itertools import chain, zip_longest
+from itertools import zip_longest
 
 from ingest.batch import Batch
 from ingest.columns import Kind
@@ -14,13 +14,12 @@ from ingest.formats.errors import Cause, UnreadableFile
 from ingest.formats.fields import reading_fields, reading_of
 from ingest.formats.readings import Finding, Reading, batches_of
 from ingest.formats.values import number
-from ingest.formats.xml_stream import Element, element_blocks, local_name
+from ingest.formats.xml_stream import Element, ended_elements, local_name
 
 _NAMES = ("Placemark", "Track", "when", "coord", "coordinates", "begin", "end", "name", "value", "SimpleData")
 _OWN_TEXTS = {("Placemark", "name"), ("Point", "coordinates")}
 _OWN_TIMES = {("TimeStamp", "when"), ("TimeSpan", "begin"), ("TimeSpan", "end")}
 _SEPARATOR = re.compile(r"[\s,]+")
-_MAX_TEXT = 2 * limits.MAX_TEXT_LENGTH
 
 
 @dataclass(slots=True)
@@ -31,15 +30,14 @@ class Placemark:
 
     def take(self, name: str, element: Element) -> None:
         parent = element.getparent()
-        place, value = (local_name(parent.tag), name), (element.text or "").strip()[:_MAX_TEXT]
+        place, value = (local_name(parent.tag), name), (element.text or "").strip()[: limits.MAX_TEXT_LENGTH]
         if place in (("Track", "when"), ("Track", "coord")):
             self._extend_track(name, value)
-        elif place == ("SimpleArrayData", "value") and _is_known(parent.get("name", "")):
-            self._extend_track(parent.get("name"), value)
+        elif place == ("SimpleArrayData", "value"):
+            if key := _known_key(parent):
+                self._extend_track(key, value)
         elif place == ("Data", "value") or name == "SimpleData":
-            key = element.get("name") or parent.get("name", "")
-            if _is_known(key):
-                self.extras[key] = value
+            self.extras[_known_key(parent if name == "value" else element)] = value
         elif self._is_own(place, parent):
             self.texts[name] = value
 
@@ -96,7 +94,7 @@ def read(content: Content) -> Iterator[Batch]:
 def _findings(content: Content, with_stamps: bool) -> Iterator[Finding]:
     """Yield either the tracks and stays, or the single points."""
     placemark = Placemark()
-    for element in chain.from_iterable(element_blocks(content, "kml", whole=(), ends=_NAMES)):
+    for element in ended_elements(content, "kml", _NAMES):
         name = local_name(element.tag)
         if name == "Track":
             yield from placemark.end_track()
@@ -108,8 +106,9 @@ def _findings(content: Content, with_stamps: bool) -> Iterator[Finding]:
     yield from placemark.end_track()  # What there is of a track that was cut short.
 
 
-def _is_known(key: str) -> bool:
-    return bool(reading_fields((key,)))
+def _known_key(element: Element) -> str:
+    """Data that is no field of a point is not kept."""
+    return next((field.word + field.unit for field in reading_fields((element.get("name", ""),))), "")
 
 
 def _numbers(coordinates: str) -> list[str]:

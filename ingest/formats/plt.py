@@ -1,12 +1,12 @@
 """GeoLife and OziExplorer tracks."""
 
 from collections.abc import Iterator
-from itertools import chain, dropwhile, islice
+from itertools import chain, dropwhile
 
 from ingest.batch import Batch
 from ingest.formats.clock import seconds_from_day_numbers
 from ingest.formats.content import Content
-from ingest.formats.readings import Finding, Reading, Skip, batches_of
+from ingest.formats.readings import Finding, Reading, Skip, batch_of
 from ingest.formats.values import FOOT_M, number
 
 _HEADER_LINES = 6
@@ -14,8 +14,10 @@ _UNKNOWN_ALTITUDE_FT = -777
 
 
 def read(content: Content) -> Iterator[Batch]:
-    lines = dropwhile(str.isspace, chain.from_iterable(content.line_blocks()))
-    return batches_of(map(_finding, filter(str.strip, islice(lines, _HEADER_LINES, None))), content.clock)
+    blocks = filter(None, content.line_blocks())
+    below_header = list(dropwhile(str.isspace, next(blocks, [])))[_HEADER_LINES:]
+    for lines in chain([below_header], blocks):
+        yield batch_of(map(_finding, filter(str.strip, lines)), content.clock)
 
 
 def _finding(line: str) -> Finding:

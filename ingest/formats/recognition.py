@@ -8,11 +8,19 @@ from ingest.batch import Batch
 from ingest.formats.content import Content
 from ingest.formats.errors import Cause, UnreadableFile
 
-_XML_READERS = {"gpx": "gpx", "kml": "kml", "trainingcenterdatabase": "tcx"}
+EXPORT_FROM_THE_PHONE = (
+    "This export from Google holds no positions. Since 2024 Google keeps the timeline on the phone, so export it "
+    "there. On Android: Settings, Location, Location services, Timeline, Export. "
+    "On an iPhone: Google Maps, Your Timeline, Location and privacy settings, Export."
+)
+
+_XML_READERS = {"gpx": "gpx", "kml": "kml", "TrainingCenterDatabase": "tcx"}
 _XML_ROOT = re.compile(r"(?:<\?.*?\?>\s*|<!--.*?-->\s*|<![^>]*>\s*|\]>\s*)*+<(?:[\w.-]+:)?([\w.-]+)", re.DOTALL)
 _JSON = re.compile(r'\{\s*["}]|\[\s*[{\]]')
+_JSON_AFTER_REMARK = re.compile(rf"(?:(?://|#|```).*\n\s*)++(?:{_JSON.pattern})")
 _RECORDER_LINE = re.compile(r"^\d{4}-\d\d-\d\dT\S+[ \t]+\S+[ \t]+\{", re.MULTILINE)
 _GLANCE_LENGTH = 4096
+_BINARY_SIGNATURE_LENGTH = 16
 
 
 def reader_for(content: Content) -> Callable[[Content], Iterator[Batch]]:
@@ -36,15 +44,17 @@ def _reader_name(content: Content) -> str:
     if not head:
         raise UnreadableFile(Cause.EMPTY, "The file is empty.")
     if root := _XML_ROOT.match(head):
-        if root[1].lower() not in _XML_READERS:
+        if root[1] not in _XML_READERS:
             raise unknown_format()
-        return _XML_READERS[root[1].lower()]
+        return _XML_READERS[root[1]]
     if _JSON.match(head):
         return "json_files"
     if head.lower().startswith(("geolife trajectory", "oziexplorer track point file")):
         return "plt"
     if _RECORDER_LINE.search(head, 0, _GLANCE_LENGTH):
         return "recorder"
-    if "\0" in head.partition("\n")[0]:
+    if _JSON_AFTER_REMARK.match(head):
+        raise UnreadableFile(Cause.UNKNOWN_FORMAT, "There is text above the JSON. Remove all before the first bracket.")
+    if "\0" in head[:_BINARY_SIGNATURE_LENGTH]:
         raise unknown_format()
     return "csv_files"

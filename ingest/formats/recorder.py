@@ -1,18 +1,17 @@
 """OwnTracks Recorder's .rec files: a line holds an arrival time, a tag and a message."""
 
 from collections.abc import Iterator
-from itertools import chain
 
 from ingest.batch import Batch
 from ingest.formats.content import Content
 from ingest.formats.json_stream import parse
 from ingest.formats.phones import owntracks_reading
-from ingest.formats.readings import Finding, Skip, batches_of
+from ingest.formats.readings import Finding, Skip, batch_of
 
 
 def read(content: Content) -> Iterator[Batch]:
-    lines = filter(str.strip, chain.from_iterable(content.line_blocks()))
-    return batches_of(map(_finding, lines), content.clock)
+    for lines in content.line_blocks():
+        yield batch_of(map(_finding, filter(str.strip, lines)), content.clock)
 
 
 def _finding(line: str) -> Finding:

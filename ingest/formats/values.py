@@ -26,7 +26,7 @@ _SPELLED_NUMBER = re.compile(
     re.VERBOSE,
 )
 _NEGATIVE_MARKS = frozenset("-(SWsw")
-_UNPRINTABLE = re.compile("[\x00-\x1f\x7f\ud800-\udfff]")
+_BLANKS = re.compile(r"[\s\x00-\x1f\x7f\ud800-\udfff]+")
 
 
 def number(value: object) -> float:
@@ -73,7 +73,7 @@ def text(value: object) -> str:
     """A name or tag as one short line that any database can store."""
     if isinstance(value, bool) or not isinstance(value, str | int | float):
         return ""
-    return unicodedata.normalize("NFC", _UNPRINTABLE.sub(" ", str(value)).strip()[:MAX_TEXT_LENGTH])
+    return unicodedata.normalize("NFC", _BLANKS.sub(" ", str(value)).strip())[:MAX_TEXT_LENGTH].rstrip()
 
 
 def dig(value: object, *keys: str) -> Any:
