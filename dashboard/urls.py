@@ -2,6 +2,10 @@ from django.urls import include, path
 
 FEATURES = [
     "frame",
+    "basemap",
+    "home",
+    "day",
+    "corrections",
 ]
 
 urlpatterns = [path("", include(f"dashboard.{feature}.urls")) for feature in FEATURES]

@@ -11,7 +11,8 @@ from accounts.access import person_of
 from dashboard.frame import labels, ranges, units
 from dashboard.frame.icons import SYMBOLS, icon_svg
 from dashboard.frame.navigation import links_for
-from dashboard.frame.today import local_now
+from dashboard.frame.progress import AnalysisProgress, progress_of
+from dashboard.frame.zones import local_now
 
 register = template.Library()
 register.simple_tag(icon_svg, name="icon")
@@ -25,6 +26,11 @@ register.filter("day", units.day)
 def symbol(tone: str) -> SafeString:
     """The icon of a role, a mode or a category."""
     return icon_svg(SYMBOLS[tone or "place"])
+
+
+@register.simple_tag
+def symbol_tones() -> list[str]:
+    return list(SYMBOLS)
 
 
 @register.filter
@@ -48,3 +54,8 @@ def navigation(context: template.RequestContext) -> dict[str, Any]:
 def range_picker(context: template.RequestContext, chosen: ranges.DateRange) -> dict[str, Any]:
     person = person_of(context.request)
     return ranges.picker(context.request, chosen, ranges.presets(local_now(person).date(), person.week_start))
+
+
+@register.simple_tag(takes_context=True)
+def analysis_progress(context: template.RequestContext) -> AnalysisProgress:
+    return progress_of(person_of(context.request))

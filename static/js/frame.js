@@ -1,6 +1,7 @@
 // What every page does: report failed requests, open dialogs, and copy values.
 import { RequestError, csrfToken, failureMessage } from "./api.js";
 import { on } from "./dom.js";
+import "./progress.js";
 import { toast } from "./toast.js";
 
 addEventListener("unhandledrejection", (event) => {

@@ -1,0 +1,42 @@
+"""The offline base map's data. It is the same for everyone, so browsers may keep it."""
+
+import gzip
+import math
+from functools import cache
+
+from django.conf import settings
+from django.http import Http404, HttpRequest, HttpResponse, JsonResponse
+from django.views.decorators.cache import cache_control
+from django.views.decorators.http import require_safe
+
+from analysis.geodata.towns import largest_towns
+
+TOWNS_PER_TILE = 80
+DEEPEST_ZOOM = 10
+KEPT_S = 30 * 24 * 3600
+
+
+@require_safe
+@cache_control(private=True, max_age=KEPT_S)
+def countries(request: HttpRequest, scale: str) -> HttpResponse:
+    return HttpResponse(_packed_countries(scale), "application/json", headers={"Content-Encoding": "gzip"})
+
+
+@cache
+def _packed_countries(scale: str) -> bytes:
+    return gzip.compress((settings.NODE_MODULES / f"world-atlas/countries-{scale}.json").read_bytes(), 4)
+
+
+@require_safe
+@cache_control(private=True, max_age=KEPT_S)
+def towns(request: HttpRequest, z: int, x: int, y: int) -> JsonResponse:
+    if z > DEEPEST_ZOOM or max(x, y) >= 2**z:
+        raise Http404
+    (north, west), (south, east) = _corner_deg(z, x, y), _corner_deg(z, x + 1, y + 1)
+    found = largest_towns(south, west, north, east, TOWNS_PER_TILE)
+    rows = [{"name": t.name, "lat": t.lat_deg, "lon": t.lon_deg, "population": t.population} for t in found]
+    return JsonResponse(rows, safe=False)
+
+
+def _corner_deg(z: int, x: int, y: int) -> tuple[float, float]:
+    return math.degrees(math.atan(math.sinh(math.pi * (1 - 2 * y / 2**z)))), 360 * x / 2**z - 180

@@ -1,0 +1,38 @@
+from datetime import date
+
+from drf_spectacular.utils import OpenApiParameter
+from rest_framework.decorators import api_view
+from rest_framework.request import Request
+from rest_framework.response import Response
+
+from accounts.access import person_of
+from dashboard.day.calendar import dates_with_data
+from dashboard.day.points import DayPoints, day_points
+from dashboard.day.timeline import DayView, day_view
+from dashboard.frame.ranges import RANGE_PARAMETERS, DateRange
+from dashboard.frame.schema import replies_with
+
+DAY = OpenApiParameter("day", date, "path", description="A local date.")
+
+
+@replies_with(list[date], parameters=RANGE_PARAMETERS, operation_id="days_list")
+@api_view()
+def days(request: Request) -> Response:
+    """The local dates that have a visit, a trip or a point."""
+    return Response(dates_with_data(person_of(request), DateRange.of(request)))
+
+
+@replies_with(DayView, parameters=[DAY])
+@api_view()
+def one_day(request: Request, day: date) -> Response:
+    """The visits and trips that touch a local date, whole and in local time, and the gaps between them."""
+    return Response(day_view(person_of(request), day))
+
+
+@replies_with(DayPoints, parameters=[DAY])
+@api_view()
+def points(request: Request, day: date) -> Response:
+    """A day's points, with the reason for each rejected one. Past 1,500, close neighbours are left out."""
+    person = person_of(request)
+    view = day_view(person, day)
+    return Response(day_points(person, view["start"], view["end"]))

@@ -1,0 +1,64 @@
+"""Homes and workplaces, with their names and local dates."""
+
+from datetime import datetime
+from typing import TypedDict
+
+from django.contrib.gis.db.models.functions import Distance
+from django.contrib.gis.geos import Point
+
+from accounts.models import Person
+from analysis.core.grouping import ANCHOR_WITHIN_M
+from analysis.core.place_items import Finding, Role
+from analysis.models import Period, Place, Progress
+from dashboard.frame.zones import local
+
+PeriodView = TypedDict(
+    "PeriodView",
+    {
+        "lat": float,
+        "lon": float,
+        "from": datetime | None,
+        "until": datetime | None,
+        "provisional": bool,
+        "corrected": bool,
+        "name": str,
+        "place": str | None,
+    },
+)
+
+
+class HomeAndWork(TypedDict):
+    homes: list[PeriodView]
+    works: list[PeriodView]
+    home_finding: Finding
+    work_finding: Finding
+
+
+def home_and_work(person: Person) -> HomeAndWork:
+    periods = list(Period.objects.filter(owner=person).order_by("pk"))
+    progress = Progress.objects.filter(owner=person).first() or Progress()
+    return {
+        "homes": [_view(person, period) for period in periods if period.role == Role.HOME],
+        "works": [_view(person, period) for period in periods if period.role == Role.WORK],
+        "home_finding": Finding(progress.home_finding),
+        "work_finding": Finding(progress.work_finding),
+    }
+
+
+def place_at(person: Person, spot: Point) -> Place | None:
+    near = Place.objects.filter(owner=person, position__dwithin=(spot, ANCHOR_WITHIN_M))
+    return near.order_by(Distance("position", spot)).first()
+
+
+def _view(person: Person, period: Period) -> PeriodView:
+    place = place_at(person, period.position)
+    return {
+        "lat": period.lat,
+        "lon": period.lon,
+        "from": local(person, period.start) if period.start else None,
+        "until": local(person, period.end) if period.end else None,
+        "provisional": period.provisional,
+        "corrected": period.corrected,
+        "name": place.name if place else "",
+        "place": place.key if place else None,
+    }

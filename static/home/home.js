@@ -1,0 +1,79 @@
+// The map page: a circle for each place, whose area is the time spent there, and a pin for each home and workplace.
+import { element, on, readJson } from "../js/dom.js";
+import { createMap, dot, fit, pin, popup, sameWorld, show } from "../js/map.js";
+import { followPanel } from "../js/panel.js";
+import { showBoth } from "../js/sheet.js";
+import { duration } from "../js/units.js";
+import { changePeriod, movePeriod } from "./periods.js";
+
+const [SMALLEST_RADIUS_PX, LARGEST_RADIUS_PX] = [5, 38];
+// Where most of the time is spent in one region, the map opens on it, and one holiday does not shrink it to a dot.
+const [REGION_RADIUS_M, REGION_SHARE] = [60_000, 0.7];
+
+const map = createMap();
+const drawing = L.layerGroup().addTo(map);
+const layers = new Map();
+let periods = [];
+
+function draw({ isNewView }) {
+  const data = readJson("map-data") ?? { places: [], periods: [] };
+  const wasEmpty = !layers.size;
+  const world = sameWorld([...data.places, ...data.periods].map(({ lon }) => lon));
+  periods = data.periods;
+  drawing.clearLayers();
+  layers.clear();
+  // The largest come first, so the smaller lie on top and can be clicked.
+  for (const place of data.places) layers.set(place.key, placeCircle(place, world.position(place), data.places[0].seconds));
+  for (const period of periods) layers.set(period.id, periodPin(period, world.position(period), data.places));
+  layers.forEach((layer) => drawing.addLayer(layer));
+  if (isNewView || wasEmpty) frame(data.places, world);
+}
+
+function frame(places, world) {
+  fit(map, (places.length ? places : periods).map(world.position));
+  const seconds = (some) => some.reduce((sum, place) => sum + place.seconds, 0);
+  const region = places.filter((place) => world.position(place).distanceTo(world.position(places[0])) < REGION_RADIUS_M);
+  if (seconds(region) >= REGION_SHARE * seconds(places)) show(map, region.map(world.position), { animate: false });
+}
+
+function placeCircle(place, latLng, mostSeconds) {
+  const radius = SMALLEST_RADIUS_PX + (LARGEST_RADIUS_PX - SMALLEST_RADIUS_PX) * Math.sqrt(place.seconds / mostSeconds || 0);
+  const circle = dot(latLng, { tone: place.role || place.category || "place", radius, fillOpacity: radius > 20 ? 0.22 : 0.5 });
+  return circle.bindPopup(() => placePopup(place)).on("popupopen", () => markRow(place.key)).on("popupclose", () => markRow(null));
+}
+
+function placePopup(place, ...notes) {
+  const visits = interpolate(ngettext("%s visit", "%s visits", place.visits), [place.visits]);
+  const href = `${document.getElementById("places-page").getAttribute("href")}${place.key}/`;
+  const link = element("a", { className: "button small", href }, gettext("Open this place"));
+  return popup(place.name, `${duration(place.seconds)} · ${visits}`, ...notes, link);
+}
+
+function periodPin(period, latLng, places) {
+  const title = [period.role === "home" ? gettext("Home") : gettext("Work"), period.dates].filter(Boolean).join(", ");
+  const marker = pin(latLng, { tone: period.role, title, draggable: true, autoPan: true, zIndexOffset: period.until ? 0 : 100 });
+  const place = places.find(({ key }) => key === period.place);
+  const advice = gettext("Drag the pin to correct it.");
+  marker.bindPopup(() => (place ? placePopup(place, advice) : popup(title, advice)));
+  marker.on("add", () => marker.getElement().classList.toggle("faded", Boolean(period.until)));
+  return marker.on("dragend", () => movePeriod(period, marker.getLatLng().wrap()).finally(() => marker.setLatLng(latLng)));
+}
+
+function markRow(key) {
+  document.querySelector(".ranked[aria-current]")?.removeAttribute("aria-current");
+  const row = document.getElementById(`place-${key}`);
+  row?.setAttribute("aria-current", "true");
+  row?.scrollIntoView({ block: "nearest" });
+}
+
+function goTo(layer) {
+  showBoth();
+  show(map, [layer.getLatLng()], { maxZoom: Math.max(map.getZoom(), 14), animate: false });
+  layer.openPopup();
+}
+
+on("click", "[data-place]", ({ dataset }) => goTo(layers.get(dataset.place)));
+on("click", "[data-period]", ({ dataset }) => goTo(layers.get(dataset.period)));
+on("click", "[data-sets]", ({ dataset }) => changePeriod(map, dataset.sets, periods.find(({ id }) => id === dataset.for)));
+
+followPanel(draw);

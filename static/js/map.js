@@ -1,0 +1,76 @@
+// The map that every page shares, and what is drawn on it. Positions are {lat, lon}; paths are [[lon, lat], ...].
+import { element } from "./dom.js";
+import { addBaseMap } from "./map/base.js";
+import { darkMode, toneColour } from "./map/colours.js";
+import { usesMiles } from "./units.js";
+
+export { sameWorld } from "./map/date-line.js";
+export { toneColour };
+
+const CLOSEST_FIT_ZOOM = 16;
+
+/** The map of partials/map.html. Its "Show everything" button fits `map.everything`, which `fit` sets. */
+export function createMap() {
+  const container = document.getElementById("map");
+  const renderer = L.canvas({ tolerance: L.Browser.mobile ? 10 : 4, padding: 0.3 });
+  const map = L.map(container, { renderer, zoomControl: false, minZoom: 1, maxZoom: 19 }).setView([30, 10], 2);
+  map.attributionControl.setPrefix(false);
+  L.control.scale({ metric: !usesMiles, imperial: usesMiles }).addTo(map);
+  addBaseMap(map);
+
+  const tools = { "zoom-in": () => map.zoomIn(), "zoom-out": () => map.zoomOut(), fit: () => show(map, map.everything ?? []) };
+  for (const [name, run] of Object.entries(tools)) document.getElementById(`map-${name}`).onclick = run;
+  new ResizeObserver(() => map.invalidateSize()).observe(container);
+  darkMode.addEventListener("change", () => map.eachLayer((layer) => layer.recolour?.()));
+  return map;
+}
+
+/** Bring some Leaflet positions into view, and remember them as everything that the map shows. */
+export function fit(map, latLngs) {
+  map.everything = latLngs;
+  show(map, latLngs, { animate: false });
+}
+
+/** Bring some Leaflet positions into view, clear of the controls. */
+export function show(map, latLngs, options = {}) {
+  if (!latLngs.length) return;
+  map.invalidateSize();
+  const margin = Math.min(70, map.getSize().y / 7);
+  const covered = map.getContainer().parentElement.querySelector(".map-footer")?.offsetHeight ?? 0;
+  const padding = { paddingTopLeft: [margin, margin], paddingBottomRight: [margin + 20, margin + covered] };
+  map.fitBounds(L.latLngBounds(latLngs), { maxZoom: CLOSEST_FIT_ZOOM, ...padding, ...options });
+}
+
+/** A copy of one of the icons in partials/map.html: that of a role, a mode or a category. */
+export const symbol = (tone) => document.getElementById("symbols").content.querySelector(`[data-tone="${tone}"] svg`).cloneNode(true);
+
+/** A marker that takes focus, for the few things that matter most. It shows `text`, or else its tone's icon. */
+export function pin(latLng, { tone, title, text, ...options }) {
+  const html = element("span", { className: `pin tone-${tone}` }, text ?? symbol(tone));
+  const marker = L.marker(latLng, { icon: L.divIcon({ html, className: "", iconSize: [32, 32], popupAnchor: [0, -12] }), title, ...options });
+  return marker.on("add", () => (marker.getElement().ariaLabel = title));
+}
+
+/** A circle on the canvas, of which there can be thousands. */
+export function dot(latLng, { tone, ...options }) {
+  const circle = L.circleMarker(latLng, { radius: 6, weight: 1.5, fillOpacity: 0.55, ...options });
+  return toned(circle, tone);
+}
+
+/** A line on the canvas. Walks are dotted, and flights and unknown modes dashed, so that colour is not the only sign. */
+export function line(latLngs, { tone, ...options }) {
+  const dashArray = { walk: "0.1 8", run: "0.1 8", flight: "10 9", unknown: "5 9" }[tone];
+  return toned(L.polyline(latLngs, { weight: 4.5, opacity: 0.9, dashArray, ...options }), tone);
+}
+
+/** Give a Leaflet path the colour of a tone, in light and in dark. */
+export function toned(path, tone) {
+  path.recolour = () => path.setStyle({ color: toneColour(tone) });
+  return path.recolour();
+}
+
+/** Content for bindPopup or bindTooltip, which would take a plain string for markup. Lines are text or elements. */
+export function popup(title, ...lines) {
+  const rows = lines.filter(Boolean).map((row) => (typeof row === "string" ? element("span", { className: "muted" }, row) : row));
+  return element("div", { className: "stack tight" }, element("strong", {}, title), ...rows);
+}

@@ -1,0 +1,50 @@
+// What lies under everything: this server's own map, or OpenStreetMap's tiles for those who ask for them.
+import { api } from "../api.js";
+import { streetMapLayer } from "../street-map.js";
+import { darkMode } from "./colours.js";
+import { LandLayer } from "./land.js";
+import { TownLayer } from "./towns.js";
+
+const OFFER_DECLINED = "online-map-declined";
+
+const onlineLayer = () =>
+  L.tileLayer("https://tile.openstreetmap.org/{z}/{x}/{y}.png", {
+    maxZoom: 19,
+    className: "online-tiles",
+    referrerPolicy: "origin", // Their servers refuse a request without a Referer. The page's path stays private.
+    attribution: '© <a href="https://www.openstreetmap.org/copyright">OpenStreetMap</a> contributors',
+  });
+
+export function addBaseMap(map) {
+  const area = map.getContainer().parentElement;
+  const offer = document.getElementById("online-offer");
+  let layers = L.layerGroup();
+
+  async function draw() {
+    layers.remove();
+    const mine = (layers = L.layerGroup().addTo(map));
+    offer.hidden = true;
+    if (area.dataset.baseMap === "openstreetmap") return mine.addLayer(onlineLayer());
+    const towns = new TownLayer();
+    mine.addLayer(new LandLayer()).addLayer(towns);
+    const streets = await streetMapLayer(darkMode.matches ? "dark" : "light");
+    if (mine !== layers) return;
+    if (streets) mine.addLayer(streets.setZIndex(2));
+    towns.giveWayTo(streets);
+    offer.hidden = Boolean(streets || localStorage.getItem(OFFER_DECLINED));
+  }
+
+  for (const choice of area.querySelectorAll("[data-chooses]")) {
+    choice.onclick = async () => {
+      area.dataset.baseMap = (await api("PATCH", "settings/", { base_map: choice.dataset.chooses })).base_map;
+      choice.closest("[popover]")?.hidePopover();
+      draw();
+    };
+  }
+  offer.querySelector("[data-declines]").onclick = () => {
+    localStorage.setItem(OFFER_DECLINED, "yes");
+    offer.hidden = true;
+  };
+  darkMode.addEventListener("change", draw);
+  draw();
+}

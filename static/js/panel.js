@@ -1,0 +1,70 @@
+// The panel of layouts/map.html: swapped in place, so that the map stays, while the URL and Back still work.
+import { request } from "./api.js";
+import { on } from "./dom.js";
+import { followResults } from "./progress.js";
+import "./sheet.js";
+
+const panel = document.getElementById("panel");
+const view = () => location.pathname + location.search;
+let draw = () => {};
+let shown = { view: view(), html: panel.innerHTML };
+let loading = null;
+
+/** Call `drawMap({isNewView})` now and after each swap. `isNewView` is false when the same URL was only refreshed. */
+export function followPanel(drawMap) {
+  draw = drawMap;
+  draw({ isNewView: true });
+  followResults(() => (isInUse() ? false : load(view())));
+}
+
+const isInUse = () => loading || document.querySelector("dialog[open], :popover-open, .picking, .leaflet-dragging");
+
+export const refreshPanel = () => load(view());
+
+/** Go to another URL of the same page. */
+export const openInPanel = (url) => load(url, { isNavigation: true });
+
+async function load(url, { isNavigation = false } = {}) {
+  loading?.abort();
+  const mine = (loading = new AbortController());
+  panel.ariaBusy = "true";
+  try {
+    const response = await request(url, { signal: mine.signal });
+    const page = new DOMParser().parseFromString(await response.text(), "text/html");
+    if (!page.getElementById("panel")) return location.assign(url);
+    if (isNavigation && response.url !== location.href) history.pushState(null, "", response.url);
+    document.querySelector(":popover-open")?.hidePopover();
+    swap(page);
+  } finally {
+    if (loading === mine) [loading, panel.ariaBusy] = [null, null];
+  }
+}
+
+function swap(page) {
+  const fresh = page.getElementById("panel");
+  const isNewView = view() !== shown.view;
+  if (!isNewView && fresh.innerHTML === shown.html) return;
+  const [focused, scrollTop] = [document.activeElement, panel.scrollTop];
+  shown = { view: view(), html: fresh.innerHTML };
+  document.title = page.title;
+  panel.replaceChildren(...fresh.childNodes);
+  htmx.process(panel);
+  panel.scrollTop = isNewView ? 0 : scrollTop;
+  draw({ isNewView });
+  if (!focused.isConnected) (document.getElementById(focused.id) ?? panel).focus({ preventScroll: true });
+}
+
+addEventListener("popstate", () => view() !== shown.view && load(view()));
+
+on("click", "[data-panel-links] a[href]", (link, event) => {
+  if (event.ctrlKey || event.metaKey || event.shiftKey || event.altKey) return;
+  event.preventDefault();
+  openInPanel(link.href);
+});
+
+on("submit", "[data-panel-links] form", (form, event) => {
+  event.preventDefault();
+  const url = new URL(form.action);
+  url.search = new URLSearchParams([...new FormData(form)].filter(([, value]) => value));
+  openInPanel(url);
+});

@@ -1,0 +1,72 @@
+// Choosing a spot: one of the person's places, or a click on the map. Needs partials/place_picker.html.
+import { api } from "./api.js";
+import { button, element } from "./dom.js";
+import { setSheet, showBoth } from "./sheet.js";
+import { distance } from "./units.js";
+
+const dialog = document.getElementById("place-picker");
+const [search, list] = [dialog.querySelector("[type=search]"), dialog.querySelector("ul")];
+const hint = document.getElementById("picking-hint");
+let searching = null;
+
+/** Resolves to {lat, lon}, or to null if the person gives up. `near` is the key of the place to sort from. */
+export function pickPosition(map, { title, near = "" }) {
+  return new Promise((resolve) => {
+    const leaveWith = (answer) => () => {
+      if (!dialog.querySelector("form").reportValidity()) return;
+      resolve(answer());
+      dialog.close();
+    };
+    dialog.querySelector("h2").textContent = title;
+    dialog.querySelector("[data-on-map]").onclick = leaveWith(() => pickOnMap(map));
+    dialog.onclose = () => resolve(null);
+    search.value = "";
+    search.oninput = () => offer(near, (place) => leaveWith(() => ({ lat: place.lat, lon: place.lon })));
+    list.replaceChildren();
+    dialog.showModal();
+    search.oninput();
+  });
+}
+
+async function offer(near, chooser) {
+  searching?.abort();
+  searching = new AbortController();
+  const query = new URLSearchParams({ near, q: search.value });
+  const places = await api("GET", `place-choices/?${query}`, null, { signal: searching.signal });
+  const rows = places.map((place) => {
+    const choice = button(element("span", { className: "grow truncate" }, place.name), chooser(place), "menu-item");
+    choice.append(element("span", { className: "muted small" }, place.distance_m ? distance(place.distance_m) : place.town));
+    return element("li", {}, choice);
+  });
+  list.replaceChildren(...(rows.length ? rows : [element("li", { className: "empty muted" }, gettext("No place matches."))]));
+}
+
+/** Resolves to the next spot clicked, or to null on Escape or Cancel. Enter takes the centre of the map. */
+export function pickOnMap(map) {
+  return new Promise((resolve) => {
+    const area = map.getContainer().parentElement;
+    const listening = new AbortController();
+    const finish = (latlng) => {
+      listening.abort();
+      map.off("click", onClick);
+      area.classList.remove("picking");
+      hint.hidden = true;
+      showBoth();
+      resolve(latlng && { lat: latlng.lat, lon: latlng.wrap().lng });
+    };
+    const onClick = (event) => finish(event.latlng);
+    const onKey = ({ key, target }) => {
+      if (key === "Escape") finish(null);
+      if (key === "Enter" && target === map.getContainer()) finish(map.getCenter());
+    };
+    map.closePopup().on("click", onClick);
+    addEventListener("keydown", onKey, { signal: listening.signal });
+    hint.querySelector("button").onclick = () => finish(null);
+    area.classList.add("picking");
+    hint.hidden = false;
+    setSheet("low");
+    setTimeout(() => map.getContainer().focus()); // After the closing dialog has handed focus back.
+  });
+}
+
+dialog.querySelector("form").onsubmit = (event) => event.preventDefault();
