@@ -1,17 +1,12 @@
-from functools import partial
-
-from django.core.files.storage import default_storage
-from django.db import transaction
-
 from accounts.models import Device, Person
+from ingest.imports.actions import forget_imports
 from ingest.locking import lock_history
-from ingest.models import Import, Point, SpareCopy
+from ingest.models import Point, SpareCopy
 
 
 def forget_person(instance: Person, **signal: object) -> None:
     """Remove what no foreign key leads to, and whatever a writer added after Django had listed what to delete."""
     lock_history(instance.pk)
-    for upload in Import.objects.filter(owner=instance).exclude(upload="").values_list("upload", flat=True):
-        transaction.on_commit(partial(default_storage.delete, upload), robust=True)
-    for model in (Point, SpareCopy, Import, Device):
+    forget_imports(instance.pk)
+    for model in (Point, SpareCopy, Device):
         model.objects.filter(owner=instance).delete()

@@ -43,8 +43,8 @@ HAND_OVER = f"""
         ) heir
         WHERE {IN_RANGE} AND point.import_id = %(import)s
     ), promoted AS (
-        UPDATE ingest_point SET ({MEASURED}) = ({", ".join(f"heirs.{name}" for name in MEASURED.split(", "))})
-        FROM heirs WHERE ingest_point.ctid = point_row
+        UPDATE ingest_point point SET ({MEASURED}) = ({", ".join(f"heirs.{name}" for name in MEASURED.split(", "))})
+        FROM heirs WHERE point.ctid = point_row AND {IN_RANGE}
     ), spent AS (
         DELETE FROM ingest_sparecopy WHERE ctid = ANY (ARRAY(SELECT heir_row FROM heirs))
     ), changes AS (
@@ -110,6 +110,17 @@ def delete_unused_file_devices(owner_id: int) -> None:
     for model in (SpareCopy, VisitReport, TripReport, PlaceReport):
         devices = devices.exclude(pk__in=model.objects.filter(owner_id=owner_id).values("device_id").distinct())
     devices.delete()
+
+
+@transaction.atomic
+def delete_device_without_points(device: Device) -> bool:
+    """Tell whether it went. A device with points stays: deleting those is a separate, deliberate step."""
+    lock_history(device.owner_id)
+    if count_points(device.owner_id, device_id=device.pk):
+        return False
+    delete_points(device.owner_id, device_id=device.pk)  # Its spare copies and reports.
+    device.delete()
+    return True
 
 
 def _limits(owner_id: int, start_ms: int | None, end_ms: int | None) -> dict[str, Any]:

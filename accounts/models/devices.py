@@ -19,6 +19,14 @@ class Device(models.Model):
     class Meta:
         constraints = [models.UniqueConstraint(fields=["owner", "software", "tag"], name="one_device_per_label")]
 
+    @property
+    def is_phone(self) -> bool:
+        return self.tag is None
+
+    @property
+    def has_token(self) -> bool:
+        return self.token_digest is not None
+
 
 class Pause(models.Model):
     """Points timed within a pause are dropped, whenever they arrive."""

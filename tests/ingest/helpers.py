@@ -1,10 +1,14 @@
 from dataclasses import fields
 
 import numpy as np
+from django.core.files.base import ContentFile
+from django.core.files.storage import default_storage
+from django.db.models import Sum
 
 from ingest.batch import Batch, DeviceLabel
 from ingest.columns import Points
-from ingest.models import ChangedSpan
+from ingest.imports.actions import submit
+from ingest.models import ChangedSpan, Traffic
 from ingest.reading import iter_points
 from ingest.times import to_ms
 
@@ -42,3 +46,21 @@ def assert_same_points(actual, expected):
     for field in fields(Points):
         if field.name != "device":
             np.testing.assert_array_equal(getattr(actual, field.name), getattr(expected, field.name), strict=True)
+
+
+def csv_of(seconds):
+    rows = (f"{NOON_MS // 1000 + second},{52.5 + second % 10_000 * 1e-5:.5f},13.4\n" for second in seconds)
+    return f"time,lat,lon\n{''.join(rows)}".encode()
+
+
+def queue_import(person, content, name="walk.csv"):
+    return submit(person.pk, ContentFile(content), name)
+
+
+def kept_uploads():
+    return default_storage.listdir("imports")[1] if default_storage.exists("imports") else []
+
+
+def traffic_counts():
+    totals = Traffic.objects.values_list("protocol", "outcome", "cause").annotate(Sum("count"))
+    return {" ".join(filter(None, key)): count for *key, count in totals}

@@ -1,0 +1,1 @@
+"""Imports, devices and pausing under /api/v1/."""

@@ -1,0 +1,134 @@
+from collections.abc import Callable
+
+from django.db.models import QuerySet
+from django.utils.translation import gettext as _
+from drf_spectacular.utils import OpenApiResponse, extend_schema
+from rest_framework import generics, serializers, status
+from rest_framework.exceptions import PermissionDenied
+from rest_framework.pagination import LimitOffsetPagination
+from rest_framework.parsers import MultiPartParser
+from rest_framework.request import Request
+from rest_framework.response import Response
+from rest_framework.views import APIView
+
+from accounts.access import StoresOnlyAfterOptIn, owned, owned_or_404, person_of
+from accounts.authentication import ApiTokenAuthentication
+from accounts.models import Person
+from ingest.imports import actions
+from ingest.imports.receiving import NoRoom, is_disk_full, prepare_for_upload
+from ingest.imports.zones import validate_zone
+from ingest.models import Import
+
+
+class ImportSerializer(serializers.ModelSerializer):
+    progress = serializers.FloatField(help_text="From 0 to 1.")
+    skipped_by_reason = serializers.DictField(child=serializers.IntegerField())
+    can_cancel = serializers.BooleanField()
+    can_undo = serializers.BooleanField()
+    can_retry = serializers.BooleanField()
+
+    class Meta:
+        model = Import
+        fields = [
+            *("id", "file_name", "size_bytes", "time_zone", "created_at", "state", "progress"),
+            *("added", "duplicates", "skipped", "skipped_by_reason", "first", "last", "message", "cause"),
+            *("can_cancel", "can_undo", "can_retry"),
+        ]
+
+
+class UploadSerializer(serializers.Serializer):
+    file = serializers.FileField(allow_empty_file=True)
+    time_zone = serializers.CharField(
+        default="", allow_blank=True, validators=[validate_zone], help_text="For times that name no zone. Default: UTC."
+    )
+
+
+class ImportPagination(LimitOffsetPagination):
+    default_limit = 100
+    max_limit = 1000
+
+
+@extend_schema(tags=["imports"])
+class ImportList(generics.ListAPIView):
+    """Your imports, newest first."""
+
+    permission_classes = [StoresOnlyAfterOptIn]
+    parser_classes = [MultiPartParser]
+    serializer_class = ImportSerializer
+    pagination_class = ImportPagination
+
+    def get_queryset(self) -> QuerySet[Import]:
+        return owned(Import, self.request).order_by("-pk")
+
+    def perform_authentication(self, request: Request) -> None:
+        # A browser's CSRF check reads the body, so what can be refused unread is refused before that.
+        if request.method == "POST":
+            by_token = ApiTokenAuthentication().authenticate(request)
+            sender = by_token[0] if by_token else request._request.user
+            if isinstance(sender, Person):
+                if not sender.has_opted_in:
+                    raise PermissionDenied(StoresOnlyAfterOptIn.message)
+                prepare_for_upload(request._request)
+        super().perform_authentication(request)
+
+    def handle_exception(self, exc: Exception) -> Response:
+        return super().handle_exception(NoRoom() if is_disk_full(exc) else exc)
+
+    @extend_schema(
+        request=UploadSerializer,
+        responses={
+            201: ImportSerializer,
+            413: OpenApiResponse(description="The file is larger than the limit."),
+            503: OpenApiResponse(description="The server's disk is full."),
+        },
+    )
+    def post(self, request: Request) -> Response:
+        """Upload one file, which is then imported in the background."""
+        upload = UploadSerializer(data=request.data)
+        upload.is_valid(raise_exception=True)
+        if len(request.FILES.getlist("file")) > 1:
+            raise serializers.ValidationError({"file": [_("Send one file a request, or zip them.")]})
+        file = upload.validated_data["file"]
+        row = actions.submit(person_of(request).pk, file, file.name, upload.validated_data["time_zone"])
+        return Response(ImportSerializer(row).data, status.HTTP_201_CREATED)
+
+
+@extend_schema(tags=["imports"])
+class ImportDetail(generics.RetrieveAPIView):
+    serializer_class = ImportSerializer
+
+    def get_queryset(self) -> QuerySet[Import]:
+        return owned(Import, self.request)
+
+
+@extend_schema(
+    tags=["imports"],
+    request=None,
+    responses={202: ImportSerializer, 409: OpenApiResponse(description="The import's state does not allow it.")},
+)
+class ImportAction(APIView):
+    act: Callable[[Import], None]
+
+    def post(self, request: Request, pk: int) -> Response:
+        row = owned_or_404(Import, request, pk=pk)
+        self.act(row)
+        return Response(ImportSerializer(row).data, status.HTTP_202_ACCEPTED)
+
+
+class CancelImport(ImportAction):
+    """Stop an import, and take back what it has added."""
+
+    act = staticmethod(actions.cancel)
+
+
+class UndoImport(ImportAction):
+    """Take back a finished import. Points that another import or a phone also supplied stay."""
+
+    act = staticmethod(actions.undo)
+
+
+class RetryImport(ImportAction):
+    """Run a failed import again, within the week for which its file is kept."""
+
+    permission_classes = [StoresOnlyAfterOptIn]
+    act = staticmethod(actions.retry)

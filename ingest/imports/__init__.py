@@ -1,0 +1,1 @@
+"""A file from its upload to its last stored point, and back out again."""

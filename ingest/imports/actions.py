@@ -1,0 +1,111 @@
+"""What a person can do with an import. Each is a change to its row, which a worker then acts on."""
+
+import uuid
+
+from django.core.exceptions import PermissionDenied
+from django.core.files import File
+from django.core.files.storage import default_storage
+from django.db import transaction
+from django.utils import timezone
+from django.utils.translation import gettext_lazy as _
+from rest_framework.exceptions import APIException
+
+from accounts.access import StoresOnlyAfterOptIn
+from config.celery import wake
+from ingest.locking import lock_history
+from ingest.models import Import
+from ingest.text import storable
+
+State = Import.State
+
+UPLOADS_FOLDER = "imports"
+RUN_TASK = "ingest.tasks.run_imports"
+NOTHING_FOUND = {"added": 0, "duplicates": 0, "skipped": 0, "skipped_by_reason": {}, "first": None, "last": None}
+
+
+class WrongState(APIException):
+    status_code = 409
+    default_detail = _("The import has moved on, and that is no longer possible.")
+
+
+def submit(owner_id: int, file: File, file_name: str, time_zone: str = "") -> Import:
+    """Keep the file and queue it. Its name in the storage is ours, whatever it was called."""
+    upload = f"{UPLOADS_FOLDER}/{uuid.uuid4().hex}"
+    try:
+        upload = default_storage.save(upload, file)
+        with transaction.atomic():
+            if not lock_history(owner_id):
+                raise PermissionDenied(StoresOnlyAfterOptIn.message)
+            fields = {"file_name": storable(file_name, 255), "size_bytes": default_storage.size(upload)}
+            row = Import.objects.create(owner_id=owner_id, upload=upload, time_zone=time_zone, **fields)
+    except BaseException:
+        default_storage.delete(upload)
+        raise
+    wake(RUN_TASK)
+    return row
+
+
+@transaction.atomic
+def cancel(row: Import) -> None:
+    """Stop, and take back what has been added so far."""
+    if not _reload(row).can_cancel:
+        raise WrongState
+    if row.batches_done:
+        update(row, ends_as=State.CANCELLED)
+        wake(RUN_TASK)
+    else:
+        finish(row, State.CANCELLED)
+
+
+@transaction.atomic
+def undo(row: Import) -> None:
+    if not _reload(row).can_undo:
+        raise WrongState
+    update(row, state=State.QUEUED, ends_as=State.UNDONE, message="")
+    wake(RUN_TASK)
+
+
+@transaction.atomic
+def retry(row: Import) -> None:
+    if not _reload(row).can_retry:
+        raise WrongState
+    update(row, state=State.QUEUED, batches_done=0, read_bytes=0, fruitless_starts=0, message="", cause="")
+    wake(RUN_TASK)
+
+
+@transaction.atomic
+def forget_imports(owner_id: int) -> None:
+    """Remove someone's uploads and the record of their imports, which stops any that is running."""
+    lock_history(owner_id)
+    for row in Import.objects.filter(owner_id=owner_id).exclude(upload=""):
+        discard_upload(row)
+    Import.objects.filter(owner_id=owner_id).delete()
+
+
+def finish(row: Import, state: str) -> None:
+    """Come to rest. Only a failed import keeps its file, so that it can be tried again."""
+    update(row, state=state, ends_as="", **({} if state == State.DONE else NOTHING_FOUND))
+    if state != State.FAILED:
+        discard_upload(row)
+
+
+def discard_upload(row: Import) -> None:
+    if name := row.upload.name:
+        update(row, upload="")
+        transaction.on_commit(lambda: default_storage.delete(name), robust=True)
+
+
+def update(row: Import, **fields: object) -> None:
+    fields["updated_at"] = timezone.now()
+    Import.objects.filter(pk=row.pk).update(**fields)
+    for name, value in fields.items():
+        setattr(row, name, value)
+
+
+def _reload(row: Import) -> Import:
+    lock_history(row.owner_id)
+    try:
+        row.refresh_from_db()
+    except Import.DoesNotExist:
+        raise WrongState from None
+    return row

@@ -1,0 +1,66 @@
+"""Sharing a worker between people.
+
+One person's imports run one after another, so that nobody takes more than one worker. A worker serves several people
+in turn, a batch each, and keeps their readers open: going back to the queue would mean reading a file from its start.
+"""
+
+from collections.abc import Generator, Iterator
+from contextlib import ExitStack, closing, suppress
+from datetime import timedelta
+
+from django.db import Error, connection
+from django.db.models import Min
+from django.utils import timezone
+
+from ingest.database import fetch_row
+from ingest.imports.storing import store
+from ingest.imports.withdrawal import withdraw
+from ingest.models import Import
+
+MAX_PEOPLE_AT_ONCE = 4  # Each open reader holds memory.
+LEFT_FOR_IDLE_WORKERS = timedelta(seconds=1)
+IMPORT_LOCKS = 0x696D706F  # Sets these apart from other advisory locks on the same ids.
+
+
+def run_waiting_imports() -> None:
+    """Work until no import is left that another worker does not have."""
+    turns: dict[int, Iterator[None]] = {}
+    with ExitStack() as stack:
+        while True:
+            for owner_id in _waiting_owners(is_busy=bool(turns)):
+                if owner_id not in turns and len(turns) < MAX_PEOPLE_AT_ONCE:
+                    turn = stack.enter_context(closing(work_for(owner_id)))
+                    if _advance(turn):
+                        turns[owner_id] = turn
+                        break
+            if not turns:
+                return
+            turns = {owner_id: turn for owner_id, turn in turns.items() if _advance(turn)}
+
+
+def work_for(owner_id: int) -> Generator[None]:
+    """Run someone's imports, oldest first, a batch a step. Ends at once if another process is doing so.
+
+    The lock belongs to the database connection, so a killed worker lets go of it by dying.
+    """
+    lock = {"kind": IMPORT_LOCKS, "owner": owner_id}
+    if fetch_row("SELECT pg_try_advisory_lock(%(kind)s, %(owner)s)", lock) != (True,):
+        return
+    try:
+        while row := Import.objects.filter(owner_id=owner_id, state__in=Import.ACTIVE).order_by("pk").first():
+            yield from withdraw(row) if row.ends_as else store(row)
+            yield
+    finally:
+        with suppress(Error), connection.cursor() as cursor:
+            cursor.execute("SELECT pg_advisory_unlock(%(kind)s, %(owner)s)", lock)
+
+
+def _advance(turn: Iterator[None]) -> bool:
+    return next(turn, "ended") is None
+
+
+def _waiting_owners(is_busy: bool) -> list[int]:
+    waiting = Import.objects.filter(state__in=Import.ACTIVE).values("owner_id").annotate(since=Min("updated_at"))
+    if is_busy:
+        waiting = waiting.filter(since__lte=timezone.now() - LEFT_FOR_IDLE_WORKERS)
+    return list(waiting.order_by("since").values_list("owner_id", flat=True))

@@ -1,0 +1,81 @@
+import time
+from argparse import ArgumentParser
+from contextlib import closing
+from pathlib import Path
+from typing import Any
+
+from django.core.files import File
+from django.core.management import BaseCommand, CommandError
+
+from accounts.models import Person
+from ingest import traffic
+from ingest.imports.actions import submit
+from ingest.imports.turns import work_for
+from ingest.imports.zones import zone_names
+from ingest.models import Import
+
+POLL_S = 0.2
+
+
+class Command(BaseCommand):
+    help = "Import location files into someone's account."
+
+    def add_arguments(self, parser: ArgumentParser) -> None:
+        parser.add_argument("name", metavar="NAME")
+        parser.add_argument("files", metavar="FILE", nargs="+", type=Path)
+        parser.add_argument("--time-zone", default="", help="for times that name none, such as Europe/Paris")
+
+    def handle(self, name: str, files: list[Path], time_zone: str, **options: Any) -> None:
+        person = _person_who_opted_in(name)
+        if time_zone and time_zone not in zone_names():
+            raise CommandError(f"{time_zone} is not the name of a time zone, such as Europe/Paris.")
+        if missing := [str(path) for path in files if not path.is_file()]:
+            raise CommandError(f"Not a file: {', '.join(missing)}")
+        unfinished = sum(self.run(_submit(person, path, time_zone)).state != Import.State.DONE for path in files)
+        traffic.flush()
+        if unfinished:
+            raise CommandError(f"{unfinished} of {len(files)} files could not be imported.")
+
+    def run(self, row: Import) -> Import:
+        """Do the work here, unless a worker has got to it first."""
+        while row.is_active:
+            with closing(work_for(row.owner_id)) as steps:
+                for _ in steps:
+                    self.follow(row)
+            if self.follow(row).is_active:
+                time.sleep(POLL_S)
+        self.stdout.write(f"{row.file_name}: {_outcome(row)} {row.message}".rstrip())
+        return row
+
+    def follow(self, row: Import) -> Import:
+        tenths = int(row.progress * 10)
+        row.refresh_from_db()
+        if row.is_active and tenths < int(row.progress * 10) and row.batches_done > 1:
+            self.stderr.write(f"{row.file_name}: {row.progress:.0%}", style_func=str)
+        return row
+
+
+def _person_who_opted_in(name: str) -> Person:
+    person = Person.objects.filter(username__iexact=name).first()
+    if person is None:
+        raise CommandError(f"There is no account named {name}.")
+    if not person.has_opted_in:
+        raise CommandError(f"{name} has not opted in to location history. They can do so after signing in.")
+    return person
+
+
+def _submit(person: Person, path: Path, time_zone: str) -> Import:
+    try:
+        with path.open("rb") as stream:
+            return submit(person.pk, File(stream), path.name, time_zone)
+    except OSError as error:
+        raise CommandError(f"{path}: {error.strerror}.") from None
+
+
+def _outcome(row: Import) -> str:
+    if row.state != Import.State.DONE:
+        return f"{row.state}."
+    reasons = ", ".join(f"{reason}: {count}" for reason, count in row.skipped_by_reason.items())
+    counts = f"{row.added} added, {row.duplicates} already known, {row.skipped} skipped"
+    dates = f", from {row.first.isoformat()} to {row.last.isoformat()}" if row.first and row.last else ""
+    return f"{counts}{f' ({reasons})' if reasons else ''}{dates}."

@@ -1,0 +1,55 @@
+"""Which phone a request comes from, and whether it has sent too many."""
+
+import base64
+import time
+from collections import Counter
+
+from django.http import HttpRequest
+
+from accounts.tokens import digest_of
+from ingest.database import fetch_row
+from ingest.writer import Phone
+
+# Twice the longest queue that any app keeps, so that a phone back from weeks offline is never slowed.
+MAX_REQUESTS_PER_HOUR = 200_000
+
+DEVICE_BY_TOKEN = """
+    SELECT owner_id, device.id FROM accounts_device device JOIN accounts_person person ON person.id = owner_id
+    WHERE token_digest = %(digest)s AND is_active
+"""
+
+
+def token_of(request: HttpRequest) -> str:
+    """The Basic password, the Bearer token, or `?token=` for a sender that can set no header."""
+    scheme, _, credentials = request.META.get("HTTP_AUTHORIZATION", "").partition(" ")
+    if scheme.lower() == "bearer":
+        return credentials.strip()
+    if scheme.lower() == "basic":
+        try:
+            return base64.b64decode(credentials).decode(errors="replace").rpartition(":")[2].strip()
+        except ValueError:
+            return ""
+    return request.GET.get("token", "")
+
+
+def phone_with(token: str, software: str) -> Phone | None:
+    row = fetch_row(DEVICE_BY_TOKEN, {"digest": digest_of(token)}, prepare=True) if token else None
+    return Phone(row[0], row[1], software) if row else None
+
+
+class HourlyLimit:
+    """Counted in each process's memory: it costs a post nothing, and holds while Redis is down."""
+
+    def __init__(self) -> None:
+        self.hour = 0
+        self.requests: Counter[int] = Counter()
+
+    def seconds_to_wait(self, device_id: int) -> int:
+        hour, second = divmod(int(time.time()), 3600)
+        if hour != self.hour:
+            self.hour, self.requests = hour, Counter()
+        self.requests[device_id] += 1
+        return 3600 - second if self.requests[device_id] > MAX_REQUESTS_PER_HOUR else 0
+
+
+hourly_limit = HourlyLimit()

@@ -1,0 +1,53 @@
+// The files on their way to the server: one at a time, each with its own row.
+import { button, element } from "../js/dom.js";
+import { upload } from "../js/upload.js";
+
+let queue = Promise.resolve();
+let unsent = 0;
+
+addEventListener("beforeunload", (event) => unsent && event.preventDefault());
+
+/** Queue a file. Resolves once it has been sent, refused or cancelled. */
+export function enqueue(file, timeZone, { maxBytes, tooLarge }) {
+  const row = uploadRow(file.name);
+  if (file.size > Number(maxBytes)) return Promise.resolve(row.fail(tooLarge));
+  unsent += 1;
+  queue = queue.then(() => send(file, timeZone, row)).finally(() => (unsent -= 1));
+  return queue;
+}
+
+async function send(file, timeZone, row) {
+  const form = new FormData();
+  form.append("time_zone", timeZone);
+  form.append("file", file);
+  try {
+    await upload("/api/v1/imports/", form, { onProgress: row.show, signal: row.signal });
+    row.remove();
+  } catch (error) {
+    row.fail(error.message);
+  }
+}
+
+function uploadRow(name) {
+  const controller = new AbortController();
+  const progress = element("progress", { value: 0, ariaLabel: name });
+  const status = element("p", { className: "small muted" }, gettext("Waiting to upload"));
+  const close = button(gettext("Cancel"), () => (controller.abort(), item.remove()), "button small quiet");
+  const title = element("strong", { className: "strong-name" }, name);
+  const item = element("li", {}, element("div", { className: "grow stack tight" }, title, progress, status), close);
+  document.getElementById("uploads").append(item);
+  return {
+    signal: controller.signal,
+    remove: () => item.remove(),
+    show(share) {
+      progress.value = share;
+      status.textContent = interpolate(gettext("Uploading, %s%"), [Math.floor(share * 100)]);
+      close.disabled = share === 1; // The server has it all, so it is now the import that can be cancelled.
+    },
+    fail(message) {
+      progress.remove();
+      Object.assign(status, { className: "notice small tone-error", role: "alert", textContent: message });
+      Object.assign(close, { textContent: gettext("Dismiss"), disabled: false });
+    },
+  };
+}

@@ -1,0 +1,136 @@
+from contextlib import closing
+from datetime import timedelta
+from itertools import islice
+
+import pytest
+from django.core.files.storage import default_storage
+
+from accounts.consent import set_consent
+from accounts.models import Device
+from ingest import upkeep
+from ingest.formats.errors import Cause, UnreadableFile
+from ingest.imports import actions, storing, turns, withdrawal
+from ingest.imports.turns import run_waiting_imports, work_for
+from ingest.models import Import, SpareCopy
+from tests.ingest.helpers import batch_of, csv_of, kept_uploads, queue_import, stored, stored_seconds
+
+pytestmark = pytest.mark.usefixtures("small_batches")
+
+MANY = range(3000)
+
+
+def work_briefly(person, steps=2):
+    with closing(work_for(person.pk)) as work:
+        list(islice(work, steps))
+
+
+def reader_that_raises(error):
+    def read(stream, name, zone):
+        yield batch_of([1, 2])
+        raise error
+
+    return read
+
+
+def test_an_interrupted_import_ends_with_the_counts_of_an_undisturbed_one(ada):
+    row = queue_import(ada, csv_of([*MANY, *MANY[:500]]) + b"1,,\n")
+    work_briefly(ada)
+    row.refresh_from_db()
+    assert 0 < row.progress < 1
+    assert 0 < row.added == len(stored(ada)) < len(MANY)
+
+    run_waiting_imports()
+
+    row.refresh_from_db()
+    assert (row.state, row.added, row.duplicates, row.skipped) == ("done", len(MANY), 500, 1)
+
+
+@pytest.mark.parametrize("stop", [actions.cancel, lambda row: set_consent(row.owner, False)])
+def test_cancelling_or_opting_out_midway_takes_back_only_that_import(ada, monkeypatch, stop):
+    monkeypatch.setattr(withdrawal, "POINTS_PER_STEP", 70)
+    queue_import(ada, csv_of([5]))
+    run_waiting_imports()
+    row = queue_import(ada, csv_of(MANY))
+    work = work_for(ada.pk)
+    next(work)
+
+    stop(row)
+    list(work)
+
+    row.refresh_from_db()
+    assert (row.state, row.added, row.upload.name) == ("cancelled", 0, "")
+    assert (stored_seconds(ada), SpareCopy.objects.count()) == ([5], 0)
+
+
+def test_an_account_deleted_midway_gets_nothing_more(ada):
+    queue_import(ada, csv_of(MANY))
+    owner_id, work = ada.pk, work_for(ada.pk)
+    next(work)
+
+    ada.delete()
+    list(work)
+
+    ada.pk = owner_id
+    assert not stored(ada)
+
+
+@pytest.mark.parametrize(
+    ("error", "cause"), [(UnreadableFile(Cause.TOO_DEEP, "Too deep."), "too_deep"), (KeyError("lat"), "internal")]
+)
+def test_a_file_that_fails_late_leaves_nothing_behind(ada, monkeypatch, error, cause):
+    monkeypatch.setattr(storing, "read_file", reader_that_raises(error))
+    row = queue_import(ada, b"anything")
+
+    run_waiting_imports()
+
+    row.refresh_from_db()
+    assert (row.state, row.cause, row.added) == ("failed", cause, 0)
+    assert (stored_seconds(ada), Device.objects.count()) == ([], 0)
+
+
+def test_an_outage_is_waited_out_but_not_for_ever(ada, monkeypatch):
+    row = queue_import(ada, csv_of([1, 2]))
+    with monkeypatch.context() as outage:
+        outage.setattr(storing, "read_file", reader_that_raises(TimeoutError()))
+        for _ in range(storing.MAX_FRUITLESS_STARTS + 1):
+            with pytest.raises(TimeoutError):
+                run_waiting_imports()
+        run_waiting_imports()
+    row.refresh_from_db()
+    assert (row.state, row.cause) == ("failed", "interrupted")
+
+    actions.retry(row)
+    run_waiting_imports()
+
+    row.refresh_from_db()
+    assert (row.state, row.added, row.cause) == ("done", 2, "")
+
+
+def test_a_lost_file_fails_its_import(ada):
+    row = queue_import(ada, csv_of([1]))
+    default_storage.delete(row.upload.name)
+    run_waiting_imports()
+    assert Import.objects.get().cause == "upload_missing"
+
+
+def test_a_small_import_does_not_wait_for_someone_elses_large_one(ada, bo, monkeypatch):
+    monkeypatch.setattr(turns, "LEFT_FOR_IDLE_WORKERS", timedelta(0))
+    queue_import(ada, csv_of(MANY), "large.csv")
+    queue_import(bo, csv_of([1]), "small.csv")
+
+    run_waiting_imports()
+
+    finished = Import.objects.filter(state="done").order_by("updated_at")
+    assert [row.file_name for row in finished] == ["small.csv", "large.csv"]
+
+
+def test_a_file_without_an_import_is_removed_once_it_cannot_be_an_upload_under_way(ada, monkeypatch):
+    queue_import(ada, csv_of([1])).delete()
+    queue_import(ada, csv_of([2]))
+
+    upkeep.remove_stale_uploads()
+    assert len(kept_uploads()) == 2
+
+    monkeypatch.setattr(upkeep, "UNCLAIMED_UPLOAD_LIFETIME", timedelta(minutes=-1))
+    upkeep.remove_stale_uploads()
+    assert len(kept_uploads()) == 1
