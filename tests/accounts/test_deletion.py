@@ -23,7 +23,8 @@ ABOUT_NO_ONE = {"auth.Permission", "contenttypes.ContentType", "ingest.Traffic"}
 
 
 def tables_with_rows():
-    return {model._meta.label for model in apps.get_models() if model.objects.exists()} - ABOUT_NO_ONE
+    models = [model for model in apps.get_models() if model._meta.managed]
+    return {model._meta.label for model in models if model.objects.exists()} - ABOUT_NO_ONE
 
 
 @pytest.fixture
