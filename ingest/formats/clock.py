@@ -102,7 +102,7 @@ class Clock:
             return None
         try:
             day = _day(f"{spelling[: match.start()]} {spelling[match.end() :]}".strip(" ,"), self.day_first)
-            return day and datetime.combine(day, _time_of_day(match))
+            return datetime.combine(day, _time_of_day(match)) if day else None
         except (ValueError, LookupError, OSError) as error:  # The last two come from zones that do not exist.
             if isinstance(error, AmbiguousDate) and self.stops_at_ambiguity:
                 raise

@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 
 from ingest.formats.clock import EPOCH_DAY_NUMBER, TIME_OF_DAY
 from ingest.formats.csv_rows import Row, lone_row
@@ -16,6 +16,8 @@ DAY_NUMBERS = (EPOCH_DAY_NUMBER, 73_050)  # 1970 to 2100
 
 _DELIMITERS = ",;\t| "
 _HEADER_SEARCH_LINES = 50
+_FEW_ROWS = 20
+_HEADER_ZONE = re.compile(r"[(\[]((?:UTC|GMT) ?[-+][\d:]+|[A-Z]{1,3}T|[A-Z][a-z]+/[\w/-]+)[)\]]")
 _MAX_COLUMNS = 2_000
 _REQUIRED = {"time": "time", "lat_deg": "latitude", "lon_deg": "longitude"}
 
@@ -28,11 +30,16 @@ class Layout:
     fields: dict[str, Field]
     has_decimal_commas: bool = False
     has_day_numbers: bool = False
-    time_roles: list[str] = field(default_factory=lambda: ["time"])  # The columns that together spell a time.
+    has_date_column: bool = False
+    has_zone_column: bool = False
+    header_zone: str = ""  # As in "Time (CET)".
 
     def cells(self, rows: Sequence[Row], role: str) -> list[str]:
         index = self.header.index(self.fields[role].key)
         return [row[index] for row in rows]
+
+    def dates(self, rows: Sequence[Row]) -> list[str]:
+        return self.cells(rows, "date" if self.has_date_column else "time")
 
     @property
     def software(self) -> str:
@@ -47,10 +54,11 @@ class Layout:
         latitudes = self.cells(rows, "lat_deg")
         rows = [row for row, cell in zip(rows, latitudes, strict=True) if any(map(str.isdigit, cell))]
         self._learn_decimal_mark(rows)
-        self._learn_time_spelling([cell.strip() for cell in self.cells(rows, "time") if cell.strip()])
+        self._learn_time_spelling([cell.strip() for cell in self.cells(rows, "time") if cell.strip()][:100])
         if "device" in self.fields and self.fields["device"].word == "id":
             ids = self.cells(rows, "device")
-            if len(set(ids)) > max(1, 0.9 * len(set(map(tuple, rows)))):  # These number rows, not individuals.
+            is_distinct = len(set(ids)) > max(1, 0.9 * len(set(map(tuple, rows))))
+            if is_distinct and (len(ids) > _FEW_ROWS or all(map(str.isdigit, ids))):  # These are the rows' own ids.
                 del self.fields["device"]
 
     def _learn_decimal_mark(self, rows: Sequence[Row]) -> None:
@@ -60,13 +68,15 @@ class Layout:
             self.has_decimal_commas = 2 * sum("," in cell for cell in self.cells(rows, "lat_deg")) > len(rows)
 
     def _learn_time_spelling(self, times: list[str]) -> None:
-        is_time_alone = any(TIME_OF_DAY.fullmatch(cell) or COMPACT_TIME.fullmatch(cell) for cell in times[:100])
-        if is_time_alone and "date" in self.fields and self.fields["date"].key != self.fields["time"].key:
-            self.time_roles.insert(0, "date")
-        matches = [match for cell in times[:100] if (match := TIME_OF_DAY.search(cell))]
-        if "zone" in self.fields and not self.is_utc and matches and not any(match["zone"] for match in matches):
-            self.time_roles.append("zone")
-        days = [day for day in map(number, times[:100]) if day > 0]
+        is_time_alone = any(TIME_OF_DAY.fullmatch(cell) or COMPACT_TIME.fullmatch(cell) for cell in times)
+        has_two_columns = "date" in self.fields and self.fields["date"].key != self.fields["time"].key
+        self.has_date_column = is_time_alone and has_two_columns
+        names_zones = any((match := TIME_OF_DAY.search(cell)) and match["zone"] for cell in times)
+        is_epoch = not is_time_alone and any(number(cell) > DAY_NUMBERS[1] for cell in times)
+        if not (names_zones or is_epoch or self.is_utc):
+            self.has_zone_column = "zone" in self.fields
+            self.header_zone = "".join(_HEADER_ZONE.findall(self.fields["time"].key)[:1])
+        days = [day for day in map(number, times) if day > 0]
         self.has_day_numbers = bool(days) and all(DAY_NUMBERS[0] <= day < DAY_NUMBERS[1] for day in days)
 
 

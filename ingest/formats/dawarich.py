@@ -9,22 +9,18 @@ from ingest.formats.readings import Finding
 from ingest.formats.values import dig, number
 
 _PLACEHOLDER_NAME = "Suggested place"
-
-
-def is_report(record: dict[str, Any]) -> bool:
-    is_place = {"name", "latitude", "longitude"} <= record.keys() and not record.keys() & {"timestamp", "time"}
-    return "place_reference" in record or (
-        is_place and not record.keys().isdisjoint(("created_at", "radius", "source"))
-    )
+_PLACE_KEYS = ("created_at", "radius", "source")  # Tell a place of Dawarich's from any list of named positions.
 
 
 def findings(record: dict[str, Any], clock: Clock) -> Iterator[Finding]:
     """A visit counts only if the person confirmed it: the rest are guesses that we can make again from the points."""
     name = "" if record.get("name") == _PLACEHOLDER_NAME else record.get("name")
-    place = record.get("place_reference", record)
-    position = number(dig(place, "latitude")), number(dig(place, "longitude"))
-    if "place_reference" not in record and name:
-        yield from reported.place(position, name, label=name)
-    elif record.get("status") == "confirmed":
+    if "place_reference" in record and record.get("status") == "confirmed":
         span = reported.Span.of(record.get("started_at"), record.get("ended_at"), clock)
-        yield from reported.visit(span, position, name, label=name)
+        yield from reported.visit(span, _position(record["place_reference"]), name, label=name)
+    elif name and not record.keys().isdisjoint(_PLACE_KEYS):
+        yield from reported.place(_position(record), name, label=name)
+
+
+def _position(place: object) -> reported.Position:
+    return number(dig(place, "latitude")), number(dig(place, "longitude"))

@@ -21,6 +21,8 @@ _NAMES = {
     "breitengrad breite latitud y",
     "lon_deg": "longitude lon lng long locationlong locationlongitude longitudeew gpslongitude gpslon positionlong "
     "decimallongitude langengrad lange longitud x",
+    "lat_hemisphere": "ns latituderef gpslatituderef latref latdir lathemisphere",
+    "lon_hemisphere": "ew longituderef gpslongituderef lonref londir lonhemisphere",
     "accuracy_m": "accuracy horizontalaccuracy acc hacc eobshorizontalaccuracyestimate locationerrornumerical "
     "gpsaccuracy precision genauigkeit",
     "altitude_m": "altitude elevation alt ele height heightabovemsl heightaboveellipsoid hohe",
@@ -53,7 +55,7 @@ _UNITS: dict[str, Mapping[str, float]] = {
 
 class Field(NamedTuple):
     rank: int
-    role: str  # A field of `Reading`, or "date", "zone" or "visible".
+    role: str  # A field of `Reading`, or one that only tables have, such as "date".
     word: str
     unit: str
     key: str = ""  # As the file spells it.
@@ -88,7 +90,7 @@ def fields_of(keys: Iterable[str]) -> dict[str, Field]:
         field._replace(key=key)
         for key in keys
         if len(key) <= MAX_TEXT_LENGTH
-        for field in vocabulary.get(_bare(key)) or vocabulary.get(_bare(re.split(r"[(\[]", key)[0]), ())
+        for field in vocabulary.get(_bare(key)) or vocabulary.get(_bare(re.split(r"[(\[]", key)[0])) or []
     ]
     best_first = sorted(found, key=lambda field: (field.rank, field.unit == "local"))
     return {field.role: field for field in reversed(best_first)}

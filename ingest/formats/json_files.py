@@ -83,6 +83,4 @@ def _findings(record: Any, key: str, content: Content) -> Iterable[Finding]:
         return [overland_reading(record)] if key == "locations" else geojson.findings(record, content.upload)
     if key in _GOOGLE_KEYS or (not key and google_timeline.is_segment(record)):
         return google_timeline.findings(record, content.clock)
-    if dawarich.is_report(record):
-        return dawarich.findings(record, content.clock)
-    return [reading_of(record)] if _names_a_position(record) else []
+    return [reading_of(record)] if _names_a_position(record) else dawarich.findings(record, content.clock)

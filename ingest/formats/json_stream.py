@@ -50,7 +50,7 @@ class Brackets:
         steps = _STEPS[codes[offsets]]
         depths = self.depth + np.cumsum(steps, dtype=np.int64)
         if len(depths):
-            _check_depth(depths.max())
+            _check_depth(int(depths.max()))
             self.depth = int(depths[-1])
         return offsets, steps, depths - (steps > 0)
 

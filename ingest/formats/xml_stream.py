@@ -27,7 +27,9 @@ def local_name(tag: object) -> str:
 def record_blocks(content: Content, root_name: str, name: str) -> Iterator[list[Element]]:
     """Yield the elements of one name with all their children, a block at a time."""
     for root, still_open in _partial_trees(content, root_name, whole=name):
-        yield [element for element in root.iter(f"{{*}}{name}") if element not in still_open]
+        records = [element for element in root.iter(f"{{*}}{name}") if element not in still_open]
+        yield records
+        records.clear()  # lxml is slow to drop an element that Python still refers to.
 
 
 def ended_elements(content: Content, root_name: str, names: Collection[str]) -> Iterator[Element]:

@@ -21,6 +21,8 @@ from ingest.formats import limits
         "timestamp_ms,latitudeE7,longitudeE7,ele\n1931231167000,123450000,3838187296,1234\n",
         "INDEX,DATE,TIME,LATITUDE N/S,LONGITUDE E/W,HEIGHT\n1,310314,050607,12.345N,45.678W,1234\n",
         "local time,timezone,lat,lon,ele\n2031-03-14 06:06:07,Europe/Berlin,12.345,-45.678,1234\n",
+        "Time (UTC+1),lat,N/S,lon,E/W,ele\n2031-03-14 06:06:07,12.345,N,45.678,W,1234\n",
+        "timestamp,timezone,lat,lon,ele\n1931231167,Europe/Berlin,12.345,-45.678,1234\n",
         "time lat lon ele\n2031-03-14T05:06:07Z  12.345  -45.678  1234\n",
     ],
 )
@@ -71,7 +73,7 @@ def test_movebank_is_always_utc_and_its_outliers_are_skipped(read):
     assert result.skipped == {"marked as an outlier": 1, "no position": 1}
 
 
-@pytest.mark.parametrize(("ids", "tags"), [("1212", ["1", "2", "1", "2"]), ("1234", [""] * 4)])
+@pytest.mark.parametrize(("ids", "tags"), [("1212", ["1", "2", "1", "2"]), ("1234", [""] * 4), ("ab", ["a", "b"])])
 def test_an_id_column_names_individuals_unless_it_numbers_the_rows(read, ids, tags):
     rows = "".join(f"{name},{1930367167 + step},1,2\n" for step, name in enumerate(ids))
 

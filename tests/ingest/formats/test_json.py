@@ -126,6 +126,14 @@ def test_geojson_properties_carry_our_own_extras(read):
     assert result.devices == [DeviceLabel("google", "=a")]
 
 
+def test_a_plain_list_of_named_records_gives_points(read):
+    record = {"name": "a", "source": "gps", "date": "2031-03-04", "time": "05:06:07", "latitude": 1, "longitude": 2}
+
+    result = read(json.dumps([record]))
+
+    assert (result.times, result.positions, result.places) == (["2031-03-04T05:06:07"], [(1, 2)], [])
+
+
 def test_takeouts_saved_places_are_no_points(read):
     properties = {"date": START, "google_maps_url": "https://maps.example/1"}
     feature = {"geometry": {"type": "Point", "coordinates": [2, 1]}, "properties": properties}
