@@ -13,3 +13,5 @@ urlpatterns = [
         "dashboard.urls",
     )
 ]
+
+handler500 = "operations.errors.server_error"
