@@ -69,7 +69,7 @@ def choose_venues(
 
     claim("station", -np.linalg.norm(buildings.centre_m - land.metres(np.array([0.5, RAILWAY_ROW])), axis=1))
     central_appeal = rng.gumbel(size=len(east_m)) - np.hypot(east_m, north_m) / 900
-    others = [category for category, kind in VENUE_KINDS.items() if category != "station" for _ in range(kind.count)]
+    others = [category for category, kind in VENUE_KINDS.items() if category != "station" for _ in range(kind.in_town)]
     for category in rng.permutation(others).tolist():
         claim(category, central_appeal)
     return venues, np.flatnonzero(is_free)

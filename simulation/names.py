@@ -17,7 +17,7 @@ NEIGHBOURHOODS = ("{}field", "{} Hill", "{} Green", "{}gate", "{} End")
 
 class VenueKind(NamedTuple):
     tags: dict[str, str]  # As OpenStreetMap has them.
-    count: int
+    in_town: int  # How many there are.
     minutes: tuple[int, int]  # The shortest and longest usual visit.
     patterns: tuple[str, ...]
 

@@ -36,7 +36,7 @@ def _white(count: int, rng: np.random.Generator) -> NDArray[np.float32]:
     return rng.standard_normal((count, 2), np.float32)
 
 
-def _lognormal(median: float, sigma: float, count: int, rng: np.random.Generator) -> NDArray[np.float32]:
+def _lognormal(median: float, sigma: float, count: int, rng: np.random.Generator) -> NDArray:
     return median * np.exp(sigma * rng.standard_normal(count, np.float32))
 
 

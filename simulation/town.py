@@ -33,7 +33,7 @@ class Town:
         self._shapes_deg = site.degrees(self.streets.shape_m)
         self._router = Router(self.streets)
         categories, self._homes = choose_venues(self.landscape, self.buildings, rng)
-        names = {category: draw_names(rng, kind.patterns, kind.count) for category, kind in VENUE_KINDS.items()}
+        names = {category: draw_names(rng, kind.patterns, kind.in_town) for category, kind in VENUE_KINDS.items()}
         self.venues = [self._spot(at, names[category].pop(), category) for at, category in categories.items()]
 
     def venues_of(self, *categories: str) -> list[Spot]:
