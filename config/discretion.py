@@ -17,6 +17,7 @@ PATH_OR_QUERY = r"(?<![\w/])/\S+|\S+://\S+|\?\S+"
 DECIMAL = r"-?\d+[.,]\d+"
 TOKEN = r"(?=[\w-]*[A-Z\d])[\w-]{24,}"
 PLACEHOLDER = re.compile(r"%(\(\w+\))?[-#0 +\d.]*[a-zA-Z]")
+FRAME_OR_KIND = re.compile(r'^  File ".+", line \d+, in \S+$|^[\w.]+Error(?=:|$)', re.MULTILINE)
 SUSPECT = re.compile("|".join([PATH_OR_QUERY, DECIMAL, TOKEN]))
 
 
@@ -39,6 +40,9 @@ def _request_line(record: logging.LogRecord) -> str:
 def _message(record: logging.LogRecord) -> str:
     if not isinstance(record.msg, str):
         return _shown(record.msg)
+    first_line, _, rest = record.msg.strip().partition("\n")
+    if "Traceback" in rest:  # The web server writes an exception, with its text, into the message itself.
+        return "\n".join([SUSPECT.sub(HIDDEN, first_line), *FRAME_OR_KIND.findall(rest)])
     wording = SUSPECT.sub(HIDDEN, PLACEHOLDER.sub(r"%\1s", record.msg) if record.args else record.msg)
     try:
         return wording % _shown_arguments(record) if record.args else wording

@@ -33,7 +33,7 @@ def web(address: Address) -> list[str]:
     return [
         *("granian", "config.wsgi:application", "--interface=wsgi", "--no-ws", "--log-level=error"),
         *(f"--host={address.ip}", f"--port={address.port}", f"--workers={_count('SOJOURN_WEB_PROCESSES', 1)}"),
-        *("--blocking-threads=8", "--respawn-failed-workers", "--respawn-interval=0", "--workers-kill-timeout=3"),
+        *("--blocking-threads=8", "--workers-kill-timeout=3"),
     ]
 
 

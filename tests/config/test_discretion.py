@@ -1,4 +1,5 @@
 import logging
+import traceback
 
 import pytest
 from celery import shared_task
@@ -76,6 +77,16 @@ def test_a_line_keeps_its_wording_and_loses_its_values(log, message, arguments, 
     logger.warning(message, *arguments)
 
     assert log.text.endswith(f"WARNING any.library: {line}\n")
+
+
+def test_a_traceback_written_into_the_message_loses_the_exceptions_text(log):
+    try:
+        float("Ada's flat")
+    except ValueError:
+        logger.error("The app failed\n" + traceback.format_exc())
+
+    assert log.text.endswith("in test_a_traceback_written_into_the_message_loses_the_exceptions_text\nValueError\n")
+    assert "Ada" not in log.text
 
 
 def test_no_logger_has_a_way_round_the_formatter(settings):
