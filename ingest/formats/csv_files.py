@@ -39,14 +39,14 @@ def _settle_date_order(content: Content, layout: Layout, clock: Clock) -> None:
 
 
 def _row_blocks(content: Content, layout: Layout) -> Iterator[tuple[list[Row], Counter[str]]]:
-    """The rows below the header, each with a cell for every column in use, and a count of those left out."""
+    """The rows below the header, and a count of those left out."""
     line_blocks = filter(None, content.line_blocks())
     below_header = chain([next(line_blocks)[layout.header_index + 1 :]], line_blocks)
     for rows in row_blocks(_without_cut_line(below_header, layout, content), layout.delimiter):
         skipped: Counter[str] = Counter()
         if set(map(len, rows)) - {len(layout.header)} or not all(map(any, rows)):
             filled = [row for row in rows if "".join(row).strip()]
-            rows = [row for row in (_aligned(row, layout) for row in filled) if row]
+            rows = [row for row in filled if _is_aligned(row, layout)]
             skipped[Skip.DAMAGED.value] = len(filled) - len(rows)
         if "visible" in layout.fields:
             flags = [cell.strip().lower() for cell in layout.cells(rows, "visible")]
@@ -67,12 +67,10 @@ def _without_cut_line(line_blocks: Iterator[list[str]], layout: Layout, content:
         yield lines
 
 
-def _aligned(row: Row, layout: Layout) -> Row | None:
-    """Pad a short row. A long one is trusted only if no unquoted comma can have split or shifted its position."""
-    width = len(layout.header)
-    if "".join(row[width:]).strip() and not all("." in layout.cells([row], role)[0] for role in ("lat_deg", "lon_deg")):
-        return None
-    return row + [""] * (width - len(row))
+def _is_aligned(row: Row, layout: Layout) -> bool:
+    """A row with too many cells is trusted only if no unquoted comma can have split or shifted its position."""
+    has_surplus = bool("".join(row[len(layout.header) :]).strip())
+    return not has_surplus or all("." in layout.cells([row], role)[0] for role in ("lat_deg", "lon_deg"))
 
 
 def _why_empty(sample: list[Row], layout: Layout) -> str:

@@ -110,6 +110,12 @@ def test_unquoted_decimal_commas_do_not_shift_into_a_wrong_position(read):
     assert (result.positions, result.skipped) == ([(12.34, 45.67)], {"damaged record": 1})
 
 
+def test_a_short_row_lacks_only_its_last_values(read):
+    result = read("time,lat,lon,accuracy\n1930367167,1,2\n1930367168,1\n")
+
+    assert (result.positions, result.skipped) == ([(1, 2)], {"no position": 1})
+
+
 def test_missing_columns_are_named_beside_those_seen(refusal):
     error = refusal("time,northing,lon\n1,2,3\n")
 
