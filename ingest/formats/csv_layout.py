@@ -36,7 +36,10 @@ class Layout:
 
     def cells(self, rows: Sequence[Row], role: str) -> list[str]:
         index = self.header.index(self.fields[role].key)
-        return [row[index] if index < len(row) else "" for row in rows]
+        try:
+            return [row[index] for row in rows]
+        except IndexError:
+            return [row[index] if index < len(row) else "" for row in rows]
 
     def dates(self, rows: Sequence[Row]) -> list[str]:
         return self.cells(rows, "date" if self.has_date_column else "time")
