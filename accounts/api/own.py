@@ -43,12 +43,13 @@ class ConsentView(APIView):
 
 
 class SettingsSerializer(serializers.ModelSerializer):
+    email = serializers.CharField(read_only=True, help_text="Empty if there is none.")
     is_admin = serializers.BooleanField(source="is_staff", read_only=True)
 
     class Meta:
         model = Person
         fields = ["username", "email", "is_admin", *PREFERENCES]
-        read_only_fields = ["username", "email"]
+        read_only_fields = ["username"]
 
     def update(self, instance: Person, validated_data: dict[str, Any]) -> Person:
         # Saving the whole row could undo an opt-out or a disabling that has just committed.

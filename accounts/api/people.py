@@ -51,8 +51,10 @@ class PersonDetail(generics.RetrieveUpdateAPIView):
 
     @extend_schema(parameters=[OpenApiParameter("username", required=True, description="The name, as confirmation.")])
     def delete(self, request: Request, pk: int) -> Response:
-        """Delete an account and all of its history, for good."""
+        """Delete someone else's account and all of its history, for good."""
         person = self.get_object()
+        if person == request.user:
+            raise serializers.ValidationError({"detail": _("Delete your own account under “Export and delete”.")})
         if request.query_params.get("username") != person.username:
             raise serializers.ValidationError({"username": [_("Type the account's name to confirm.")]})
         delete_account(person)

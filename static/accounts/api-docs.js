@@ -6,7 +6,6 @@ document.documentElement.classList.toggle("dark-mode", matchMedia("(prefers-colo
 SwaggerUIBundle({
   domNode: reference,
   url: reference.dataset.schema,
-  deepLinking: true,
   plugins: [() => ({ components: { DeepLink: ({ text }) => text } })], // A link inside a button trips screen readers.
   defaultModelsExpandDepth: -1,
   validatorUrl: null, // The default sends the description's address to swagger.io.

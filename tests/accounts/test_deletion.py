@@ -9,6 +9,7 @@ from django.core.files.storage import default_storage
 from django.db import connection, transaction
 from django.db.models.signals import pre_delete
 
+from accounts.administration import LastAdmin
 from accounts.caching import person_key
 from accounts.credentials import create_api_token
 from accounts.deletion import delete_account
@@ -74,8 +75,13 @@ def test_other_people_keep_their_points_and_logins(ada, bo, client_for):
     assert bos_browser.get("/api/v1/settings/").status_code == 200
 
 
-def test_an_admin_who_is_alone_may_leave_and_the_server_starts_over(admin):
+def test_the_last_admin_may_leave_only_when_alone_and_the_server_then_starts_over(admin, ada):
+    with pytest.raises(LastAdmin):
+        delete_account(admin)
+
+    delete_account(ada)
     delete_account(admin)
+
     assert "/join/" in run("setup_link")
 
 

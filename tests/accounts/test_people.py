@@ -54,7 +54,6 @@ def test_the_last_admin_stays_until_there_is_another(admin, ada, client_for):
     refusals = [
         client.patch(url_of(admin), {"is_admin": False}),
         client.patch(url_of(admin), {"is_active": False}),
-        client.delete(url_of(admin, username="admin")),
     ]
     assert all("only admin" in refusal.json()["detail"] for refusal in refusals)
 
@@ -66,6 +65,10 @@ def test_deleting_someone_takes_their_name(admin, ada, client_for):
     assert client_for(admin).delete(url_of(ada, username="bo")).status_code == 400
     assert client_for(admin).delete(url_of(ada, username="ada")).status_code == 204
     assert list(Person.objects.all()) == [admin]
+
+
+def test_an_admin_cannot_delete_themselves_while_tidying_up(admin, client_for):
+    assert "your own account" in client_for(admin).delete(url_of(admin, username="admin")).json()["detail"]
 
 
 @pytest.mark.parametrize(("host", "is_warned"), [("localhost:8000", True), ("192.168.1.20:8000", False)])
