@@ -5,13 +5,15 @@ from numba import njit
 from numpy.typing import NDArray
 
 from analysis.core.fixes import Fix, Fixes, Rows, apart_m, elapsed_s, is_vague, noise_m
+from analysis.core.stay_edges import LONGEST_SILENCE_S
 from ingest.times import HOUR_MS, MINUTE_MS
 
 SLOT_MS = 5_000  # One point in each is plenty, even for the corners of a drive.
 SPAN_MS = 5 * MINUTE_MS  # One device speaks for each.
 
 MOVE_M = 200.0  # More than a device wanders indoors.
-TOGETHER_M = 500.0
+SAME_SPOT_M = 50.0
+TOGETHER_M = 500.0  # Devices report at different moments, so two in one pocket can seem this far apart.
 RESTING_MS = 12 * HOUR_MS  # A device that has lain still for this long gives way to any that moves.
 SILENT_MS = HOUR_MS  # So does one that is silent for this long.
 RETIRED_MS = 18 * HOUR_MS  # One that stays silent for this long gives way even to a device at rest.
@@ -35,14 +37,14 @@ DEVICE = np.dtype(
 
 
 def carried_fixes(fixes: Fixes, rows: Rows, device: NDArray[np.int32]) -> Fixes:
-    """The best point of every five seconds, from whichever device was with the person."""
+    """The best point of every five seconds, from whichever device was with the person. Reuses `fixes`."""
     if not fixes["is_measured"].all():
         rows = rows[~_find_outranked(fixes, rows)]
     device = device[rows]
     if device.size and device.min() != device.max():
         numbers = np.unique(device[np.r_[True, device[1:] != device[:-1]]])
         rows = rows[_find_carried(fixes, rows, np.searchsorted(numbers, device), _new_devices(len(numbers)))]
-    return fixes.take(_best_in_slots(fixes, rows))
+    return fixes[: _keep_best_in_slots(fixes, rows)]
 
 
 def _new_devices(count: int) -> NDArray:
@@ -63,12 +65,12 @@ def _find_outranked(fixes: Fixes, rows: Rows) -> NDArray[np.bool_]:
             continue
         if 0 <= last < i - 1:
             before = fixes[rows[last]]
-            step_m = apart_m(before, after)
-            if elapsed_s(before, after) <= WITNESSED_S or step_m <= TOGETHER_M:
+            step_m, step_s = apart_m(before, after), elapsed_s(before, after)
+            if step_s <= WITNESSED_S or (step_m <= TOGETHER_M and step_s <= LONGEST_SILENCE_S):
                 for between in range(last + 1, i):
                     fix = fixes[rows[between]]
                     is_near = apart_m(before, fix) + apart_m(fix, after) <= 2 * (step_m + TOGETHER_M)
-                    outranked[between] = is_near and not fix.is_measured and elapsed_s(before, after) <= 86_400
+                    outranked[between] = is_near and not fix.is_measured
         last = i
     return outranked
 
@@ -88,14 +90,14 @@ def _find_carried(fixes: Fixes, rows: Rows, device: NDArray, devices: NDArray) -
         speaker = _speaker(fixes, device[first:stop], devices, carried, fixes[position])
         if speaker >= 0:
             state = devices[speaker]
-            if _is_moving(state) or not _are_together(fixes[state.row], fixes[position]):
+            if _is_moving(state) or not _are_within(fixes[state.row], fixes[position], TOGETHER_M):
                 carried = speaker
             if not is_vague(fixes[state.row]):
                 position = state.row
         for i in range(first, stop):
             state = devices[device[i]]
             chosen[i] = device[i] == speaker
-            if chosen[i] or _are_together(fixes[state.row], fixes[position]):
+            if chosen[i] or _are_within(fixes[state.row], fixes[position], TOGETHER_M):
                 state.is_elsewhere = False
             elif not _is_moving(state):
                 state.is_elsewhere = True
@@ -128,7 +130,8 @@ def _observe(state: Fix, fixes: Fixes, rows: Rows, i: int, following: int) -> No
     if state.anchor < 0:
         state.anchor = rows[i]
     anchor = fixes[state.anchor]
-    if _has_left(anchor, fix) and (following < 0 or _has_left(anchor, fixes[rows[following]])):
+    comes_back = following >= 0 and _are_within(anchor, fixes[rows[following]], MOVE_M)
+    if not _are_within(anchor, fix, MOVE_M) and not comes_back:
         state.anchor, state.moved_ms = rows[i], fix.time_ms
 
 
@@ -144,7 +147,9 @@ def _speaker(fixes: Fixes, present: NDArray, devices: NDArray, carried: int, pos
         if _is_moving(state):
             may_speak = not state.is_elsewhere or is_unheard or state.last_ms - holder.moved_ms > RESTING_MS
         else:
-            may_speak = _are_together(fixes[state.row], position) and not _is_under_way(holder, state.last_ms)
+            may_speak = _are_within(fixes[state.row], position, SAME_SPOT_M) and not _is_under_way(
+                holder, state.last_ms
+            )
         may_speak = may_speak or number == carried or (is_unheard and silence_ms > RETIRED_MS)
         if may_speak and (_is_moving(state), state.worth) > best_rank:
             best, best_rank = number, (_is_moving(state), state.worth)
@@ -162,23 +167,21 @@ def _is_under_way(state: Fix, now_ms: int) -> bool:
 
 
 @njit(cache=True)
-def _has_left(anchor: Fix, fix: Fix) -> bool:
-    return apart_m(anchor, fix) > MOVE_M + 2 * noise_m(anchor, fix)
+def _are_within(a: Fix, b: Fix, reach_m: float) -> bool:
+    return apart_m(a, b) <= reach_m + 2 * noise_m(a, b)
 
 
 @njit(cache=True)
-def _are_together(a: Fix, b: Fix) -> bool:
-    return apart_m(a, b) <= TOGETHER_M + 2 * noise_m(a, b)
+def _keep_best_in_slots(fixes: Fixes, rows: Rows) -> int:
+    """Move each slot's most accurate point to the front, and count them.
 
-
-@njit(cache=True)
-def _best_in_slots(fixes: Fixes, rows: Rows) -> Rows:
-    """Slots count from 1970 and last whole seconds, so a copy that lost its milliseconds adds nothing."""
-    best, count = np.zeros(len(rows), np.intp), 0
+    Slots count from 1970 and last whole seconds, so a copy that lost its milliseconds adds nothing.
+    """
+    count = 0
     for row in rows:
-        if count == 0 or fixes[row].time_ms // SLOT_MS != fixes[best[count - 1]].time_ms // SLOT_MS:
-            best[count] = row
+        if count == 0 or fixes[row].time_ms // SLOT_MS != fixes[count - 1].time_ms // SLOT_MS:
             count += 1
-        elif fixes[row].accuracy_m < fixes[best[count - 1]].accuracy_m:
-            best[count - 1] = row
-    return best[:count]
+        elif fixes[row].accuracy_m >= fixes[count - 1].accuracy_m:
+            continue
+        fixes[count - 1] = fixes[row]
+    return count

@@ -7,7 +7,6 @@ arrive. So it applies to whatever shares most of its time, or most of whose time
 from bisect import bisect_right
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import replace
-from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
@@ -16,18 +15,13 @@ from analysis.core.corrections import Correction, Edit
 from analysis.core.geo import distance_m
 from analysis.core.items import Mode, Position, Reason, Trip, Visit
 from analysis.core.steps import MODES, Steps
-from analysis.core.visits import clear, duration_ms, lay_over, overlapping, shared_ms, visit_at
+from analysis.core.visits import Interval, clear, duration_ms, lay_over, overlapping, shared_ms, visit_at
 from analysis.core.world import World
 from ingest.columns import Points
 
 SAME_POINT_M = 1.0
 PINNED_ACCURACY_M = 10.0  # Of a position that the person chose on the map.
 POINT_REASONS = {Edit.REJECT_POINT: Reason.BY_OWNER, Edit.RESTORE_POINT: Reason.KEPT}
-
-
-class _Span(NamedTuple):
-    start_ms: int
-    end_ms: int
 
 
 def edit_points(points: Points, reasons: NDArray[np.uint8], corrections: Iterable[Correction]) -> None:
@@ -59,7 +53,7 @@ def edit_modes(steps: Steps, corrections: Iterable[Correction]) -> set[int]:
         span = _span(correction)
         near = range(np.searchsorted(ends_ms, span.start_ms, "right"), np.searchsorted(starts_ms, span.end_ms))
         for trip in near:
-            if _is_meant(_Span(starts_ms[trip], ends_ms[trip]), span):
+            if _is_meant(Interval(starts_ms[trip], ends_ms[trip]), span):
                 steps.label[firsts[trip] : lasts[trip]] = MODES.index(Mode(correction.text))
                 corrected.add(int(starts_ms[trip]))
     return corrected
@@ -102,19 +96,19 @@ def _split(visits: list[Visit], correction: Correction, _: World) -> None:
 def _merge(visits: list[Visit], correction: Correction, world: World) -> None:
     span = _span(correction)
     parts = [visits[index] for index in _meant(visits, span)]
-    whole = _Span(min(part.start_ms for part in [span, *parts]), max(part.end_ms for part in [span, *parts]))
+    whole = Interval(min(part.start_ms for part in [span, *parts]), max(part.end_ms for part in [span, *parts]))
     lay_over(visits, _pinned(whole, _given(correction.at), world, parts))
 
 
 def _retime(visits: list[Visit], correction: Correction, world: World) -> None:
     """An end that the person left alone still follows the points, so a visit under way goes on growing."""
-    old, new = _span(correction), _Span(_given(correction.new_start_ms), _given(correction.new_end_ms))
+    old, new = _span(correction), Interval(_given(correction.new_start_ms), _given(correction.new_end_ms))
     meant = _meant(visits, old)
     parts = [visits[index] for index in meant]
     if parts:
         start_ms = parts[0].start_ms if new.start_ms == old.start_ms else new.start_ms
         end_ms = parts[-1].end_ms if new.end_ms == old.end_ms else new.end_ms
-        new = _Span(start_ms, end_ms) if start_ms < end_ms else new
+        new = Interval(start_ms, end_ms) if start_ms < end_ms else new
         del visits[meant[0] : meant[-1] + 1]
     lay_over(visits, _pinned(new, _given(correction.at), world, parts))
 
@@ -122,7 +116,7 @@ def _retime(visits: list[Visit], correction: Correction, world: World) -> None:
 def _move(visits: list[Visit], correction: Correction, world: World) -> None:
     for index in _meant(visits, _span(correction)):
         visit = visits[index]
-        moved = _pinned(_Span(visit.start_ms, visit.end_ms), _given(correction.to), world)
+        moved = _pinned(Interval(visit.start_ms, visit.end_ms), _given(correction.to), world)
         visits[index] = replace(moved, note=visit.note)
 
 
@@ -133,7 +127,7 @@ def _note(visits: list[Visit], correction: Correction, _: World) -> None:
         visits[index] = replace(visits[index], note=correction.text)
 
 
-def _pinned(span: _Span, at: Position, world: World, parts: Sequence[Visit] = ()) -> Visit:
+def _pinned(span: Interval, at: Position, world: World, parts: Sequence[Visit] = ()) -> Visit:
     """A visit where and when the person says, which keeps what was written about the visits it replaces."""
     return replace(
         visit_at(*span, at, PINNED_ACCURACY_M, world),
@@ -144,17 +138,17 @@ def _pinned(span: _Span, at: Position, world: World, parts: Sequence[Visit] = ()
     )
 
 
-def _meant(visits: list[Visit], span: _Span) -> list[int]:
+def _meant(visits: list[Visit], span: Interval) -> list[int]:
     touched = overlapping(visits, *span)
     return [index for index in range(touched.start, touched.stop) if _is_meant(visits[index], span)]
 
 
-def _is_meant(item: Visit | _Span, span: _Span) -> bool:
+def _is_meant(item: Visit | Interval, span: Interval) -> bool:
     return 2 * shared_ms(item, *span) >= min(duration_ms(item), duration_ms(span))
 
 
-def _span(correction: Correction) -> _Span:
-    return _Span(_given(correction.start_ms), _given(correction.end_ms))
+def _span(correction: Correction) -> Interval:
+    return Interval(_given(correction.start_ms), _given(correction.end_ms))
 
 
 def _given[T](value: T | None) -> T:

@@ -34,9 +34,7 @@ CELL_ACCURACY_M = 1000.0
 
 def to_fixes(points: Points) -> Fixes:
     fixes = np.empty(len(points), FIX)
-    _place(fixes, points.time_ms, points.lat_deg, points.lon_deg)
-    fixes["is_measured"] = points.kind == Kind.FIX
-    fixes["accuracy_m"] = _accuracy_m(points)
+    _fill(fixes, points.time_ms, points.lat_deg, points.lon_deg, _accuracy_m(points), points.kind == Kind.FIX)
     return fixes
 
 
@@ -53,12 +51,14 @@ def _accuracy_m(points: Points) -> NDArray[np.float32]:
 
 
 @njit(cache=True)
-def _place(fixes: Fixes, time_ms: NDArray, lat_deg: NDArray, lon_deg: NDArray) -> None:
+def _fill(
+    fixes: Fixes, time_ms: NDArray, lat_deg: NDArray, lon_deg: NDArray, accuracy_m: NDArray, is_measured: NDArray
+) -> None:
     for i in range(len(fixes)):
         lat, lon = math.radians(lat_deg[i]), math.radians(lon_deg[i])
         ring_m = EARTH_RADIUS_M * math.cos(lat)
         fix = fixes[i]
-        fix.time_ms = time_ms[i]
+        fix.time_ms, fix.accuracy_m, fix.is_measured = time_ms[i], accuracy_m[i], is_measured[i]
         fix.x, fix.y, fix.z = ring_m * math.cos(lon), ring_m * math.sin(lon), EARTH_RADIUS_M * math.sin(lat)
 
 

@@ -8,8 +8,9 @@ from numpy.typing import NDArray
 
 from analysis.core.geo import centre, distance_m
 from analysis.core.items import Mode, Trip, Visit
-from analysis.core.speed_filter import TOP_SPEED_MPS
+from analysis.core.speed_filter import PATH_CLOCK_SLACK_S, TOP_SPEED_MPS
 from analysis.core.steps import FLIGHT, UNDECIDED, Steps, runs
+from analysis.core.tracks import BREAK_S
 from analysis.core.visits import overlapping, positions_deg
 from analysis.core.world import World
 from ingest.times import HOUR_MS
@@ -33,7 +34,7 @@ TERMINAL_M = 1500.0
 
 
 def label_flights(steps: Steps, world: World) -> None:
-    is_open = (steps.label == UNDECIDED) & (steps.metres <= TOP_SPEED_MPS * (steps.seconds + 120))
+    is_open = (steps.label == UNDECIDED) & (steps.metres <= TOP_SPEED_MPS * (steps.seconds + PATH_CLOCK_SLACK_S))
     for step in np.flatnonzero(is_open & (steps.metres >= SHORTEST_FLIGHT_M)).tolist():
         if _is_silent_flight(steps, step, world):
             steps.label[step] = FLIGHT
@@ -63,9 +64,9 @@ def _label_run(steps: Steps, first: int, stop: int, world: World) -> None:
     """Label a run of fast steps, less any ride to or from the airport, and cut it where the plane landed."""
     is_sure = (steps.label[first:stop] == FLIGHT) | (steps.speed_mps[first:stop] >= AIRBORNE_MPS)
     sure_first, sure_last = (first + np.flatnonzero(is_sure)[[0, -1]]).tolist()
-    if steps.seconds[sure_first] > HOUR_MS / 2000 and _is_at_airport(steps, sure_first, world):
+    if steps.seconds[sure_first] > BREAK_S and _is_at_airport(steps, sure_first, world):
         first = sure_first
-    if steps.seconds[sure_last] > HOUR_MS / 2000 and _is_at_airport(steps, sure_last + 1, world):
+    if steps.seconds[sure_last] > BREAK_S and _is_at_airport(steps, sure_last + 1, world):
         stop = sure_last + 1
     steps.label[first:stop] = FLIGHT
     for point in range(first + 1, stop):

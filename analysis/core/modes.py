@@ -6,113 +6,149 @@ from numpy.typing import NDArray
 
 from analysis.core.steps import CYCLE, DRIVE, RAIL, RUN, UNDECIDED, UNKNOWN, WALK, Steps, runs
 
-WALK_MPS = 2.3  # People break into a run at about 2.1.
-RUN_MPS = 3.9  # 14 km/h
-CYCLE_MPS = 8.5  # 31 km/h; an electric bicycle's motor stops at 25 or 32.
-RAIL_MPS = 47.0  # 170 km/h
-CRUISING_SHARE = 0.15  # A mode shows in the speed that is held or passed for this share of the moving time.
 STANDING_MPS = 0.4
+BRISK_MPS = 1.8  # Few hold this between two rides: it is a tram or a queue of traffic.
+WALK_MPS = 2.3  # People break into a run at about 2.1.
+RUN_MPS = 4.0  # 14 km/h
+CYCLE_MPS = 8.5  # 31 km/h; an electric bicycle's motor stops at 25 or 32.
+SPRINT_MPS = 11.0  # 40 km/h, which a car touches even in town.
+RACING_MPS = 14.0  # 50 km/h, which a racing bicycle passes only downhill.
+RAIL_MPS = 47.0  # 170 km/h
 
-PACE_WINDOW_S = 30.0  # Speeds are averaged over this, since one late timestamp makes a short step look fast.
-SHORTEST_WALK_S = 150.0  # At either end of a ride.
+# A mode shows in the speed that is passed for some share of the moving time.
+PEAK_SHARE, CRUISING_SHARE, HALF = 0.05, 0.15, 0.5
+
+PACE_WINDOW_S = 20.0  # Speeds are averaged over this, since one late timestamp makes a short step look fast.
+LONGEST_SAY_S = 90.0  # One silence does not outvote the steps that were seen.
+HIDDEN_SPEED = 0.25  # A step of minutes hides bends and stops, so the vehicle went this much faster.
+HIDING_S = 180.0
+
+SHORTEST_WALK_S = 120.0  # At either end of a ride.
 SHORTEST_TRANSFER_S = 300.0  # Between two rides, where a queue of traffic looks much the same.
 SHORTEST_WALK_M = 100.0
 SHORTEST_RIDE_M = 400.0
-SHORTEST_RIDE_S = 60.0
+SHORTEST_TRAINING_S = 20 * 60.0
 UNSEEN_S = 20 * 60.0  # The average over a longer step says little.
+
+HALTS, RIDES, WALKS = range(3)  # The order in which runs of steps are doubted.
+STEP = np.dtype([("metres", "<f8"), ("seconds", "<f8"), ("pace_mps", "<f8"), ("is_ride", "?")], align=True)
 
 
 def label_modes(steps: Steps) -> None:
-    """Split each undecided stretch into walks and rides, and name each ride by its cruising speed."""
-    for first, stop in runs(steps.label == UNDECIDED).tolist():
-        _label_stretch(steps.metres[first:stop], steps.seconds[first:stop], steps.label[first:stop])
+    """Split each undecided stretch into walks and rides, and name each ride by its speeds."""
+    table = np.zeros(len(steps.label), STEP)
+    table["metres"], table["seconds"] = steps.metres, steps.seconds
+    _label_stretches(table, runs(steps.label == UNDECIDED), steps.label)
 
 
 @njit(cache=True)
-def _label_stretch(metres: NDArray, seconds: NDArray, label: NDArray) -> None:
-    pace_mps = _paces_mps(metres, seconds)
-    is_ride = np.zeros(len(metres), np.bool_)
-    for i in range(len(metres)):
-        is_ride[i] = pace_mps[i] > WALK_MPS
-    _flip_short_runs(is_ride, metres, seconds, True)
-    _flip_short_runs(is_ride, metres, seconds, False)
-    first = 0
-    while first < len(metres):
-        stop = _run_stop(is_ride, first)
-        mode = _mode(pace_mps[first:stop], seconds[first:stop], is_ride[first])
-        for i in range(first, stop):
-            label[i] = mode
-        first = stop
+def _label_stretches(table: NDArray, stretches: NDArray, label: NDArray) -> None:
+    for number in range(len(stretches)):
+        offset = stretches[number, 0]
+        steps = table[offset : stretches[number, 1]]
+        _measure_paces(steps)
+        for doubt in (HALTS, RIDES, WALKS):
+            _flip_false_runs(steps, doubt)
+        first = np.intp(0)
+        while first < len(steps):
+            stop = _run_stop(steps, first)
+            mode = _mode(steps[first:stop])
+            for i in range(first, stop):
+                label[offset + i] = mode
+            first = stop
 
 
 @njit(cache=True)
-def _paces_mps(metres: NDArray, seconds: NDArray) -> NDArray[np.float64]:
-    pace_mps = np.zeros(len(metres))
-    for i in range(len(metres)):
-        window_m, window_s, reach = metres[i], seconds[i], 1
-        while window_s < PACE_WINDOW_S and reach < len(metres):
+def _measure_paces(steps: NDArray) -> None:
+    for i in range(len(steps)):
+        window_m, window_s, reach = steps[i].metres, steps[i].seconds, 1
+        while window_s < PACE_WINDOW_S and reach < len(steps):
             for other in (i - reach, i + reach):
-                if 0 <= other < len(metres):
-                    share = min(1.0, PACE_WINDOW_S / 2 / seconds[other])
-                    window_m, window_s = window_m + share * metres[other], window_s + share * seconds[other]
+                if 0 <= other < len(steps):
+                    share = min(1.0, PACE_WINDOW_S / 2 / steps[other].seconds)
+                    window_m += share * steps[other].metres
+                    window_s += share * steps[other].seconds
             reach += 1
-        pace_mps[i] = window_m / window_s
-    return pace_mps
+        steps[i].pace_mps = window_m / window_s
+        steps[i].is_ride = steps[i].pace_mps > WALK_MPS
 
 
 @njit(cache=True)
-def _run_stop(is_ride: NDArray, first: int) -> int:
+def _run_stop(steps: NDArray, first: int) -> int:
     stop = first
-    while stop < len(is_ride) and is_ride[stop] == is_ride[first]:
+    while stop < len(steps) and steps[stop].is_ride == steps[first].is_ride:
         stop += 1
     return stop
 
 
 @njit(cache=True)
-def _flip_short_runs(is_ride: NDArray, metres: NDArray, seconds: NDArray, of_rides: bool) -> None:
-    """Give rides, or walks, that are too short to be real to what surrounds them."""
-    first = 0
-    while first < len(is_ride):
-        stop = _run_stop(is_ride, first)
-        ends = int(first == 0) + int(stop == len(is_ride))
-        if (
-            is_ride[first] == of_rides
-            and ends < 2
-            and _is_short(metres[first:stop], seconds[first:stop], of_rides, ends)
-        ):
+def _flip_false_runs(steps: NDArray, doubt: int) -> None:
+    """Give the runs that cannot be trips of their own to what surrounds them."""
+    first = np.intp(0)
+    while first < len(steps):
+        stop = _run_stop(steps, first)
+        is_ride, is_inside = steps[first].is_ride, first > 0 and stop < len(steps)
+        is_doubted = is_ride == (doubt == RIDES) and stop - first < len(steps)
+        if is_doubted and _is_false(steps[first:stop], doubt, is_inside):
             for i in range(first, stop):
-                is_ride[i] = not of_rides
+                steps[i].is_ride = not is_ride
         first = stop
 
 
 @njit(cache=True)
-def _is_short(metres: NDArray, seconds: NDArray, is_ride: bool, ends: int) -> bool:
+def _is_false(steps: NDArray, doubt: int, is_inside: bool) -> bool:
     moved_m = moving_s = 0.0
-    for i in range(len(metres)):
-        if metres[i] > STANDING_MPS * seconds[i]:
-            moved_m, moving_s = moved_m + metres[i], moving_s + seconds[i]
-    if is_ride:
-        return (moved_m < SHORTEST_RIDE_M and moving_s < SHORTEST_RIDE_S) or moved_m < SHORTEST_RIDE_M / 2
-    return len(metres) < 2 or moved_m < SHORTEST_WALK_M or moving_s < (SHORTEST_WALK_S if ends else SHORTEST_TRANSFER_S)
+    for step in steps:
+        if step.metres > STANDING_MPS * step.seconds:
+            moved_m, moving_s = moved_m + step.metres, moving_s + step.seconds
+    if doubt == HALTS:
+        return is_inside and moved_m < SHORTEST_WALK_M
+    if doubt == RIDES:
+        return moved_m < (SHORTEST_RIDE_M if is_inside else SHORTEST_RIDE_M / 2)
+    is_short = moved_m < SHORTEST_WALK_M or moving_s < (SHORTEST_TRANSFER_S if is_inside else SHORTEST_WALK_S)
+    return is_short or len(steps) == 1 or moved_m > BRISK_MPS * moving_s
 
 
 @njit(cache=True)
-def _mode(pace_mps: NDArray, seconds: NDArray, is_ride: bool) -> int:
-    if not is_ride:
-        return WALK
-    if _share_above(pace_mps, seconds, RAIL_MPS) > 2 * CRUISING_SHARE:
+def _mode(steps: NDArray) -> int:
+    if not steps[0].is_ride:
+        return UNKNOWN if len(steps) == 1 and steps[0].seconds > UNSEEN_S else WALK
+    if _share_above(steps, RAIL_MPS, 0.0) > 2 * CRUISING_SHARE:
         return RAIL
-    if _share_above(pace_mps, seconds, CYCLE_MPS) > CRUISING_SHARE:
-        return DRIVE
-    if len(seconds) == 1:
+    if (
+        _share_above(steps, CYCLE_MPS, HIDDEN_SPEED) > CRUISING_SHARE
+        or _share_above(steps, SPRINT_MPS, 0.0) > PEAK_SHARE
+    ):
+        return CYCLE if _is_training_ride(steps) else DRIVE
+    if len(steps) == 1:
         return UNKNOWN
-    return CYCLE if _share_above(pace_mps, seconds, RUN_MPS) > CRUISING_SHARE else RUN
+    if _share_above(steps, RUN_MPS, HIDDEN_SPEED) > CRUISING_SHARE:
+        return CYCLE
+    return RUN if _share_above(steps, 1.1 * WALK_MPS, 0.0) > HALF else WALK
 
 
 @njit(cache=True)
-def _share_above(pace_mps: NDArray, seconds: NDArray, limit_mps: float) -> float:
+def _is_training_ride(steps: NDArray) -> bool:
+    """Closely logged, long, seldom slow and seldom at 50 km/h: a car would have stopped or sped up."""
+    total_s = slow_s = 0.0
+    for step in steps:
+        total_s += step.seconds
+        slow_s += step.seconds * (step.pace_mps < RUN_MPS)
+    is_steady = slow_s < CRUISING_SHARE * total_s and _share_above(steps, RACING_MPS, 0.0) < PEAK_SHARE
+    is_logged = total_s < len(steps) * PACE_WINDOW_S
+    return (
+        total_s >= SHORTEST_TRAINING_S
+        and is_logged
+        and is_steady
+        and _share_above(steps, SPRINT_MPS, 0.0) < 2 * CRUISING_SHARE
+    )
+
+
+@njit(cache=True)
+def _share_above(steps: NDArray, limit_mps: float, hidden_speed: float) -> float:
     above_s, moving_s = 0.0, 1e-9
-    for i in range(len(seconds)):
-        moving_s += seconds[i] * (pace_mps[i] > WALK_MPS)
-        above_s += seconds[i] * (pace_mps[i] > limit_mps)
+    for step in steps:
+        say_s = min(step.seconds, LONGEST_SAY_S)
+        moving_s += say_s * (step.pace_mps > BRISK_MPS)
+        above_s += say_s * (step.pace_mps * (1 + hidden_speed * min(step.seconds / HIDING_S, 1.0)) > limit_mps)
     return above_s / moving_s

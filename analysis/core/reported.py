@@ -12,9 +12,10 @@ from numpy.typing import NDArray
 
 from analysis.core.fixes import VAGUE_M, Fixes
 from analysis.core.geo import distance_m
-from analysis.core.items import Mode, Position, Trip, Visit
+from analysis.core.items import Mode, Position, Visit
+from analysis.core.speed_filter import TOP_SPEED_MPS
 from analysis.core.steps import FLIGHT, MODES, NO_TRIP, UNKNOWN, Steps
-from analysis.core.visits import SLIVER_MS, Span, duration_ms, lay_over, overlapping, shared_ms, visit_at
+from analysis.core.visits import SLIVER_MS, Interval, Span, duration_ms, lay_over, overlapping, shared_ms, visit_at
 from analysis.core.world import World
 from ingest.reports import ReportedTrip, ReportedVisit
 from ingest.times import MINUTE_MS
@@ -22,6 +23,8 @@ from ingest.times import MINUTE_MS
 ENOUGH_FIXES = 3
 REPORTED_ACCURACY_M = 25.0
 SAME_PLACE_M = 300.0  # Google gives a park's or a shopping centre's middle, wherever in it one was.
+FILLED_SHARE = 0.8
+SLACK_S = 120  # How far off Google's times may be.
 LEFTOVER_MS = 5 * MINUTE_MS
 
 # A reported mode is not believed above this average speed.
@@ -105,7 +108,9 @@ def label_reported_modes(steps: Steps, reported: Sequence[ReportedTrip]) -> None
         if label == UNKNOWN:
             is_open &= steps.label[span] == NO_TRIP
         top_mps = TOP_SPEEDS_MPS.get(MODES[label], np.inf)
-        if is_open.any() and steps.metres[span][is_open].sum() <= top_mps * steps.seconds[span][is_open].sum():
+        if is_open.any() and steps.metres[span][is_open].sum() <= top_mps * (
+            steps.seconds[span][is_open].sum() + SLACK_S
+        ):
             steps.label[span][is_open] = label
             is_reported[span] |= is_open
     _join_leftovers(steps, is_reported)
@@ -121,19 +126,27 @@ def _join_leftovers(steps: Steps, is_reported: NDArray[np.bool_]) -> None:
                 steps.label[first:last] = steps.label[beside[0]]
 
 
-def with_reported_distances(trips: list[Trip], reported: Sequence[ReportedTrip], witnesses: Witnesses) -> list[Trip]:
-    """Google measured along the roads. Its figure replaces ours for a trip that it matches and few fixes saw."""
+def use_reported_lengths(
+    steps: Steps, lengths_m: NDArray[np.float64], reported: Sequence[ReportedTrip], witnesses: Witnesses
+) -> None:
+    """Google measured along the roads. Its figure replaces ours, in place, for each trip that few fixes saw."""
     reported = sorted(report for report in reported if report.distance_m > 0)
-    starts_ms = np.array([report.start_ms for report in reported])
+    starts_ms = np.array([report.start_ms for report in reported], np.int64)
+    starts, ends = (steps.track[points] for points in steps.trips())
+    straight_m = distance_m(starts["lat_deg"], starts["lon_deg"], ends["lat_deg"], ends["lon_deg"])
+    for trip, span in enumerate(map(Interval, starts["time_ms"].tolist(), ends["time_ms"].tolist())):
+        if not witnesses.saw(span):
+            first, stop = starts_ms.searchsorted((span.start_ms - LEFTOVER_MS, span.end_ms))
+            reported_m = _reported_length_m(span, reported[first:stop])
+            if straight_m[trip] / 2 < reported_m <= TOP_SPEED_MPS * duration_ms(span) / 1000:
+                lengths_m[trip] = reported_m
 
-    def measured(trip: Trip) -> Trip:
-        first, stop = starts_ms.searchsorted((trip.start_ms - LEFTOVER_MS, trip.end_ms))
-        total_m, covered_ms, free_ms = 0.0, 0, trip.start_ms
-        for report in reported[first:stop]:
-            inside_ms = shared_ms(report, free_ms, trip.end_ms)
-            if 2 * inside_ms > duration_ms(report):  # A second copy of a report finds its time taken.
-                total_m, covered_ms, free_ms = total_m + report.distance_m, covered_ms + inside_ms, report.end_ms
-        is_matched = covered_ms >= 0.8 * duration_ms(trip) and 0.5 <= total_m / trip.distance_m <= 3
-        return replace(trip, distance_m=total_m) if is_matched else trip
 
-    return [trip if witnesses.saw(trip) else measured(trip) for trip in trips]
+def _reported_length_m(span: Span, reports: Sequence[ReportedTrip]) -> float:
+    """The sum of the reports that fill a span, or 0 if they do not. A second copy of one finds its time taken."""
+    total_m, covered_ms, free_ms = 0.0, 0, span.start_ms
+    for report in reports:
+        inside_ms = shared_ms(report, free_ms, span.end_ms)
+        if 2 * inside_ms > duration_ms(report):
+            total_m, covered_ms, free_ms = total_m + report.distance_m, covered_ms + inside_ms, report.end_ms
+    return total_m if covered_ms >= FILLED_SHARE * duration_ms(span) else 0.0

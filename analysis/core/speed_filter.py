@@ -8,7 +8,7 @@ import numpy as np
 from numba import njit
 from numpy.typing import NDArray
 
-from analysis.core.fixes import Fix, Fixes, Rows, apart_m, elapsed_s
+from analysis.core.fixes import Fix, Fixes, Rows, apart_m, elapsed_s, is_vague
 
 TOP_SPEED_MPS = 400.0  # An airliner in a strong jet stream makes 370.
 CLOCK_SLACK_S = 2.0
@@ -19,13 +19,14 @@ FASTEST_WAYS = ((0.0, 50.0), (300.0, 90.0), (1800.0, 250.0))
 
 WINDOW_S = 6 * 3600
 MOST_STRAYS = 30  # A longer run that never comes back is believed.
-MOST_LEAPS = 4  # Within one excursion
+MOST_STALE = 2  # More accurate points than this outrank a vague one, which is often an old fix repeated.
+MOST_MOVES, MOVE_M = 3, 100.0
 
 
 @njit(cache=True)
 def find_impossible(fixes: Fixes, rows: Rows) -> NDArray[np.bool_]:
     rejected = np.zeros(len(rows), np.bool_)
-    last, i = 0, 1
+    last, i = np.intp(0), np.intp(1)
     while i < len(rows):
         before, fix = fixes[rows[last]], fixes[rows[i]]
         stop = i
@@ -69,34 +70,39 @@ def _allowed_s(a: Fix, b: Fix) -> float:
 @njit(cache=True)
 def _is_followed_too_quickly(fixes: Fixes, rows: Rows, last: int, i: int) -> bool:
     """Whether the next point is suddenly back: a leap out of a silence shows only in its return."""
-    if i + 1 == len(rows):
-        return False
-    before, fix, after = fixes[rows[last]], fixes[rows[i]], fixes[rows[i + 1]]
-    return _is_too_quick(fix, after) and _is_back(before, fix, after)
+    before, fix, after = fixes[rows[last]], fixes[rows[i]], fixes[rows[min(i + 1, len(rows) - 1)]]
+    return _is_too_quick(fix, after) and is_back(before, fix, after)
 
 
 @njit(cache=True)
-def _is_back(before: Fix, away: Fix, after: Fix) -> bool:
+def is_back(before: Fix, away: Fix, after: Fix) -> bool:
     return 2 * apart_m(before, after) < min(apart_m(before, away), apart_m(away, after))
 
 
 @njit(cache=True)
 def _excursion_stop(fixes: Fixes, rows: Rows, rejected: NDArray, last: int, first: int) -> int:
-    """Where a run that leaps away at `first` leaps back, if more points surround it than are in it; else `first`."""
-    before = fixes[rows[last]]
-    leap_m = apart_m(before, fixes[rows[first]])
-    longest = len(rows) if not is_possible(before, fixes[rows[first]]) else MOST_STRAYS
-    leaps = 0
+    """Where a run that leaps away at `first` leaps back, if more points surround it than are in it; else `first`.
+
+    A false position stays put. A run that travels is believed.
+    """
+    before, anchor = fixes[rows[last]], fixes[rows[first]]
+    leap_m = apart_m(before, anchor)
+    longest = MOST_STRAYS if is_possible(before, anchor) else len(rows)
+    moves = accurate = 0
     for stop in range(first + 1, min(first + longest + 1, len(rows))):
         away, after = fixes[rows[stop - 1]], fixes[rows[stop]]
-        if elapsed_s(fixes[rows[first]], after) > WINDOW_S or leaps > MOST_LEAPS:
+        accurate += not is_vague(away)
+        if elapsed_s(fixes[rows[first]], after) > WINDOW_S or moves > MOST_MOVES:
             break
-        if _is_back(before, away, after) and is_possible(before, after):
+        if is_back(before, away, after) and is_possible(before, after):
+            if accurate > MOST_STALE and (is_vague(before) or is_vague(after)):
+                break
             size = stop - first
             around = _support(fixes, rows, rejected, last, -1, leap_m, size)
             around += _support(fixes, rows, rejected, stop, 1, leap_m, size)
             return stop if around >= size else first
-        leaps += 2 * apart_m(away, after) > leap_m
+        if _certain_m(anchor, after) > MOVE_M:
+            anchor, moves = after, moves + 1
     return first
 
 
@@ -106,6 +112,10 @@ def _reject_weaker_side(fixes: Fixes, rows: Rows, rejected: NDArray, last: int, 
     leap_m = apart_m(fixes[rows[last]], fixes[rows[first]])
     earlier = _support(fixes, rows, rejected, last, -1, leap_m, MOST_STRAYS)
     later = _support(fixes, rows, rejected, first, 1, leap_m, MOST_STRAYS)
+    if _is_far_vaguer(fixes[rows[first]], fixes[rows[last]]) and earlier > 1:
+        return first + 1
+    if _is_far_vaguer(fixes[rows[last]], fixes[rows[first]]) and later > MOST_STALE:
+        earlier = 1
     if later <= earlier:
         return first + later if later < MOST_STRAYS else first
     while earlier:
@@ -113,6 +123,11 @@ def _reject_weaker_side(fixes: Fixes, rows: Rows, rejected: NDArray, last: int, 
         rejected[last] = True
         last -= 1
     return first
+
+
+@njit(cache=True)
+def _is_far_vaguer(fix: Fix, other: Fix) -> bool:
+    return is_vague(fix) and fix.accuracy_m > 3 * other.accuracy_m
 
 
 @njit(cache=True)

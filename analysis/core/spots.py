@@ -1,11 +1,11 @@
-"""A spot is a run of points and their centre, each point weighted by the inverse of its variance."""
+"""A spot is a run of points and their centre, each point weighted by its accuracy and by the time it stands for."""
 
 import math
 
 import numpy as np
 from numba import njit
 
-from analysis.core.fixes import Fix, Fixes, apart_m, is_vague
+from analysis.core.fixes import VAGUE_M, Fix, Fixes, apart_m, elapsed_s, is_vague
 
 SPOT = np.dtype(
     [
@@ -16,6 +16,7 @@ SPOT = np.dtype(
         ("z", "<f8"),
         ("accuracy_m", "<f8"),  # Of the centre.
         ("weight", "<f8"),
+        ("variance", "<f8"),  # Of the weighted sum.
         ("first", "<i8"),  # Its first and last points.
         ("last", "<i8"),
     ]
@@ -25,6 +26,7 @@ type Spot = Fix  # One SPOT record.
 SPOT_M = 60.0  # A building and its yard.
 ROOM_M = 15.0  # People move about, so no one reading, however good, pins the centre closer than this.
 BEST_CENTRE_M = 3.0
+LONGEST_SAY_S = 30 * 60
 ERRORS = 2.0  # A stated accuracy holds two readings in three. Twice that holds nearly all.
 TOWER_ERRORS = 3.0  # A phone often uses a tower that is not the nearest.
 
@@ -37,22 +39,28 @@ def begin(spot: Spot, fixes: Fixes, i: int) -> None:
 
 @njit(cache=True)
 def add(spot: Spot, fixes: Fixes, i: int) -> None:
-    pull(spot, fixes[i], 1 / (fixes[i].accuracy_m ** 2 + ROOM_M**2))
+    """A point stands for the time until the next. So one good fix on the way in cannot outvote hours of Wi-Fi."""
+    seconds = min(max(elapsed_s(fixes[i], fixes[min(i + 1, len(fixes) - 1)]), 1.0), LONGEST_SAY_S)
+    variance_m2 = fixes[i].accuracy_m ** 2 + ROOM_M**2
+    pull(spot, fixes[i], seconds / variance_m2, seconds**2 / variance_m2)
     spot.last = i
 
 
 @njit(cache=True)
-def pull(spot: Spot, towards: Fix, weight: float) -> None:
+def pull(spot: Spot, towards: Fix, weight: float, variance: float) -> None:
     """Move the centre to the weighted mean. Vague points never sharpen it: a tower is wrong the same way each time."""
     if spot.weight == 0:
         spot.x, spot.y, spot.z, spot.accuracy_m = towards.x, towards.y, towards.z, towards.accuracy_m
+    spot.variance = variance + (spot.variance if spot.weight else 0.0)
     spot.weight += weight
     share = weight / spot.weight
     spot.x += (towards.x - spot.x) * share
     spot.y += (towards.y - spot.y) * share
     spot.z += (towards.z - spot.z) * share
-    spread_m = towards.accuracy_m if is_vague(towards) else max(BEST_CENTRE_M, 1 / math.sqrt(spot.weight))
-    spot.accuracy_m = min(spot.accuracy_m, spread_m)
+    if is_vague(towards):
+        spot.accuracy_m = min(spot.accuracy_m, towards.accuracy_m)
+    else:
+        spot.accuracy_m = min(max(BEST_CENTRE_M, math.sqrt(spot.variance) / spot.weight), VAGUE_M)
 
 
 @njit(cache=True)

@@ -2,14 +2,14 @@
 
 from numba import njit
 
-from analysis.core.fixes import Fix, Fixes, apart_m, elapsed_s, is_vague, noise_m
+from analysis.core.fixes import Fixes, apart_m, elapsed_s, is_vague, noise_m
 from analysis.core.spots import Spot, fits
 
 LONGEST_SILENCE_S = 24 * 3600  # A phone sleeps through a night or a shift. After longer, nothing is known.
 SHORT_SILENCE_S = 3600  # Too short to hide much but the way from one point to the next.
 SETTLED_S = 2 * 60  # Points that stay together for this long were not just passing.
 NEXT_DOOR_M = 1000.0  # A phone wakes when it has moved a few hundred metres,
-WAKING_M = 3000.0  # or, in a vehicle, a few minutes later.
+WAKING_M = 5000.0  # or, in a vehicle, a few minutes later.
 
 WALKING_MPS = 1.2
 TOWN_MPS = 8.0  # As the crow flies.
@@ -28,7 +28,8 @@ def arrival_ms(stay: Spot, fixes: Fixes, free: int, free_ms: int) -> int:
     outer = _outer_point(stay, fixes, stay.first, max(free - 1, 0))
     first_ms, left_ms = fixes[stay.first].time_ms, max(fixes[outer].time_ms, free_ms)
     pace_mps = _pace_mps(fixes, outer, max(free - 1, 0)) if outer >= free else 0.0
-    silence_s, travel_s = (first_ms - left_ms) / 1000, _travel_s(stay, fixes[outer], pace_mps)
+    silence_s = (first_ms - left_ms) / 1000
+    travel_s = _travel_s(stay, fixes, outer, silence_s, pace_mps)
     if _was_resting(stay, fixes, outer, silence_s, travel_s, pace_mps):
         return left_ms + int(1000 * travel_s)
     return max(_last_heard_ms(stay, fixes, stay.first, outer, left_ms + int(1000 * travel_s)), free_ms)
@@ -39,7 +40,8 @@ def departure_ms(stay: Spot, fixes: Fixes) -> int:
     """The time of the point after, less the way there."""
     outer = _outer_point(stay, fixes, stay.last, len(fixes) - 1)
     pace_mps = _pace_mps(fixes, outer, len(fixes) - 1)
-    silence_s, travel_s = elapsed_s(fixes[stay.last], fixes[outer]), _travel_s(stay, fixes[outer], pace_mps)
+    silence_s = elapsed_s(fixes[stay.last], fixes[outer])
+    travel_s = _travel_s(stay, fixes, outer, silence_s, pace_mps)
     latest_ms = fixes[outer].time_ms - int(1000 * travel_s)
     # A passing point yields to a next one that is at rest, or that is the nearer of the two to the silence.
     yields = not _is_settled(stay, fixes) and (
@@ -67,7 +69,9 @@ def _was_resting(stay: Spot, fixes: Fixes, outer: int, silence_s: float, travel_
         return False
     if silence_s <= SHORT_SILENCE_S and _is_settled(stay, fixes):
         return silence_s <= PACE_SILENCE_S or travel_s <= silence_s / 2
-    return travel_s <= silence_s / 2 and apart_m(stay, fixes[outer]) <= (WAKING_M if pace_mps else NEXT_DOOR_M)
+    if pace_mps:
+        return travel_s <= silence_s / 2 and apart_m(stay, fixes[outer]) <= WAKING_M
+    return travel_s <= silence_s / 4 and apart_m(stay, fixes[outer]) <= NEXT_DOOR_M
 
 
 @njit(cache=True)
@@ -105,9 +109,13 @@ def _pace_mps(fixes: Fixes, start: int, limit: int) -> float:
 
 
 @njit(cache=True)
-def _travel_s(stay: Spot, fix: Fix, pace_mps: float) -> float:
-    """How long the way between a stay and a point takes: at the pace seen, or else on foot or by car."""
-    metres = apart_m(stay, fix)
-    if pace_mps:
-        return DOOR_S + CORNERS * metres / pace_mps
-    return DOOR_S + min(metres / WALKING_MPS, GETTING_GOING_S + metres / TOWN_MPS)
+def _travel_s(stay: Spot, fixes: Fixes, outer: int, silence_s: float, pace_mps: float) -> float:
+    """How long the way between a stay and a point takes: at the pace seen, or else by the usual means.
+
+    A stay that was hardly seen may be just a point on a walk, so it has to allow for walking.
+    """
+    metres = apart_m(stay, fixes[outer])
+    seen_s = CORNERS * metres / pace_mps if pace_mps else metres / WALKING_MPS
+    if silence_s > SHORT_SILENCE_S or (not pace_mps and _is_settled(stay, fixes)):
+        return DOOR_S + min(seen_s, GETTING_GOING_S + metres / TOWN_MPS)
+    return DOOR_S + seen_s

@@ -8,7 +8,8 @@ from analysis.core.fixes import Fixes, apart_m, elapsed_s, is_vague, noise_m
 from analysis.core.spots import ERRORS, SPOT, TOWER_ERRORS, Spot, add, begin, fits, pull
 from analysis.core.stay_edges import LONGEST_SILENCE_S, SETTLED_S, arrival_ms, departure_ms
 
-SHORTEST_STAY_S = 8 * 60  # Under ten minutes by what sampling can hide, and over any red light or level crossing.
+SHORTEST_STAY_S = 9 * 60  # Finds a ten-minute visit, and no red light or level crossing.
+SHORTEST_SPARSE_STAY_S = 7.5 * 60  # With points minutes apart, ten minutes can measure this little.
 SHORTEST_VAGUE_STAY_S = 30 * 60  # In less, a walker does not leave one cell tower's reach.
 
 STRAY_S = 5 * 60  # Points may stray for this long, or twice in a row, and come back.
@@ -17,6 +18,7 @@ STRAY_POINTS = 2
 DRIFT_FROM_S, DRIFT_UNTIL_S = 90, 180  # A point is compared with the mean of those this much further in,
 DRIFT_SILENCE_S = 5 * 60  # or else with the next, up to this.
 DRIFT_M = 30.0
+STROLL_MPS = 0.15
 
 SAME_SPOT_M = 100.0
 OUTING_M = 150.0  # Going no farther than this between two stays in one spot is not leaving.
@@ -24,23 +26,23 @@ OUTING_M = 150.0  # Going no farther than this between two stays in one spot is 
 
 def find_stays(fixes: Fixes) -> NDArray[np.void]:
     """SPOT records in time order. No two overlap."""
-    room = int(np.minimum(np.diff(fixes["time_ms"]) / 1000, 2 * SHORTEST_STAY_S).sum() // SHORTEST_STAY_S) + 2
+    room = int(np.minimum(np.diff(fixes["time_ms"]) / 1000, 2 * SHORTEST_STAY_S).sum() // SHORTEST_SPARSE_STAY_S) + 2
     stays = np.zeros(room, SPOT)
-    return stays[: _sweep(fixes, stays, np.zeros(1, SPOT)[0])].copy()
+    return stays[: _sweep(fixes, stays, np.zeros(2, SPOT))].copy()
 
 
 @njit(cache=True)
-def _sweep(fixes: Fixes, stays: NDArray, scratch: Spot) -> int:
+def _sweep(fixes: Fixes, stays: NDArray, scratch: NDArray) -> int:
     count = seed = free = np.intp(0)
     while seed < len(fixes):
         stay = stays[count]
         _gather(stay, fixes, seed)
         reached = stay.last
         if _could_last(stay, fixes):
-            _trim(stay, fixes, scratch)
+            _trim(stay, fixes, scratch[0])
             stay.start_ms = arrival_ms(stay, fixes, free, stays[count - 1].end_ms if count else fixes[0].time_ms)
             stay.end_ms = departure_ms(stay, fixes)
-            if _is_long_enough(stay, fixes):
+            if _is_long_enough(stay, fixes) and not _is_stroll(stay, fixes, scratch[0], scratch[1]):
                 seed = free = stay.last + 1
                 if count and _continues(stays[count - 1], stay, fixes):
                     _absorb(stays[count - 1], stay)
@@ -83,7 +85,7 @@ def _gather(stay: Spot, fixes: Fixes, seed: int) -> None:
 def _could_last(stay: Spot, fixes: Fixes) -> bool:
     """A quick way past the many points that are plainly on the move."""
     before, after = fixes[max(stay.first - 1, 0)], fixes[min(stay.last + 1, len(fixes) - 1)]
-    return elapsed_s(before, after) >= SHORTEST_STAY_S or is_vague(before) or is_vague(after)
+    return elapsed_s(before, after) >= SHORTEST_SPARSE_STAY_S or is_vague(before) or is_vague(after)
 
 
 @njit(cache=True)
@@ -129,9 +131,24 @@ def _is_moving(stay: Spot, fixes: Fixes, edge: int, far_edge: int, further_in: S
 
 @njit(cache=True)
 def _is_long_enough(stay: Spot, fixes: Fixes) -> bool:
+    seconds = (stay.end_ms - stay.start_ms) / 1000
     if is_vague(stay):
-        return elapsed_s(fixes[stay.first], fixes[stay.last]) >= SHORTEST_VAGUE_STAY_S
-    return stay.end_ms - stay.start_ms >= 1000 * SHORTEST_STAY_S
+        return min(seconds, elapsed_s(fixes[stay.first], fixes[stay.last])) >= SHORTEST_VAGUE_STAY_S
+    interval_s = seconds / (stay.last - stay.first + 1)
+    return seconds >= max(SHORTEST_STAY_S - interval_s / 2, SHORTEST_SPARSE_STAY_S)
+
+
+@njit(cache=True)
+def _is_stroll(stay: Spot, fixes: Fixes, early: Spot, late: Spot) -> bool:
+    """Whether the centre moves from the first third of the time to the last, as on a slow walk under poor reception."""
+    third_s = elapsed_s(fixes[stay.first], fixes[stay.last]) / 3
+    early.weight = late.weight = 0.0
+    for i in range(stay.first, stay.last + 1):
+        seconds = elapsed_s(fixes[stay.first], fixes[i])
+        if _is_member(stay, fixes, i) and not third_s < seconds < 2 * third_s:
+            add(early if seconds <= third_s else late, fixes, i)
+    allowed_m = max(DRIFT_M, 2 * third_s * STROLL_MPS) + ERRORS * noise_m(early, late)
+    return early.weight > 0 and late.weight > 0 and apart_m(early, late) > allowed_m
 
 
 @njit(cache=True)
@@ -143,7 +160,10 @@ def _continues(earlier: Spot, later: Spot, fixes: Fixes) -> bool:
     for i in range(earlier.last + 1, later.first + 1):
         fix = fixes[i]
         away += min(apart_m(earlier, fix), apart_m(later, fix)) > OUTING_M + TOWER_ERRORS * fix.accuracy_m
-        if away >= STRAY_POINTS or elapsed_s(fixes[i - 1], fix) > LONGEST_SILENCE_S:
+        if (
+            away >= (1 if is_vague(earlier) or is_vague(later) else STRAY_POINTS)
+            or elapsed_s(fixes[i - 1], fix) > LONGEST_SILENCE_S
+        ):
             return False
     return True
 
@@ -153,5 +173,5 @@ def _absorb(earlier: Spot, later: Spot) -> None:
     if is_vague(earlier) and not is_vague(later):
         earlier.weight = 0.0
     if is_vague(earlier) or not is_vague(later):
-        pull(earlier, later, later.weight)
+        pull(earlier, later, later.weight, later.variance)
     earlier.end_ms, earlier.last = later.end_ms, later.last

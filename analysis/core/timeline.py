@@ -13,9 +13,9 @@ from analysis.core.filters import find_reasons
 from analysis.core.fixes import Fixes, to_fixes
 from analysis.core.flights import find_flown_over, mark_airport_waits
 from analysis.core.items import Reason, Timeline
-from analysis.core.reported import Witnesses, label_reported_modes, weigh_visits, with_reported_distances
+from analysis.core.reported import Witnesses, label_reported_modes, use_reported_lengths, weigh_visits
 from analysis.core.stays import find_stays
-from analysis.core.trips import label_steps, trips_of
+from analysis.core.trips import label_steps, trip_lengths_m, trips_of
 from analysis.core.visits import visits_of
 from analysis.core.world import World
 from ingest.columns import Points
@@ -52,9 +52,10 @@ def build_timeline(
     if reported_trips:
         label_reported_modes(steps, reported_trips)
     corrected_ms = edit_modes(steps, corrections)
-    trips = mark_corrected(trips_of(steps, world), corrected_ms)
+    lengths_m = trip_lengths_m(steps)
     if reported_trips:
-        trips = with_reported_distances(trips, reported_trips, Witnesses(fixes))
+        use_reported_lengths(steps, lengths_m, reported_trips, Witnesses(fixes))
+    trips = mark_corrected(trips_of(steps, lengths_m, world), corrected_ms)
     mark_airport_waits(visits, trips, world)
     return Timeline(visits, trips, reasons)
 

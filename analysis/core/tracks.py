@@ -13,6 +13,7 @@ from analysis.core.items import Visit
 
 CLEAR_STEP = 3.0  # A step this many times the noise is never made by standing still, and is within 3% of true.
 SPIKE_STEP = 8.0  # Out and straight back over less than this is one bad reading.
+CLEARLY_BETTER = 1.5
 BREAK_S = 20 * 60  # The points on both sides of a longer silence are kept, as they may end and begin trips.
 MOST_TRACK_POINTS = 400
 
@@ -32,10 +33,12 @@ def thin_journeys(fixes: Fixes, visits: Sequence[Visit]) -> tuple[Fixes, NDArray
 
 @njit(cache=True)
 def _thin(fixes: Fixes, doors: Fixes, line: Fixes, is_visit: NDArray) -> int:
-    count, fixed, i = 0, 0, 0  # The first `fixed` points of the line are there to stay.
+    count = fixed = i = np.intp(0)  # The first `fixed` points of the line are there to stay.
     for door in range(0, len(doors) + 1, 2):
         while i < len(fixes) and (door == len(doors) or fixes[i].time_ms < doors[door].time_ms):
             is_edge = i == 0 or i == len(fixes) - 1 or _borders_silence(fixes, i)
+            if count > fixed and _is_spike(line[count - 2], line[count - 1], fixes[i]):
+                count = fixed = count - 1  # Only the tip goes: a real way back would otherwise undo the way out.
             count = _append(line, count, fixed, fixes[i], is_edge)
             if is_edge and (i == 0 or not is_vague(fixes[i])):
                 fixed = count
@@ -60,8 +63,7 @@ def _append(line: Fixes, count: int, fixed: int, fix: Fix, is_needed: bool) -> i
     """Add a point that is clear of the last. Of two that are not, the clearly more accurate one stays."""
     while count > fixed and elapsed_s(line[count - 1], fix) <= BREAK_S:
         last = line[count - 1]
-        is_displaced = _is_within_noise(last, fix) and (is_needed or 1.5 * fix.accuracy_m < last.accuracy_m)
-        if not is_displaced and not _is_spike(line[count - 2], last, fix):
+        if not (_is_within_noise(last, fix) and (is_needed or CLEARLY_BETTER * fix.accuracy_m < last.accuracy_m)):
             break
         count -= 1
     if count and not is_needed and _is_within_noise(line[count - 1], fix):
@@ -82,7 +84,7 @@ def _is_spike(before: Fix, tip: Fix, after: Fix) -> bool:
     is_doubted = (
         tip.accuracy_m >= min(before.accuracy_m, after.accuracy_m) and min(out_m, back_m) < SPIKE_STEP * tip.accuracy_m
     )
-    return turns_back and is_doubted
+    return turns_back and is_doubted and not _is_within_noise(tip, after) and elapsed_s(tip, after) <= BREAK_S
 
 
 def outline(line: Fixes) -> Rows:

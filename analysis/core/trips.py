@@ -20,9 +20,11 @@ GAPS_S_MPS = ((BREAK_S, 0.5), (3600, 5.0), (12 * 3600, np.inf))
 LEAP_M = 10_000.0  # Shorter steps at impossible speeds are only late timestamps.
 SHORTEST_TRIP_M = 50.0
 
-# Roads are about a quarter longer than the straight line over a whole trip, and straight over a few metres.
-FULL_DETOUR = 0.25
-HALF_DETOUR_M = 3000.0
+# A step hides bends: more if it is long, and more if the line turns at its ends.
+# Each is a share of the step's length, half of which is reached at the length beside it.
+STRAIGHT_DETOUR, STRAIGHT_HALF_M = 0.1, 3000.0
+TURNING_DETOUR, TURNING_HALF_M = 0.9, 300.0
+MOST_DETOUR = 0.4  # Two sides of a square against its diagonal.
 
 
 def label_steps(fixes: Fixes, visits: Sequence[Visit], world: World) -> Steps:
@@ -51,11 +53,13 @@ def _label_boats(steps: Steps, world: World) -> None:
         steps.label[first:last] = BOAT
 
 
-def trips_of(steps: Steps, world: World) -> list[Trip]:
+def trip_lengths_m(steps: Steps) -> NDArray[np.float64]:
+    bounds = np.column_stack(steps.trips()).ravel()
+    return np.add.reduceat(np.r_[_travelled_m(steps), 0.0], bounds)[::2] if bounds.size else np.zeros(0)
+
+
+def trips_of(steps: Steps, lengths_m: NDArray[np.float64], world: World) -> list[Trip]:
     firsts, lasts = steps.trips()
-    if not firsts.size:
-        return []
-    lengths_m = np.add.reduceat(np.r_[_travelled_m(steps), 0.0], np.column_stack([firsts, lasts]).ravel())[::2]
     is_real = lengths_m >= SHORTEST_TRIP_M
     firsts, lasts, lengths_m = firsts[is_real], lasts[is_real], lengths_m[is_real].round(1)
     starts, ends = steps.track[firsts], steps.track[lasts]
@@ -72,9 +76,15 @@ def trips_of(steps: Steps, world: World) -> list[Trip]:
 
 
 def _travelled_m(steps: Steps) -> NDArray[np.float64]:
-    """Each step's straight length, plus the bends that a step of that length hides."""
-    detour = FULL_DETOUR * steps.metres / (steps.metres + HALF_DETOUR_M)
-    return steps.metres * np.where(np.isin(steps.label, (FLIGHT, BOAT)), 1.0, 1 + detour)
+    """Each step's straight length, plus the bends that it hides."""
+    metres = steps.metres
+    on_roads = ~np.isin(steps.label, (FLIGHT, BOAT, NO_TRIP))
+    moves = [np.diff(steps.line[axis]) for axis in "xyz"]
+    cosine = sum(move[:-1] * move[1:] for move in moves) / np.maximum(metres[:-1] * metres[1:], 1)
+    turn = np.where(on_roads[:-1] & on_roads[1:], np.clip(1 - cosine, 0, 1), 0)
+    turning = (np.r_[0, turn] + np.r_[turn, 0]) / 2
+    detour = STRAIGHT_DETOUR / (metres + STRAIGHT_HALF_M) + TURNING_DETOUR * turning / (metres + TURNING_HALF_M)
+    return metres * (1 + on_roads * np.minimum(detour * metres, MOST_DETOUR))
 
 
 def _track(steps: Steps, first: int, last: int) -> NDArray[np.void]:

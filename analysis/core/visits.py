@@ -2,7 +2,7 @@
 
 from bisect import bisect_left, bisect_right
 from dataclasses import replace
-from typing import Protocol
+from typing import NamedTuple, Protocol
 
 import numpy as np
 from numpy.typing import NDArray
@@ -21,6 +21,11 @@ class Span(Protocol):
     def start_ms(self) -> int: ...
     @property
     def end_ms(self) -> int: ...
+
+
+class Interval(NamedTuple):
+    start_ms: int
+    end_ms: int
 
 
 def positions_deg(records: NDArray[np.void]) -> tuple[NDArray, NDArray]:

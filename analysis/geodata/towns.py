@@ -25,8 +25,8 @@ class Town(NamedTuple):
 def town_at(lat_deg: float, lon_deg: float, countries: Sequence[str]) -> Town | None:
     """The town in one of these countries whose edge is nearest, each being a disc that would hold its people.
 
-    So a city wins over its own districts, which GeoNames lists as towns too. It does not reach into
-    the next province: Newark is not New York.
+    Of several discs that hold the position the largest wins. So a city wins over its own districts,
+    which GeoNames lists as towns too. It does not reach into the next province: Newark is not New York.
     """
     towns = _around(lat_deg, lon_deg)
     towns = towns[np.isin(towns["country"], np.array(countries, "S2"))]
@@ -36,7 +36,8 @@ def town_at(lat_deg: float, lon_deg: float, countries: Sequence[str]) -> Town | 
     nearest = towns[np.argmin(away_m)]
     same_province = (towns["province"] == nearest["province"]) & (towns["country"] == nearest["country"])
     radius_m = np.sqrt(towns["population"] / (np.pi * PEOPLE_PER_M2))
-    return _town(towns[np.argmin(np.where(same_province, away_m - radius_m, np.inf))])
+    beyond_edge_m = np.where(same_province, np.maximum(away_m - radius_m, 0), np.inf)
+    return _town(towns[np.lexsort((-radius_m, beyond_edge_m))[0]])
 
 
 def largest_towns(south_deg: float, west_deg: float, north_deg: float, east_deg: float, limit: int) -> list[Town]:
