@@ -8,7 +8,7 @@ from typing import Any
 
 import numpy as np
 import psycopg
-from django.db import connection
+from django.db import DEFAULT_DB_ALIAS, connections
 from numpy.typing import NDArray
 
 from ingest.times import from_ms, to_ms
@@ -39,14 +39,16 @@ def from_timestamps(timestamps: NDArray[np.int64]) -> NDArray[np.int64]:
 @contextmanager
 def binary_cursor() -> Iterator[psycopg.Cursor[Any]]:
     """A cursor in Django's transaction. Django's own sends everything as text and prepares nothing."""
-    with connection.cursor(), connection.wrap_database_errors, psycopg.Cursor(connection.connection) as cursor:
+    database = connections[DEFAULT_DB_ALIAS]
+    database.close_if_health_check_failed()
+    database.ensure_connection()
+    with database.wrap_database_errors, psycopg.Cursor(database.connection) as cursor:
         yield cursor
 
 
 def fetch_row(sql: str, parameters: Mapping[str, object], *, prepare: bool = False) -> Any:
     """The first row of a result, or None."""
     with binary_cursor() as cursor:
-        cursor.adapters.register_dumper(Times, TimesDumper)
         return cursor.execute(sql, parameters, binary=True, prepare=prepare).fetchone()
 
 

@@ -9,6 +9,7 @@ from numpy.typing import NDArray
 from ingest.columns import Points
 from ingest.database import (
     Times,
+    TimesDumper,
     binary_cursor,
     bound,
     copy_columns,
@@ -91,7 +92,9 @@ def _find_known(owner_id: int, points: Points, import_id: int) -> tuple[NDArray[
     if fetch_row(ANY_BETWEEN, span) is None:
         return is_known, is_supplied
     times = points.time_ms[np.append(True, np.diff(points.time_ms) > 0)]
-    row = fetch_row(COPIES_AT, {"owner": owner_id, "times": Times(times)})
+    with binary_cursor() as cursor:
+        cursor.adapters.register_dumper(Times, TimesDumper)
+        row: Any = cursor.execute(COPIES_AT, {"owner": owner_id, "times": Times(times)}, binary=True).fetchone()
     timestamps, hashes, suppliers = map(unpack_array, row, ("i8", "i4", "i4"))
 
     def keys(time_ms: NDArray[np.int64], position_hash: NDArray[np.int32]) -> NDArray[np.int64]:

@@ -5,7 +5,6 @@ from typing import NamedTuple
 
 import numpy as np
 from django.db import transaction
-from django.db.models.functions import Now
 
 from accounts.models import Device
 from ingest.admission import Admission, is_storable
@@ -37,6 +36,11 @@ class Phone(NamedTuple):
     owner_id: int
     device_id: int
     software: str
+    token_digest: str | None = None  # If given, the write checks that it is still the device's.
+
+
+class UnknownPhone(Exception):
+    """The device is gone, its token has been replaced or revoked, or its account is disabled."""
 
 
 @transaction.atomic
@@ -65,8 +69,10 @@ def write_from_phone(phone: Phone, points: Points) -> Written:
     if len(points) == 1 and is_storable(points.time_ms[0]) and _add_one_new_point(phone, points):
         return Written(added=1)
     with transaction.atomic():
-        device = Device.objects.filter(pk=phone.device_id)
-        if not (lock_history(phone.owner_id) and device.update(last_report_at=Now(), software=phone.software)):
+        has_consent = lock_history(phone.owner_id)
+        if not fetch_row(NOTE_REPORT, phone._asdict() | {"has_consent": has_consent}, prepare=True):
+            raise UnknownPhone
+        if not has_consent:
             return Written(dropped=len(points))
         admitted = points[Admission.of(phone.owner_id).admits(points.time_ms, points.time_ms)]
         own = replace(admitted, device=np.full(len(admitted), phone.device_id, np.int32))
@@ -81,13 +87,21 @@ def _device_labelled(owner_id: int, label: DeviceLabel) -> int:
     return Device.objects.get_or_create(owner_id=owner_id, software=software, tag=tag, defaults={"name": name})[0].pk
 
 
+IS_THE_PHONE = "id = %(device_id)s AND (%(token_digest)s::text IS NULL OR token_digest = %(token_digest)s)"
+NOTE_REPORT = f"""
+    UPDATE accounts_device
+    SET last_report_at = CASE WHEN %(has_consent)s THEN now() ELSE last_report_at END, software = %(software)s
+    WHERE {IS_THE_PHONE} AND owner_id = (SELECT id FROM accounts_person WHERE id = %(owner_id)s AND is_active)
+    RETURNING id
+"""
+
 # The usual post, one point that is new and wanted, in one round trip. It takes the lock of `lock_history`.
 # In any other case it changes nothing and returns no row, and the general way above takes over.
 ADD_ONE_NEW_POINT = f"""
     WITH person AS (
-        SELECT id FROM accounts_person WHERE id = %(owner)s AND opted_in_at IS NOT NULL FOR NO KEY UPDATE
+        SELECT id FROM accounts_person WHERE id = %(owner)s AND is_active AND opted_in_at IS NOT NULL FOR NO KEY UPDATE
     ), device AS (
-        SELECT id FROM accounts_device WHERE id = %(device)s AND owner_id = (SELECT id FROM person) FOR NO KEY UPDATE
+        SELECT id FROM accounts_device WHERE {IS_THE_PHONE} AND owner_id = (SELECT id FROM person) FOR NO KEY UPDATE
     ), point AS (
         INSERT INTO ingest_point (
             time, owner_id, position_hash, device_id, import_id,
@@ -115,7 +129,8 @@ ADD_ONE_NEW_POINT = f"""
 def _add_one_new_point(phone: Phone, point: Points) -> bool:
     values = {
         "owner": phone.owner_id,
-        "device": phone.device_id,
+        "device_id": phone.device_id,
+        "token_digest": phone.token_digest,
         "software": phone.software,
         "time": from_ms(point.time_ms.item()),
         "hash": point.position_hash().item(),

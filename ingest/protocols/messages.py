@@ -6,10 +6,8 @@ from collections.abc import Mapping
 from typing import Any
 from urllib.parse import parse_qsl
 
-from ingest.batch import Batch
-from ingest.formats.clock import AmbiguousDate, Clock
 from ingest.formats.phones import overland_reading, owntracks_reading
-from ingest.formats.readings import Reading, Skip, batch_of
+from ingest.formats.readings import Reading, Skip
 from ingest.formats.values import KNOT_MPS, dig, number
 
 type Readings = list[Reading | Skip]
@@ -76,22 +74,6 @@ def read_gpslogger(query: str, body: str) -> Readings:
         source=_first(parameters, "prov", "provider"),
     )
     return [reading]
-
-
-def batch_of_readings(readings: Readings) -> Batch:
-    try:
-        return batch_of(readings)
-    except AmbiguousDate:
-        # A file with a date such as 03/04/2031 is refused for its owner to mend. A phone can only lose that point.
-        return batch_of(one if isinstance(one, Skip) or _has_clear_date(one) else Skip.NO_TIME for one in readings)
-
-
-def _has_clear_date(reading: Reading) -> bool:
-    try:
-        Clock().time_ms(reading.time)
-    except AmbiguousDate:
-        return False
-    return True
 
 
 def _osmand_protocol(parameters: Mapping[str, Any], speed_unit_mps: float) -> Reading | Skip:

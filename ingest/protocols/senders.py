@@ -3,20 +3,16 @@
 import base64
 import time
 from collections import Counter
+from functools import lru_cache
 
 from django.http import HttpRequest
 
 from accounts.tokens import digest_of
 from ingest.database import fetch_row
-from ingest.writer import Phone
+from ingest.writer import Phone, UnknownPhone
 
 # Twice the longest queue that any app keeps, so that a phone back from weeks offline is never slowed.
 MAX_REQUESTS_PER_HOUR = 200_000
-
-DEVICE_BY_TOKEN = """
-    SELECT owner_id, device.id FROM accounts_device device JOIN accounts_person person ON person.id = owner_id
-    WHERE token_digest = %(digest)s AND is_active
-"""
 
 
 def token_of(request: HttpRequest) -> str:
@@ -32,9 +28,18 @@ def token_of(request: HttpRequest) -> str:
     return request.GET.get("token", "")
 
 
-def phone_with(token: str, software: str) -> Phone | None:
-    row = fetch_row(DEVICE_BY_TOKEN, {"digest": digest_of(token)}, prepare=True) if token else None
-    return Phone(row[0], row[1], software) if row else None
+def phone_with(token: str, software: str) -> Phone:
+    digest = digest_of(token)
+    return Phone(*_owner_and_device(digest), software, digest)
+
+
+@lru_cache(maxsize=10_000)
+def _owner_and_device(digest: str) -> tuple[int, int]:
+    """Safe to remember, which saves a post its second query: the write itself checks that the token still holds."""
+    row = fetch_row("SELECT owner_id, id FROM accounts_device WHERE token_digest = %(digest)s", {"digest": digest})
+    if row is None:
+        raise UnknownPhone
+    return row
 
 
 class HourlyLimit:

@@ -7,12 +7,12 @@ from django.views.decorators.csrf import csrf_exempt
 
 from ingest import traffic
 from ingest.batch import Batch
-from ingest.formats.readings import Skip
+from ingest.formats.readings import Skip, batch_of
 from ingest.protocols.apps import Protocol, Receipt
-from ingest.protocols.messages import MAX_BATCH_POINTS, Encrypted, Readings, TooLarge, Unreadable, batch_of_readings
+from ingest.protocols.messages import MAX_BATCH_POINTS, Encrypted, Readings, TooLarge, Unreadable
 from ingest.protocols.senders import hourly_limit, phone_with, token_of
 from ingest.traffic import Cause, Outcome
-from ingest.writer import Phone, Written, write_from_phone
+from ingest.writer import Phone, UnknownPhone, Written, write_from_phone
 
 MAX_BODY_BYTES = 8_000_000  # Overland's largest batch is under 1 MB.
 
@@ -34,13 +34,13 @@ CAUSES = {Encrypted: Cause.ENCRYPTED, TooLarge: Cause.TOO_LARGE}
 def receive(request: HttpRequest, protocol: Protocol, token: str = "") -> HttpResponse:
     try:
         phone = phone_with(token or token_of(request), protocol.name)
-        if phone is None:
-            return _refuse(protocol, Cause.BAD_TOKEN, 401, {"WWW-Authenticate": 'Basic realm="Sojourn"'})
         if request.method not in protocol.methods:  # A POST that some proxy turned into a GET has lost its point.
             return _refuse(protocol, Cause.MALFORMED, 405, {"Allow": ", ".join(protocol.methods)})
         if wait_s := hourly_limit.seconds_to_wait(phone.device_id):
             return _refuse(protocol, Cause.TOO_FAST, protocol.too_fast_status, {"Retry-After": str(wait_s)})
         return _take(request, protocol, phone)
+    except UnknownPhone:
+        return _refuse(protocol, Cause.BAD_TOKEN, 401, {"WWW-Authenticate": 'Basic realm="Sojourn"'})
     except Error:
         return _refuse(protocol, Cause.UNAVAILABLE, 503, {"Retry-After": "30"})
     except OSError:
@@ -56,7 +56,7 @@ def _take(request: HttpRequest, protocol: Protocol, phone: Phone) -> HttpRespons
         cause = CAUSES.get(type(error), Cause.UNREADABLE)
         if status := protocol.refuses.get(cause):
             return _refuse(protocol, cause, status)
-    batch = batch_of_readings(readings)
+    batch = batch_of(readings)
     written = write_from_phone(phone, batch.points)
     traffic.count(protocol.name, Outcome.RECEIVED, amount=written.added + written.duplicates)
     if cause := cause or _why_not_all_stored(batch, written):

@@ -2,6 +2,8 @@ import { api } from "../js/api.js";
 import { on } from "../js/dom.js";
 import { enqueue } from "./uploads.js";
 
+const POLL_MS = 1000;
+
 const picker = document.getElementById("files");
 const refresh = () => htmx.trigger(document.body, "imports-changed");
 const act = (item, action) => api("POST", `${item.dataset.import}${action}/`).finally(refresh);
@@ -42,6 +44,8 @@ if (picker) {
   picker.addEventListener("change", () => (add(picker.files), (picker.value = "")));
   acceptDrops();
 }
+
+setInterval(() => document.hidden || (document.querySelector("[data-is-active]") && refresh()), POLL_MS);
 
 on("click", "[data-import] [data-action]", (button) => {
   const item = button.closest("[data-import]");

@@ -98,10 +98,29 @@ def test_a_wrong_token_gets_401(ada, send, request_):
     assert traffic_counts() == {f"{request_[0]} refused bad_token": 1}
 
 
-def test_a_disabled_account_and_a_garbled_header_get_401(ada, send, client):
+def test_a_garbled_header_gets_401(db, client):
     assert client.post("/ingest/owntracks", HTTP_AUTHORIZATION="Basic é").status_code == 401
-    Person.objects.update(is_active=False)
-    assert send(*REQUESTS["OwnTracks"]).status_code == 401
+
+
+@pytest.mark.parametrize("has_consent", [True, False])
+@pytest.mark.parametrize(
+    "end_access",
+    [
+        lambda: Person.objects.update(is_active=False),
+        lambda: Device.objects.update(token_digest=None),
+        lambda: Device.objects.all().delete(),
+    ],
+    ids=["disabled", "revoked", "removed"],
+)
+def test_a_token_that_has_just_worked_stops_at_once(ada, send, end_access, has_consent):
+    assert send("owntracks", body=OWNTRACKS).status_code == 200
+    end_access()
+    if not has_consent:
+        Person.objects.update(opted_in_at=None)
+
+    for body in (OWNTRACKS | {"tst": TIME_S + 1}, OWNTRACKS, ""):
+        assert send("owntracks", body=body).status_code == 401
+    assert len(stored(ada)) == 1
 
 
 def test_a_device_token_reads_nothing(client, token):
@@ -162,7 +181,9 @@ def test_an_unusable_message_is_counted_by_its_cause(ada, send, change, cause):
     assert traffic_counts() == {f"owntracks unusable {cause}": 1}
 
 
-json_values = st.recursive(st.none() | st.booleans() | st.integers() | st.floats() | st.text(), st.lists, max_leaves=3)
+json_values = (
+    st.integers() | st.floats() | st.sampled_from([None, True, "", "\0", "\ud800", "1e999", "-", [], [[1]], {}])
+)
 
 
 @settings(suppress_health_check=[HealthCheck.function_scoped_fixture])
@@ -241,7 +262,7 @@ def test_with_the_database_down_the_reply_is_503_and_is_counted_afterwards(send,
         raise OperationalError("connection refused")
 
     with monkeypatch.context() as outage:
-        outage.setattr("django.db.backends.base.base.BaseDatabaseWrapper.cursor", refuse)
+        outage.setattr("django.db.backends.base.base.BaseDatabaseWrapper.ensure_connection", refuse)
         assert send(*request_).status_code == 503
     send(*request_)
 
