@@ -9,7 +9,16 @@ from analysis.signals import timeline_changed
 from ingest.changes import record_change
 from ingest.times import EARLIEST_MS, LATEST_MS, from_ms
 
-DERIVED = (models.Commute, models.Visit, models.Trip, models.Rejection, models.Day, models.Period, models.Place)
+DERIVED = (
+    models.Commute,
+    models.Route,
+    models.Visit,
+    models.Trip,
+    models.Rejection,
+    models.Day,
+    models.Period,
+    models.Place,
+)
 
 
 @transaction.atomic
@@ -18,7 +27,7 @@ def drop_results(owner_id: int) -> None:
     lock(owner_id)
     for model in DERIVED:
         model._default_manager.filter(owner_id=owner_id).delete()
-    models.Progress.objects.filter(owner_id=owner_id).update(revision=F("revision") + 1)
+    models.Progress.objects.filter(owner_id=owner_id).update(revision=F("revision") + 1, commutes_digest=None)
 
 
 @transaction.atomic

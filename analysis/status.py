@@ -14,11 +14,12 @@ LIVE_SPAN = timedelta(days=2)
 
 def is_pending(owner_id: int) -> bool:
     """Anything at all is left to do."""
+    due = Q(history_due_at__isnull=False) | Q(fits_woken_at__isnull=False)
     # Asked in the order in which work moves on, so that none slips between two questions.
     return (
         _is_importing(owner_id)
         or ChangedSpan.objects.filter(owner_id=owner_id).exists()
-        or Progress.objects.filter(Q(history_due_at__isnull=False) | outdated(), owner_id=owner_id).exists()
+        or Progress.objects.filter(due | outdated(), owner_id=owner_id).exists()
     )
 
 

@@ -1,5 +1,7 @@
 """Each task loads the engine itself, so that a process which only lists tasks stays small."""
 
+from datetime import timedelta
+
 from celery import shared_task
 from django.db import transaction
 from django.utils import timezone
@@ -12,6 +14,9 @@ from ingest.changes import record_change
 from ingest.models import ChangedSpan
 from ingest.times import EARLIEST_MS, LATEST_MS
 from roads.installed import roads_version
+
+# Each step of fitting wakes the next, so waking it on every sweep would fill the queue with chains of them.
+LOST_AFTER = timedelta(minutes=1)
 
 
 @shared_task
@@ -35,6 +40,13 @@ def settle(owner_id: int) -> None:
     settle_step(owner_id)
 
 
+@shared_task
+def fit(owner_id: int) -> None:
+    from analysis.store.steps import fit_step
+
+    fit_step(owner_id)
+
+
 @every(10)
 @shared_task
 def sweep() -> None:
@@ -48,7 +60,12 @@ def sweep() -> None:
                 roads_version=roads_version(),
                 history_due_at=timezone.now(),
                 catching_up=True,
+                fits_woken_at=timezone.now() - LOST_AFTER,
             )
     changed = ChangedSpan.objects.values_list("owner_id", flat=True)
     for owner_id in changed.union(Progress.objects.filter(history_due_at__lte=timezone.now()).values_list("owner_id")):
         wake("analysis.tasks.refresh", owner_id)
+    lost = Progress.objects.filter(fits_woken_at__lte=timezone.now() - LOST_AFTER)
+    for owner_id in lost.values_list("owner_id", flat=True):
+        lost.filter(owner_id=owner_id).update(fits_woken_at=timezone.now())
+        wake("analysis.tasks.fit", owner_id)

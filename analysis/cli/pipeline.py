@@ -1,11 +1,15 @@
 """The steps that the workers take, on arrays and all at once."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from analysis.cli.files import History
-from analysis.core.items import Timeline
+from analysis.core.commutes import Commute, find_commutes
+from analysis.core.geo import drawn_path
+from analysis.core.items import Timeline, Trip
+from analysis.core.journeys import Leg, passages, stays_of
 from analysis.core.place_items import Places
 from analysis.core.places import find_places
+from analysis.core.road_fit import fit_trip
 from analysis.core.timeline import build_timeline
 from analysis.geodata.airports import airport_name
 from analysis.geodata.world import offline_world
@@ -17,6 +21,7 @@ from roads.atlas import Atlas
 class Result:
     timeline: Timeline
     places: Places
+    commutes: list[Commute]
 
 
 def analyse(history: History, atlas: Atlas) -> Result:
@@ -30,4 +35,14 @@ def analyse(history: History, atlas: Atlas) -> Result:
     places = find_places(
         timeline.visits, reported_places=history.places, namer=namer_for(atlas), airport_name=airport_name
     )
-    return Result(timeline, places)
+    legs = [_leg(trip, atlas) for trip in timeline.trips]
+    trips = [replace(trip, distance_m=leg.distance_m) for trip, leg in zip(timeline.trips, legs, strict=True)]
+    to_and_from_work = [passage for passage in passages(stays_of(timeline.visits, places)) if passage.direction]
+    return Result(replace(timeline, trips=trips), places, find_commutes(to_and_from_work, legs))
+
+
+def _leg(trip: Trip, atlas: Atlas) -> Leg:
+    fit = fit_trip(trip.track, trip.mode, atlas.route)
+    path = fit.path if fit else drawn_path(trip.track["lat_deg"], trip.track["lon_deg"])
+    distance_m = (fit or trip).distance_m
+    return Leg(trip.start_ms, trip.end_ms, trip.mode, distance_m, trip.start_zone, fit is not None, trip.track, path)

@@ -8,11 +8,13 @@ import numpy as np
 
 from analysis.cli.files import History
 from analysis.cli.pipeline import Result
+from analysis.core.commutes import Commute
 from analysis.core.items import Mode, Reason, Trip, Visit
 from analysis.core.place_items import Finding, Period, Place, Role
 from ingest.times import HOUR_MS, from_ms
 
 MOST_PLACES_LISTED = 15
+MOST_ROUTES_LISTED = 6
 
 
 def as_json(history: History, result: Result) -> dict[str, Any]:
@@ -44,7 +46,7 @@ def as_json(history: History, result: Result) -> dict[str, Any]:
             for visit in timeline.visits
         ],
         "trips": [_times(trip) | {"mode": trip.mode, "distance_m": round(trip.distance_m)} for trip in timeline.trips],
-        "commutes": [],
+        "commutes": [_commute(commute) for commute in result.commutes],
         "flights": [
             _times(trip) | {"from": trip.from_airport, "to": trip.to_airport, "distance_m": round(trip.distance_m)}
             for trip in timeline.trips
@@ -73,6 +75,7 @@ def _lines(history: History, result: Result) -> Iterator[str]:
         yield f"          {distance_m / 1000:,.1f} km {mode}"
     yield from _period_lines("Home", found.homes, found.home_finding)
     yield from _period_lines("Work", found.works, found.work_finding)
+    yield from _commute_lines(result.commutes)
     for trip in timeline.trips:
         if trip.mode == Mode.FLIGHT:
             left = from_ms(trip.start_ms, trip.start_zone)
@@ -92,6 +95,14 @@ def _period_lines(title: str, periods: list[Period], finding: Finding) -> Iterat
         yield f"{title:10}{period.lat_deg:.5f}, {period.lon_deg:.5f}{dates}{' (provisional)' * period.provisional}"
 
 
+def _commute_lines(commutes: list[Commute]) -> Iterator[str]:
+    yield f"Commutes  {len(commutes):,}"
+    for route, count in Counter(commute.route for commute in commutes).most_common(MOST_ROUTES_LISTED):
+        minutes = np.median([commute.duration_s for commute in commutes if commute.route is route]) / 60
+        way = f"{route.direction.replace('_', ' ')}, {route.distance_m / 1000:,.1f} km, {minutes:.0f} min"
+        yield f"{count:15,} x {way}{'' if route.fitted else ' (not fitted to roads)'}"
+
+
 def _ranked_places(result: Result) -> list[tuple[Place, float]]:
     """Every place but homes, workplaces and airports, with its hours, the most first."""
     hours = np.array([(visit.end_ms - visit.start_ms) / HOUR_MS for visit in result.timeline.visits])
@@ -107,6 +118,19 @@ def _iso(time_ms: int | None, zone: str | None = None) -> str | None:
 
 def _times(trip: Trip) -> dict[str, Any]:
     return {"start": _iso(trip.start_ms, trip.start_zone), "end": _iso(trip.end_ms, trip.end_zone)}
+
+
+def _commute(commute: Commute) -> dict[str, Any]:
+    return {
+        "start": _iso(commute.start_ms, commute.zone),
+        "end": _iso(commute.end_ms, commute.zone),
+        "direction": commute.route.direction,
+        "route": commute.route.key,
+        "mode": commute.mode,
+        "distance_m": round(commute.distance_m),
+        "fitted": commute.fitted,
+        "path": commute.path.round(6).tolist(),
+    }
 
 
 def _position(located: Place | Period | Visit) -> dict[str, Any]:

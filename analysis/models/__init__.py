@@ -1,7 +1,7 @@
-from analysis.models.commutes import Commute
+from analysis.models.commutes import Commute, Route
 from analysis.models.corrections import Correction
 from analysis.models.places import Period, Place
 from analysis.models.progress import Progress
 from analysis.models.timeline import Day, Rejection, Trip, Visit
 
-__all__ = ["Commute", "Correction", "Day", "Period", "Place", "Progress", "Rejection", "Trip", "Visit"]
+__all__ = ["Commute", "Correction", "Day", "Period", "Place", "Progress", "Rejection", "Route", "Trip", "Visit"]

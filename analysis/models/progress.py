@@ -19,6 +19,9 @@ class Progress(models.Model):
     history_took_s = models.FloatField(default=0)
     awaited = models.BooleanField(default=False)  # A correction waits for those steps.
     catching_up = models.BooleanField(default=False)  # They have more to take in than a phone's latest points.
+    commutes_digest = models.BigIntegerField(null=True)  # Of the journeys that the stored commutes were found in.
+
+    fits_woken_at = models.DateTimeField(null=True)  # Set while trips wait for a fit to roads.
 
     home_finding = models.CharField(default=Finding.NOT_ENOUGH.value)
     work_finding = models.CharField(default=Finding.NOT_ENOUGH.value)

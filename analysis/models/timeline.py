@@ -58,7 +58,11 @@ class Trip(Item):
     roads_version = models.CharField(max_length=64, blank=True)  # The roads that a fit was last tried on.
 
     class Meta:
-        indexes = [models.Index(fields=["owner", "start"]), models.Index(fields=["owner", "end_date"])]
+        indexes = [
+            models.Index(fields=["owner", "start"]),
+            models.Index(fields=["owner", "end_date"]),
+            models.Index(fields=["owner", "roads_version"]),
+        ]
 
 
 class Rejection(models.Model):

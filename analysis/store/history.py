@@ -6,11 +6,13 @@ from django.db.models import F
 from analysis import models
 from analysis.core.corrections import TIMELINE_EDITS
 from analysis.core.items import Visit
+from analysis.core.journeys import stays_of
 from analysis.core.place_items import Places, Role
 from analysis.core.places import find_places
 from analysis.geodata.airports import airport_name
 from analysis.lookup import place_key
 from analysis.naming import namer_for
+from analysis.store.commutes import store_commutes
 from analysis.store.rows import load_corrections, load_visits
 from ingest.reading import read_reported_places
 from ingest.times import from_ms
@@ -34,6 +36,7 @@ def store_history(owner_id: int) -> None:
     _store_placings(found, place_ids, placings)
     models.Place.objects.filter(owner_id=owner_id).exclude(pk__in=place_ids).delete()
     _store_periods(owner_id, found)
+    store_commutes(owner_id, stays_of(visits, found))
     models.Progress.objects.filter(owner_id=owner_id).update(
         home_finding=found.home_finding, work_finding=found.work_finding, revision=F("revision") + 1
     )

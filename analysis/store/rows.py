@@ -11,7 +11,7 @@ from typing import Any
 import numpy as np
 from django.contrib.gis.geos import Point
 from django.db import connection
-from django.db.models import Model, QuerySet
+from django.db.models import BinaryField, Func, Model, QuerySet
 from numpy.typing import NDArray
 
 from analysis import models
@@ -23,10 +23,21 @@ from ingest.times import from_ms, to_ms
 
 VISIT_DETAILS = [field.name for field in fields(Visit)][4:]  # What follows its times and position.
 LINE_WITH_SRID = struct.pack("<BII", 1, 0x20000002, 4326)
+WKB_HEADER_BYTES = 9
+
+
+class LineBytes(Func):
+    """A line in the form that `line_of` reads."""
+
+    template = "ST_AsBinary(%(expressions)s, 'NDR')"
+    output_field = BinaryField()
 
 
 def digest_of(item: Visit | Trip) -> int:
-    values = [getattr(item, field.name) for field in fields(item)]
+    return digest_of_values(getattr(item, field.name) for field in fields(item))
+
+
+def digest_of_values(values: Iterable[object]) -> int:
     text = repr([value.tobytes() if isinstance(value, np.ndarray) else str(value) for value in values])
     return int.from_bytes(blake2b(text.encode(), digest_size=8).digest(), signed=True)
 
@@ -50,6 +61,11 @@ def trip_row(trip: Trip) -> dict[str, Any]:
 def line_ewkb(lon_lat_deg: NDArray) -> str:
     """Twenty times quicker than building a GEOS line, which counts over a decade of trips."""
     return (LINE_WITH_SRID + struct.pack("<I", len(lon_lat_deg)) + lon_lat_deg.astype("<f8").tobytes()).hex()
+
+
+def line_of(wkb: bytes) -> NDArray[np.float64]:
+    """(lon, lat) rows."""
+    return np.frombuffer(wkb, "<f8", offset=WKB_HEADER_BYTES).reshape(-1, 2)
 
 
 def _times(item: Visit | Trip, start_zone: str, end_zone: str) -> dict[str, Any]:

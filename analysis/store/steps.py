@@ -10,9 +10,10 @@ from django.db.models import F
 from django.utils import timezone
 
 from accounts.models import Person
-from analysis.locking import try_lock
+from analysis.locking import FITTING_LOCKS, lock, try_lock
 from analysis.models import Progress
 from analysis.status import LIVE_SPAN
+from analysis.store.fits import fit_some, store_fits, waiting_trips
 from analysis.store.history import store_history
 from analysis.store.timeline import apply_change, next_change
 from config.celery import wake
@@ -23,6 +24,7 @@ LIVE_POINTS = 50_000  # A larger change goes to the bulk queue.
 SLICE_POINTS = 500_000  # Bounds a worker's memory, and how long one person keeps it from the others.
 REST_FACTOR = 30  # The steps over the whole history rest this many times as long as they last took...
 LONGEST_REST = timedelta(minutes=2)  # ...but no longer than this.
+LIVE_TRIPS = 3  # More newly fitted trips than this are no phone's latest, and their commutes should show at once.
 
 
 @contextmanager
@@ -65,6 +67,26 @@ def settle_step(owner_id: int) -> None:
     _follow_up(owner_id, is_large=False)
 
 
+def fit_step(owner_id: int) -> None:
+    """Fit trips to roads for a moment. The person's lock is held only while the fits are stored."""
+    with transaction.atomic():
+        if not try_lock(owner_id, FITTING_LOCKS):
+            return
+        refits = fit_some(owner_id)
+        lock(owner_id)
+        if (progress := Progress.objects.select_for_update().filter(owner_id=owner_id).first()) is None:
+            return
+        store_fits(owner_id, refits)
+        is_done = not waiting_trips(owner_id).exists()
+        row = Progress.objects.filter(pk=progress.pk)
+        row.update(fits_woken_at=None if is_done else timezone.now())
+        if refits:
+            _note_change(progress, is_urgent=is_done and len(refits) > LIVE_TRIPS)
+        if not is_done:
+            wake("analysis.tasks.fit", owner_id)
+    _follow_up(owner_id, is_large=False)
+
+
 def _timeline_step(progress: Progress, most_points: int, *, may_slice: bool) -> bool:
     """Returns False if the change is too large and was left alone."""
     change = next_change(progress.owner_id, most_points)
@@ -76,12 +98,24 @@ def _timeline_step(progress: Progress, most_points: int, *, may_slice: bool) -> 
 
     is_large = timedelta(milliseconds=change.end_ms - change.start_ms) > LIVE_SPAN
     row = Progress.objects.filter(pk=progress.pk)
-    row.update(revision=F("revision") + 1, **({"catching_up": True} if is_large else {}))
-    if is_large and change.rest_start_ms is None:
+    if is_large:
+        row.update(catching_up=True)
+    _note_change(progress, is_urgent=is_large and change.rest_start_ms is None)
+    if waiting_trips(progress.owner_id).exists() and row.filter(fits_woken_at=None).update(
+        fits_woken_at=timezone.now()
+    ):
+        wake("analysis.tasks.fit", progress.owner_id)
+    return True
+
+
+def _note_change(progress: Progress, *, is_urgent: bool) -> None:
+    """Have the steps over the whole history follow: at once, or after their rest."""
+    row = Progress.objects.filter(pk=progress.pk)
+    row.update(revision=F("revision") + 1)
+    if is_urgent:
         row.update(history_due_at=timezone.now())
     elif row.filter(history_due_at=None).update(history_due_at=timezone.now() + _rest(progress)):
         wake("analysis.tasks.settle", progress.owner_id, countdown=_rest(progress).total_seconds())
-    return True
 
 
 def _rest(progress: Progress) -> timedelta:

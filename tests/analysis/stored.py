@@ -9,7 +9,7 @@ from ingest.writer import write_batch
 from simulation import MIXED, Person, Town, live, record
 
 FIRST_DAY = date(2026, 3, 23)  # A Monday; the clocks change on the Sunday after.
-DERIVED_FROM_IDS = {"id", "owner_id", "place_id", "position"}
+DERIVED_FROM_IDS = {"id", "owner_id", "place_id", "route_id", "position"}
 
 
 @cache
@@ -39,7 +39,8 @@ def results(person):
         "days": rows(models.Day, "utc_date"),
         "places": rows(models.Place, "key"),
         "periods": rows(models.Period, "role", "start"),
-        "commutes": rows(models.Commute, "start"),
+        "commutes": rows(models.Commute, "start", also=["route__key"]),
+        "routes": rows(models.Route, "key"),
     }
 
 

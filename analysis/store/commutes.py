@@ -1,0 +1,126 @@
+"""Finds commutes among stored visits and trips, and keeps those between home and work. The pages use this too."""
+
+from collections.abc import Sequence
+from typing import Any
+
+import numpy as np
+from django.db import connection
+from django.db.models import QuerySet
+
+from analysis import models
+from analysis.core.commutes import Commute, Route, find_commutes
+from analysis.core.items import TRACK_POINT, Mode
+from analysis.core.journeys import Leg, Passage, Stay, passages
+from analysis.expressions import EpochMs
+from analysis.models.progress import ALGORITHM_VERSION
+from analysis.store.rows import LineBytes, copy_rows, digest_of_values, line_ewkb, line_of
+from ingest.times import from_ms
+
+# As a subquery that cannot be flattened, each span is one index lookup, whatever the planner knows of a new import.
+TRIPS_WITHIN = """
+    FROM unnest(%s::bigint[], %s::bigint[]) AS span (start_ms, end_ms), LATERAL (
+        SELECT * FROM analysis_trip
+        WHERE start >= timestamptz 'epoch' + span.start_ms * interval '1 ms'
+          AND start < timestamptz 'epoch' + span.end_ms * interval '1 ms' AND owner_id = %s
+        OFFSET 0
+    ) AS trip ORDER BY trip.start
+"""
+LEG_COLUMNS = """
+    round(date_part('epoch', start) * 1000)::bigint, round(date_part('epoch', "end") * 1000)::bigint,
+    mode, distance_m, start_zone, fitted, track, ST_AsBinary(path, 'NDR')
+"""
+
+
+def store_commutes(owner_id: int, stays: Sequence[Stay]) -> None:
+    """Does nothing if the journeys between home and work are as they were, which is so after most new points."""
+    found = [passage for passage in passages(stays) if passage.direction]
+    ends = [
+        (passage.origin.end_ms, passage.destination.start_ms, passage.direction, passage.places) for passage in found
+    ]
+    digest = digest_of_values([ALGORITHM_VERSION, ends, _trips_within(owner_id, found, "digest, roads_version")])
+    progress = models.Progress.objects.filter(owner_id=owner_id)
+    if progress.filter(commutes_digest=digest).exists():
+        return
+    commutes = find_commutes(found, load_legs(owner_id, found))
+    route_ids = _store_routes(owner_id, {commute.route for commute in commutes})
+    _store_commute_rows(owner_id, [_commute_row(commute, route_ids[commute.route.key]) for commute in commutes])
+    models.Route.objects.filter(owner_id=owner_id).exclude(pk__in=route_ids.values()).delete()
+    progress.update(commutes_digest=digest)
+
+
+def commutes_between(origin: models.Place, destination: models.Place) -> list[Commute]:
+    visits = models.Visit.objects.filter(owner_id=origin.owner_id).order_by("start")
+    stays = [Stay(*row, role="") for row in visits.values_list(EpochMs("start"), EpochMs("end"), "place_id")]
+    found = [passage for passage in passages(stays) if passage.places == (origin.pk, destination.pk)]
+    return find_commutes(found, load_legs(origin.owner_id, found))
+
+
+def load_commutes(rows: QuerySet[models.Commute], *, with_paths: bool = False) -> list[Commute]:
+    """In time order. Without `with_paths`, each has its route's path."""
+    columns = ["zone", "mode", "distance_m", "fitted", "timed", "route_id", *[LineBytes("own_path")] * with_paths]
+    values = list(rows.order_by("start").values_list(EpochMs("start"), EpochMs("end"), *columns))
+    routes = {
+        pk: Route(key, direction, distance_m, fitted, line_of(path))
+        for pk, key, direction, distance_m, fitted, path in models.Route.objects.filter(
+            pk__in={row[7] for row in values}
+        ).values_list("pk", "key", "direction", "distance_m", "fitted", LineBytes("path"))
+    }
+    return [
+        Commute(
+            start, end, zone, Mode(mode), distance_m, fitted, timed, routes[route], *map(line_of, filter(None, own))
+        )
+        for start, end, zone, mode, distance_m, fitted, timed, route, *own in values
+        if route in routes  # A worker may have replaced it between the two queries.
+    ]
+
+
+def load_legs(owner_id: int, found: Sequence[Passage]) -> list[Leg]:
+    return [
+        Leg(start_ms, end_ms, Mode(mode), distance_m, zone, fitted, np.frombuffer(track, TRACK_POINT), line_of(path))
+        for start_ms, end_ms, mode, distance_m, zone, fitted, track, path in _trips_within(owner_id, found, LEG_COLUMNS)
+    ]
+
+
+def _trips_within(owner_id: int, found: Sequence[Passage], columns: str) -> list[tuple[Any, ...]]:
+    spans_ms = [passage.origin.end_ms for passage in found], [passage.destination.start_ms for passage in found]
+    with connection.cursor() as cursor:
+        cursor.execute(f"SELECT {columns} {TRIPS_WITHIN}", [*spans_ms, owner_id])
+        return cursor.fetchall()
+
+
+def _store_routes(owner_id: int, routes: set[Route]) -> dict[str, int]:
+    details = ["direction", "distance_m", "fitted"]
+    rows = models.Route.objects.bulk_create(
+        [
+            models.Route(
+                owner_id=owner_id,
+                key=route.key,
+                path=line_ewkb(route.path),
+                **{name: getattr(route, name) for name in details},
+            )
+            for route in routes
+        ],
+        update_conflicts=True,
+        unique_fields=["owner", "key"],
+        update_fields=[*details, "path"],
+    )
+    return {row.key: row.pk for row in rows}
+
+
+def _commute_row(commute: Commute, route_id: int) -> dict[str, Any]:
+    start = from_ms(commute.start_ms, commute.zone)
+    row = {name: getattr(commute, name) for name in ("zone", "distance_m", "fitted", "timed")} | {
+        "start": start,
+        "end": from_ms(commute.end_ms),
+        "start_date": start.date(),
+        "mode": commute.mode.value,
+        "own_path": None if commute.own_path is None else line_ewkb(commute.own_path),
+    }
+    return row | {"digest": digest_of_values([commute.route.key, *row.values()]), "route_id": route_id}
+
+
+def _store_commute_rows(owner_id: int, rows: list[dict[str, Any]]) -> None:
+    stored = models.Commute.objects.filter(owner_id=owner_id)
+    digests = set(stored.values_list("digest", flat=True))
+    stored.filter(digest__in=digests - {row["digest"] for row in rows}).delete()
+    copy_rows(models.Commute, (row | {"owner_id": owner_id} for row in rows if row["digest"] not in digests))
