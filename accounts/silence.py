@@ -50,17 +50,17 @@ def mail_about_silence() -> None:
         return
     wanted = unexpectedly_silent_phones().filter(owner__email_when_silent=True).select_related("owner")
     for phone in wanted.exclude(silencemail__silent_since=F("last_report_at")):
-        if email := confirmed_email_of(phone.owner):
+        if phone.last_report_at and (email := confirmed_email_of(phone.owner)):
             try:
-                _mail_once(phone, email)
+                _mail_once(phone, phone.last_report_at, email)
             except OSError:
                 logger.exception("The mail about silent device %d was not taken, and will be tried again.", phone.pk)
 
 
 @transaction.atomic
-def _mail_once(phone: Device, email: str) -> None:
-    SilenceMail.objects.filter(device=phone, silent_since__lt=F("device__last_report_at")).delete()
-    if SilenceMail.objects.get_or_create(device=phone, defaults={"silent_since": phone.last_report_at})[1]:
+def _mail_once(phone: Device, since: datetime, email: str) -> None:
+    SilenceMail.objects.filter(device=phone, silent_since__lt=since).delete()
+    if SilenceMail.objects.get_or_create(device=phone, defaults={"silent_since": since})[1]:
         context = {"phone": phone, "site_url": settings.SITE_URL}
         subject = settings.ACCOUNT_EMAIL_SUBJECT_PREFIX + _("Your phone has gone silent")
         send_mail(subject, render_to_string("accounts/silent_phone.txt", context), None, [email])
