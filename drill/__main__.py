@@ -1,0 +1,101 @@
+import re
+import sys
+from contextlib import ExitStack
+from datetime import date, timedelta
+from http import HTTPStatus
+from pathlib import Path
+from time import monotonic
+
+from drill import Failure, check, wait_until
+from drill.people import Account, Phone
+from drill.server import Server, filled, running, small_disk
+from ingest.columns import Points
+from launcher.data import short_scratch_folder
+from simulation import LOGGER, Person, Town, live, record, write_gpx
+
+VICTIMS = ("bulk", "live", "redis", "web", "postgres")
+DAYS = [date(2025, 3, 3) + timedelta(days) for days in range(21)]
+LARGEST_POST = 500
+
+
+def simulated_points(seed: int) -> Points:
+    return record(live(Town(seed=1), Person(seed), DAYS[0], len(DAYS)), LOGGER.every(2), seed).points
+
+
+def kill_each_part(server: Server, importer: Account, files: list[Path]) -> None:
+    for victim, file in zip(VICTIMS, files, strict=True):
+        number = importer.upload(file)
+        check(importer.wait_for_import(number, "running")["state"] == "running", "an import is under way")
+        started_s = monotonic()
+        server.kill(victim)
+        outcome = importer.wait_for_import(number)
+        check(outcome["state"] == "done", f"it finishes, {monotonic() - started_s:.0f} s after {victim} was killed")
+
+
+def fill_the_disk(disk: Path, phone: Phone, file: Path) -> None:
+    phone.refusals.clear()
+    with filled(disk):
+        wait_until(lambda: not phone.send(LARGEST_POST) and phone.refusals, "a post was refused")
+        status, text = phone.refusals[0]
+        check(status == HTTPStatus.SERVICE_UNAVAILABLE and "disk" in text, f"a full disk gives phones a 503: {text}")
+        upload = phone.account.request("POST", "/api/v1/imports/", fields={"file": (file.name, file.read_bytes())})
+        text = upload.data.decode()
+        check(upload.status == HTTPStatus.SERVICE_UNAVAILABLE and "disk" in text, f"and uploads too: {text}")
+    wait_until(lambda: phone.send(LARGEST_POST), "a post was taken again")
+
+
+def compare_with_undisturbed(server: Server, importer: Account, files: list[Path], phones: list[Phone]) -> None:
+    twins = {importer: Account(server, f"{importer.name}-undisturbed")}
+    for file in files:
+        twins[importer].upload(file)
+    for phone in phones:
+        points = phone.acknowledged
+        is_whole = phone.account.stored_times_ms() == points.time_ms.tolist()
+        check(is_whole, f"each of {phone.account.name}'s {len(points):,} acknowledged points is stored exactly once")
+        twins[phone.account] = Account(server, f"{phone.account.name}-undisturbed")
+        for start in range(0, len(points), LARGEST_POST):
+            twins[phone.account].post(points[start : start + LARGEST_POST])
+    for account, twin in twins.items():
+        timeline = account.timeline(DAYS)
+        is_same = timeline and timeline == twin.timeline(DAYS)
+        check(is_same, f"{account.name}'s timeline, of {len(timeline)} items, equals an undisturbed one")
+
+
+def check_log(log: str, accounts: list[Account], points: Points) -> None:
+    tokens = [token for account in accounts for token in (account.token, account.phone_token)]
+    check(not any(token in log for token in tokens), f"the log, of {len(log.splitlines()):,} lines, holds no token")
+    # Everyone lives in one town, so any of their coordinates starts as these do.
+    starts = {f"{abs(degrees):.7f}"[:-5] for column in (points.lat_deg, points.lon_deg) for degrees in column[::100]}
+    check(starts.isdisjoint(re.findall(r"(?<![\d:.])(\d+\.\d\d)\d", log)), "nor any coordinate")
+
+
+def drill(folder: Path) -> None:
+    history = simulated_points(seed=1)
+    files = [folder / f"part-{index}.gpx" for index in range(len(VICTIMS))]
+    for index, file in enumerate(files):
+        write_gpx(history[index * len(history) // len(files) : (index + 1) * len(history) // len(files)], file)
+    disk = folder / "disk"
+    with small_disk(disk) as can_fill, running(disk, folder / "log") as server:
+        importer = Account(server, "ada")
+        phones = [
+            Phone(Account(server, name), simulated_points(seed)[::60]) for seed, name in enumerate(["bo", "cy"], 2)
+        ]
+        with ExitStack() as stack:
+            for phone in phones:
+                stack.enter_context(phone.posting())
+            kill_each_part(server, importer, files)
+        if can_fill:
+            fill_the_disk(disk, phones[0], files[0])
+        else:
+            print("NOT TRIED: a full disk, as mounting a small one needs root on Linux")
+        check(importer.stored_times_ms() == history.time_ms.tolist(), f"all {len(history):,} imported points are there")
+        compare_with_undisturbed(server, importer, files, phones)
+    check_log((folder / "log").read_text(), [importer, *(phone.account for phone in phones)], history)
+
+
+with short_scratch_folder() as scratch:
+    try:
+        drill(scratch)
+    except Failure as failure:
+        sys.exit(f"{(scratch / 'log').read_text()[-20_000:]}\nFAILED: {failure}")
+    print("The drill passed.")
