@@ -4,7 +4,7 @@ from collections import Counter
 from typing import Any
 
 from django.db import connection, transaction
-from django.db.models import Q, Sum
+from django.db.models import Exists, OuterRef, Q, Sum
 
 from accounts.models import Device
 from ingest.changes import Span, record_changes
@@ -72,7 +72,7 @@ def delete_points(
 ) -> int:
     """Remove the points in a half-open range, whoever else supplied them, and every report that overlaps it."""
     lock_history(owner_id)
-    limits = _limits(owner_id, start_ms, end_ms) | {"device": device_id}
+    limits: dict[str, Any] = _limits(owner_id, start_ms, end_ms) | {"device": device_id}
     with connection.cursor() as cursor:
         cursor.execute(DELETE_SPARES, limits)
     change, spans = _change_points(DELETE_POINTS.format(which=OF_DEVICE), limits)
@@ -108,7 +108,7 @@ def delete_unused_file_devices(owner_id: int) -> None:
     """Forget the devices that only files named, once nothing of theirs is left. Needs `lock_history`."""
     devices = Device.objects.filter(owner_id=owner_id, tag__isnull=False, point_count=0)
     for model in (SpareCopy, VisitReport, TripReport, PlaceReport):
-        devices = devices.exclude(pk__in=model.objects.filter(owner_id=owner_id).values("device_id").distinct())
+        devices = devices.exclude(Exists(model.objects.filter(owner_id=owner_id, device_id=OuterRef("pk"))))
     devices.delete()
 
 

@@ -122,7 +122,7 @@ def _dates_with(row: Import, batch: Batch) -> dict[str, object]:
     time_ms = time_ms[is_storable(time_ms)]
     if not len(time_ms):
         return {}
-    first, last = from_ms(time_ms.min()), from_ms(time_ms.max())
+    first, last = from_ms(int(time_ms.min())), from_ms(int(time_ms.max()))
     return {"first": min(first, row.first or first), "last": max(last, row.last or last)}
 
 

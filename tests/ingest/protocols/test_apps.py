@@ -57,6 +57,8 @@ every_protocol = pytest.mark.parametrize("protocol", SUCCESS)
 
 @pytest.fixture
 def send(token):
+    client = Client(enforce_csrf_checks=True)
+
     def request(protocol, method="POST", query="", body="", content_type=JSON, *, token=token, slash="", **extra):
         path = f"/ingest/{protocol}"
         if protocol == "owntracks":
@@ -66,7 +68,7 @@ def send(token):
         else:
             path += f"/{token}"
         body = body if isinstance(body, str | bytes) else json.dumps(body)
-        return Client(enforce_csrf_checks=True).generic(method, f"{path}{slash}?{query}", body, content_type, **extra)
+        return client.generic(method, f"{path}{slash}?{query}", body, content_type, **extra)
 
     return request
 
