@@ -3,9 +3,10 @@
 import numpy as np
 
 from analysis.core.timeline import build_timeline
+from analysis.core.tracks import MOST_TRACK_POINTS
 from analysis.geodata.world import offline_world
-from ingest.columns import Points
-from ingest.times import MINUTE_MS
+from ingest.columns import Kind, Points
+from ingest.times import DAY_MS, MINUTE_MS
 
 
 def warm_up() -> None:
@@ -14,4 +15,7 @@ def warm_up() -> None:
     time_ms = 1_700_000_000_000 + minutes * MINUTE_MS
     phone = Points.of(time_ms, 48.85 + 0.005 * np.clip(minutes - 60, 0, 20), 2.35, accuracy_m=10)
     tablet = Points.of(time_ms + 1, 48.85, 2.35, accuracy_m=30, device=1)
-    build_timeline(Points.concatenate([phone, tablet]).distinct(), offline_world())
+    # Then a long voyage, as a path, for the kernels that only run at sea, on a long track or with no accuracy.
+    legs = np.arange(2 * MOST_TRACK_POINTS)
+    voyage = Points.of(time_ms[-1] + DAY_MS + legs * MINUTE_MS, 45 + 0.005 * legs, -30, kind=Kind.PATH)
+    build_timeline(Points.concatenate([phone, tablet, voyage]).distinct(), offline_world())

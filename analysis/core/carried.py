@@ -4,8 +4,8 @@ import numpy as np
 from numba import njit
 from numpy.typing import NDArray
 
-from analysis.core.fixes import Fix, Fixes, Rows, apart_m, elapsed_s, is_vague, noise_m
-from analysis.core.stay_edges import LONGEST_SILENCE_S
+from analysis.core.fixes import Fix, Fixes, Rows, apart_m, is_vague, noise_m
+from analysis.core.outranked import find_outranked
 from ingest.times import HOUR_MS, MINUTE_MS
 
 SLOT_MS = 5_000  # One point in each is plenty, even for the corners of a drive.
@@ -19,7 +19,6 @@ SILENT_MS = HOUR_MS  # So does one that is silent for this long.
 RETIRED_MS = 18 * HOUR_MS  # One that stays silent for this long gives way even to a device at rest.
 NEVER_MS = -(2**62)
 
-WITNESSED_S = 20 * 60  # Two fixes this close in time leave a path nothing to add.
 
 DEVICE = np.dtype(
     [
@@ -39,7 +38,7 @@ DEVICE = np.dtype(
 def carried_fixes(fixes: Fixes, rows: Rows, device: NDArray[np.int32]) -> Fixes:
     """The best point of every five seconds, from whichever device was with the person. Reuses `fixes`."""
     if not fixes["is_measured"].all():
-        rows = rows[~_find_outranked(fixes, rows)]
+        rows = rows[~find_outranked(fixes, rows)]
     device = device[rows]
     if device.size and device.min() != device.max():
         numbers = np.unique(device[np.r_[True, device[1:] != device[:-1]]])
@@ -55,32 +54,12 @@ def _new_devices(count: int) -> NDArray:
 
 
 @njit(cache=True)
-def _find_outranked(fixes: Fixes, rows: Rows) -> NDArray[np.bool_]:
-    """Path points and place centres that say no more than the real fixes on both sides of them."""
-    outranked = np.zeros(len(rows), np.bool_)
-    last = -1
-    for i in range(len(rows)):
-        after = fixes[rows[i]]
-        if not after.is_measured or is_vague(after):
-            continue
-        if 0 <= last < i - 1:
-            before = fixes[rows[last]]
-            step_m, step_s = apart_m(before, after), elapsed_s(before, after)
-            if step_s <= WITNESSED_S or (step_m <= TOGETHER_M and step_s <= LONGEST_SILENCE_S):
-                for between in range(last + 1, i):
-                    fix = fixes[rows[between]]
-                    is_near = apart_m(before, fix) + apart_m(fix, after) <= 2 * (step_m + TOGETHER_M)
-                    outranked[between] = is_near and not fix.is_measured
-        last = i
-    return outranked
-
-
-@njit(cache=True)
 def _find_carried(fixes: Fixes, rows: Rows, device: NDArray, devices: NDArray) -> NDArray[np.bool_]:
     """The device that last moved is the carried one. Others speak only while they are in the same spot."""
     following = _following(device, len(devices))
     chosen = np.zeros(len(rows), np.bool_)
-    carried, position, first = device[0], rows[0], 0
+    first, opener = 0, _first_mover(fixes, rows, device, len(devices))
+    carried, position = np.intp(device[opener]), rows[opener]
     while first < len(rows):
         span = fixes[rows[first]].time_ms // SPAN_MS
         stop = first
@@ -103,6 +82,22 @@ def _find_carried(fixes: Fixes, rows: Rows, device: NDArray, devices: NDArray) -
                 state.is_elsewhere = True
         first = stop
     return chosen
+
+
+@njit(cache=True)
+def _first_mover(fixes: Fixes, rows: Rows, device: NDArray, device_count: int) -> int:
+    """The first point of the device that moves first, of those that are there from the start; else the very first."""
+    openers = np.zeros(device_count, np.intp)  # Plus one, so that zero is none.
+    for i in range(len(rows)):
+        fix, opener = fixes[rows[i]], openers[device[i]] - 1
+        age_ms = fix.time_ms - fixes[rows[0]].time_ms
+        if age_ms > RETIRED_MS:
+            break
+        if opener < 0 and age_ms <= SILENT_MS and not is_vague(fix):
+            openers[device[i]] = i + 1
+        elif opener >= 0 and not is_vague(fix) and not _are_within(fixes[rows[opener]], fix, TOGETHER_M):
+            return opener
+    return 0
 
 
 @njit(cache=True)

@@ -7,9 +7,9 @@ import numpy as np
 from numba import njit
 from numpy.typing import NDArray
 
-from analysis.core.fixes import VAGUE_M, Fix, Fixes, Rows, apart_m, elapsed_s, is_vague, noise_m
+from analysis.core.fixes import VAGUE_M, Fix, Fixes, Rows, apart_m, elapsed_s, is_back, is_vague, noise_m
 from analysis.core.items import Reason
-from analysis.core.speed_filter import find_impossible, is_back, is_possible
+from analysis.core.speed_filter import find_impossible, is_possible
 from analysis.core.world import World
 from ingest.columns import Points
 from ingest.times import to_ms

@@ -12,7 +12,7 @@ from numba import njit
 from numpy.typing import NDArray
 
 from analysis.core.geo import EARTH_RADIUS_M
-from ingest.columns import Kind, Points, Source
+from ingest.columns import Kind, Points
 
 FIX = np.dtype(
     [("time_ms", "<i8"), ("x", "<f8"), ("y", "<f8"), ("z", "<f8"), ("accuracy_m", "<f4"), ("is_measured", "?")],
@@ -25,29 +25,15 @@ type Rows = NDArray[np.intp]  # Ascending indexes into some Fixes.
 VAGUE_M = 300.0  # Between Wi-Fi, at about 100 m, and cell towers, at about 1,000 m.
 BEST_ACCURACY_M = 5.0  # No phone does better, whatever it claims.
 
-# What is assumed where a point states no accuracy.
-LOGGER_ACCURACY_M = 8.0
-LOGGER_INTERVAL_MS = 35_000  # Only GPS reports this often.
-PLAIN_ACCURACY_M = 50.0
-CELL_ACCURACY_M = 1000.0
-
 
 def to_fixes(points: Points) -> Fixes:
     fixes = np.empty(len(points), FIX)
-    _fill(fixes, points.time_ms, points.lat_deg, points.lon_deg, _accuracy_m(points), points.kind == Kind.FIX)
-    return fixes
-
-
-def _accuracy_m(points: Points) -> NDArray[np.float32]:
+    # Numba would compile again for each layout of array, such as a read-only one from the database.
+    columns = (np.require(column, requirements="CAW") for column in (points.time_ms, points.lat_deg, points.lon_deg))
+    time_ms, lat_deg, lon_deg = columns
     accuracy_m = np.maximum(points.accuracy_m, np.float32(BEST_ACCURACY_M))
-    unknown = ~((points.accuracy_m > 0) & np.isfinite(points.accuracy_m))
-    if unknown.any():
-        soon = np.diff(points.time_ms) <= LOGGER_INTERVAL_MS
-        is_logged = (np.r_[False, soon] | np.r_[soon, False]) & (points.source != Source.WIFI)
-        accuracy_m[unknown] = PLAIN_ACCURACY_M
-        accuracy_m[unknown & is_logged & (points.kind == Kind.FIX)] = LOGGER_ACCURACY_M
-        accuracy_m[unknown & (points.source == Source.CELL)] = CELL_ACCURACY_M
-    return accuracy_m
+    _fill(fixes, time_ms, lat_deg, lon_deg, accuracy_m, points.kind == Kind.FIX)
+    return fixes
 
 
 @njit(cache=True)
@@ -82,3 +68,9 @@ def noise_m(a: Fix, b: Fix) -> float:
 @njit(cache=True)
 def is_vague(fix: Fix) -> bool:
     return fix.accuracy_m > VAGUE_M
+
+
+@njit(cache=True)
+def is_back(before: Fix, away: Fix, after: Fix) -> bool:
+    """Whether the first and last point are near each other, compared with the one between."""
+    return 2 * apart_m(before, after) < min(apart_m(before, away), apart_m(away, after))

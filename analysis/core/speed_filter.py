@@ -8,7 +8,7 @@ import numpy as np
 from numba import njit
 from numpy.typing import NDArray
 
-from analysis.core.fixes import Fix, Fixes, Rows, apart_m, elapsed_s, is_vague
+from analysis.core.fixes import Fix, Fixes, Rows, apart_m, elapsed_s, is_back, is_vague
 
 TOP_SPEED_MPS = 400.0  # An airliner in a strong jet stream makes 370.
 CLOCK_SLACK_S = 2.0
@@ -72,11 +72,6 @@ def _is_followed_too_quickly(fixes: Fixes, rows: Rows, last: int, i: int) -> boo
     """Whether the next point is suddenly back: a leap out of a silence shows only in its return."""
     before, fix, after = fixes[rows[last]], fixes[rows[i]], fixes[rows[min(i + 1, len(rows) - 1)]]
     return _is_too_quick(fix, after) and is_back(before, fix, after)
-
-
-@njit(cache=True)
-def is_back(before: Fix, away: Fix, after: Fix) -> bool:
-    return 2 * apart_m(before, after) < min(apart_m(before, away), apart_m(away, after))
 
 
 @njit(cache=True)

@@ -17,6 +17,7 @@ SPOT = np.dtype(
         ("accuracy_m", "<f8"),  # Of the centre.
         ("weight", "<f8"),
         ("variance", "<f8"),  # Of the weighted sum.
+        ("seconds", "<f8"),  # That its points stand for.
         ("first", "<i8"),  # Its first and last points.
         ("last", "<i8"),
     ]
@@ -25,7 +26,7 @@ type Spot = Fix  # One SPOT record.
 
 SPOT_M = 60.0  # A building and its yard.
 ROOM_M = 15.0  # People move about, so no one reading, however good, pins the centre closer than this.
-BEST_CENTRE_M = 3.0
+BIAS_SHARE = 0.25  # This much of a reading's error is the same every time in one spot, and never averages out.
 LONGEST_SAY_S = 30 * 60
 ERRORS = 2.0  # A stated accuracy holds two readings in three. Twice that holds nearly all.
 TOWER_ERRORS = 3.0  # A phone often uses a tower that is not the nearest.
@@ -42,16 +43,18 @@ def add(spot: Spot, fixes: Fixes, i: int) -> None:
     """A point stands for the time until the next. So one good fix on the way in cannot outvote hours of Wi-Fi."""
     seconds = min(max(elapsed_s(fixes[i], fixes[min(i + 1, len(fixes) - 1)]), 1.0), LONGEST_SAY_S)
     variance_m2 = fixes[i].accuracy_m ** 2 + ROOM_M**2
-    pull(spot, fixes[i], seconds / variance_m2, seconds**2 / variance_m2)
+    pull(spot, fixes[i], seconds, seconds / variance_m2, seconds**2 / variance_m2)
     spot.last = i
 
 
 @njit(cache=True)
-def pull(spot: Spot, towards: Fix, weight: float, variance: float) -> None:
+def pull(spot: Spot, towards: Fix, seconds: float, weight: float, variance: float) -> None:
     """Move the centre to the weighted mean. Vague points never sharpen it: a tower is wrong the same way each time."""
     if spot.weight == 0:
         spot.x, spot.y, spot.z, spot.accuracy_m = towards.x, towards.y, towards.z, towards.accuracy_m
-    spot.variance = variance + (spot.variance if spot.weight else 0.0)
+        spot.seconds = spot.variance = 0.0
+    spot.seconds += seconds
+    spot.variance += variance
     spot.weight += weight
     share = weight / spot.weight
     spot.x += (towards.x - spot.x) * share
@@ -60,7 +63,8 @@ def pull(spot: Spot, towards: Fix, weight: float, variance: float) -> None:
     if is_vague(towards):
         spot.accuracy_m = min(spot.accuracy_m, towards.accuracy_m)
     else:
-        spot.accuracy_m = min(max(BEST_CENTRE_M, math.sqrt(spot.variance) / spot.weight), VAGUE_M)
+        bias_m = BIAS_SHARE * math.sqrt(spot.seconds / spot.weight)
+        spot.accuracy_m = min(max(bias_m, math.sqrt(spot.variance) / spot.weight), VAGUE_M)
 
 
 @njit(cache=True)

@@ -2,7 +2,7 @@
 
 from numba import njit
 
-from analysis.core.fixes import Fixes, apart_m, elapsed_s, is_vague, noise_m
+from analysis.core.fixes import Fix, Fixes, apart_m, elapsed_s, is_vague, noise_m
 from analysis.core.spots import Spot, fits
 
 LONGEST_SILENCE_S = 24 * 3600  # A phone sleeps through a night or a shift. After longer, nothing is known.
@@ -39,14 +39,15 @@ def arrival_ms(stay: Spot, fixes: Fixes, free: int, free_ms: int) -> int:
 def departure_ms(stay: Spot, fixes: Fixes) -> int:
     """The time of the point after, less the way there."""
     outer = _outer_point(stay, fixes, stay.last, len(fixes) - 1)
+    if _is_tower_of(stay, fixes[outer]) and _is_settled(stay, fixes):
+        return fixes[outer].time_ms  # Nothing more is known: it is the last word before a gap, or the latest of all.
     pace_mps = _pace_mps(fixes, outer, len(fixes) - 1)
     silence_s = elapsed_s(fixes[stay.last], fixes[outer])
     travel_s = _travel_s(stay, fixes, outer, silence_s, pace_mps)
     latest_ms = fixes[outer].time_ms - int(1000 * travel_s)
     # A passing point yields to a next one that is at rest, or that is the nearer of the two to the silence.
-    yields = not _is_settled(stay, fixes) and (
-        pace_mps == 0 or elapsed_s(fixes[stay.last], fixes[stay.last + 1]) < silence_s / 2
-    )
+    next_s = elapsed_s(fixes[stay.last], fixes[min(stay.last + 1, outer)])
+    yields = not _is_settled(stay, fixes) and (pace_mps == 0 or next_s < silence_s / 2)
     if yields or not _was_resting(stay, fixes, outer, silence_s, travel_s, pace_mps):
         return _last_heard_ms(stay, fixes, stay.last, outer, latest_ms)
     if pace_mps == 0 and silence_s <= SHORT_SILENCE_S:
@@ -57,6 +58,11 @@ def departure_ms(stay: Spot, fixes: Fixes) -> int:
 @njit(cache=True)
 def _is_settled(stay: Spot, fixes: Fixes) -> bool:
     return elapsed_s(fixes[stay.first], fixes[stay.last]) >= SETTLED_S
+
+
+@njit(cache=True)
+def _is_tower_of(stay: Spot, fix: Fix) -> bool:
+    return is_vague(fix) and fits(stay, fix)
 
 
 @njit(cache=True)
@@ -80,7 +86,7 @@ def _outer_point(stay: Spot, fixes: Fixes, edge: int, limit: int) -> int:
     i, step = edge, 1 if limit > edge else -1
     while i != limit and abs(elapsed_s(fixes[i], fixes[i + step])) <= LONGEST_SILENCE_S:
         i += step
-        if not is_vague(fixes[i]) or not fits(stay, fixes[i]) or abs(i - edge) > MOST_VAGUE_POINTS:
+        if not _is_tower_of(stay, fixes[i]) or abs(i - edge) > MOST_VAGUE_POINTS:
             break
     return i
 

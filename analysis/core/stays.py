@@ -173,5 +173,5 @@ def _absorb(earlier: Spot, later: Spot) -> None:
     if is_vague(earlier) and not is_vague(later):
         earlier.weight = 0.0
     if is_vague(earlier) or not is_vague(later):
-        pull(earlier, later, later.weight, later.variance)
+        pull(earlier, later, later.seconds, later.weight, later.variance)
     earlier.end_ms, earlier.last = later.end_ms, later.last

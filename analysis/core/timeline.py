@@ -6,6 +6,7 @@ from types import MappingProxyType
 import numpy as np
 from numpy.typing import NDArray
 
+from analysis.core.accuracy import assume_accuracies
 from analysis.core.carried import carried_fixes
 from analysis.core.corrections import Correction
 from analysis.core.edits import edit_modes, edit_points, edit_visits, mark_corrected
@@ -38,8 +39,8 @@ def build_timeline(
 
     `points` are in `distinct()` order, `software` names what collected each device's points, and
     `corrections` come oldest first. The result is local: an item or a rejection depends only on what
-    lies within CONTEXT_MS of it, and on its neighbouring items and points. So a window of a history
-    gives, away from its ends, the very same items as the whole.
+    lies within CONTEXT_MS of it or of its neighbouring items, and on the points next to those. So a
+    window of a history gives, away from its ends, the very same items as the whole.
     """
     reasons, fixes = _usable_fixes(points, world, software, corrections)
     stays = find_stays(fixes)
@@ -64,6 +65,7 @@ def _usable_fixes(
     points: Points, world: World, software: Mapping[int, str], corrections: Sequence[Correction]
 ) -> tuple[NDArray[np.uint8], Fixes]:
     fixes = to_fixes(points)
+    assume_accuracies(fixes, points)
     reasons = find_reasons(points, fixes, world, software)
     edit_points(points, reasons, corrections)
     return reasons, carried_fixes(fixes, np.flatnonzero(reasons == Reason.KEPT), points.device)

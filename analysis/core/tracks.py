@@ -13,6 +13,7 @@ from analysis.core.items import Visit
 
 CLEAR_STEP = 3.0  # A step this many times the noise is never made by standing still, and is within 3% of true.
 SPIKE_STEP = 8.0  # Out and straight back over less than this is one bad reading.
+GOOD_GPS_M = 10.0
 CLEARLY_BETTER = 1.5
 BREAK_S = 20 * 60  # The points on both sides of a longer silence are kept, as they may end and begin trips.
 MOST_TRACK_POINTS = 400
@@ -79,12 +80,12 @@ def _is_within_noise(a: Fix, b: Fix) -> bool:
 
 @njit(cache=True)
 def _is_spike(before: Fix, tip: Fix, after: Fix) -> bool:
+    """Whether the line turns back by more than 120 degrees at a point that is too poor to prove it."""
     out_m, back_m = apart_m(before, tip), apart_m(tip, after)
-    turns_back = apart_m(before, after) ** 2 < out_m**2 + back_m**2 - out_m * back_m  # By more than 120 degrees.
-    is_doubted = (
-        tip.accuracy_m >= min(before.accuracy_m, after.accuracy_m) and min(out_m, back_m) < SPIKE_STEP * tip.accuracy_m
-    )
-    return turns_back and is_doubted and not _is_within_noise(tip, after) and elapsed_s(tip, after) <= BREAK_S
+    turns_back = apart_m(before, after) ** 2 < out_m**2 + back_m**2 - out_m * back_m
+    is_poor = tip.accuracy_m > GOOD_GPS_M and tip.accuracy_m >= min(before.accuracy_m, after.accuracy_m)
+    is_next = not _is_within_noise(tip, after) and elapsed_s(tip, after) <= BREAK_S
+    return turns_back and is_poor and is_next and min(out_m, back_m) < SPIKE_STEP * tip.accuracy_m
 
 
 def outline(line: Fixes) -> Rows:
