@@ -6,6 +6,8 @@ FEATURES = [
     "home",
     "day",
     "corrections",
+    "commutes",
+    "flights",
 ]
 
 urlpatterns = [path("", include(f"dashboard.{feature}.urls")) for feature in FEATURES]

@@ -1,6 +1,5 @@
 """Commutes, and the routes that group them (Kirmse et al. 2011, section 3.4.3)."""
 
-from bisect import bisect_left
 from collections import Counter, defaultdict
 from collections.abc import Hashable, Iterable, Sequence
 from dataclasses import dataclass
@@ -11,7 +10,7 @@ from numpy.typing import NDArray
 from analysis.core.evidence import TOLERATED_SIGMAS
 from analysis.core.geo import path_length_m
 from analysis.core.items import Mode
-from analysis.core.journeys import Journey, Leg, Passage, journey_of, without_outings
+from analysis.core.journeys import Journey, Leg, Passage, journey_of, legs_within, without_outings
 from analysis.core.plane import Plane
 from analysis.core.ways import Way, known_ways, likeliest_ways
 
@@ -53,11 +52,9 @@ class Commute:
 
 def find_commutes(passages: Iterable[Passage], legs: Sequence[Leg]) -> list[Commute]:
     """The commutes among some passages, in time order, given at least their trips in time order."""
-    starts_ms = [leg.start_ms for leg in legs]
     between: dict[tuple[str, Hashable], list[Journey]] = defaultdict(list)
     for passage in passages:
-        first, last = (bisect_left(starts_ms, ms) for ms in (passage.origin.end_ms, passage.destination.start_ms))
-        if journey := journey_of(passage, legs[first:last]):
+        if journey := journey_of(passage, legs_within(legs, passage.start_ms, passage.end_ms)):
             between[passage.direction, passage.places].append(journey)
     commutes = [
         commute

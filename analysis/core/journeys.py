@@ -1,9 +1,11 @@
 """Finds the direct journeys between two places (Kirmse et al. 2011, section 3.4.1)."""
 
+from bisect import bisect_left
 from collections import Counter
 from collections.abc import Hashable, Sequence
 from dataclasses import dataclass
 from itertools import pairwise
+from operator import attrgetter
 from typing import NamedTuple
 
 import numpy as np
@@ -13,7 +15,7 @@ from analysis.core.items import TRACK_POINT, Mode, Visit
 from analysis.core.place_items import Places, Role
 from ingest.times import HOUR_MS, MINUTE_MS
 
-DIRECTIONS = {(Role.HOME, Role.WORK): "to_work", (Role.WORK, Role.HOME): "to_home"}
+DIRECTIONS: dict[tuple[str, str], str] = {(Role.HOME, Role.WORK): "to_work", (Role.WORK, Role.HOME): "to_home"}
 
 LONGEST_STOP_MS = 10 * MINUTE_MS  # At no place of the person's: a level crossing, a platform, a queue.
 LONGEST_MS = 4 * HOUR_MS
@@ -62,9 +64,17 @@ class Passage(NamedTuple):
     destination: Stay
 
     @property
+    def start_ms(self) -> int:
+        return self.origin.end_ms
+
+    @property
+    def end_ms(self) -> int:
+        return self.destination.start_ms
+
+    @property
     def direction(self) -> str:
         """Empty unless it runs between home and work."""
-        return DIRECTIONS.get((self.origin.role, self.destination.role), "")  # type: ignore[arg-type]
+        return DIRECTIONS.get((self.origin.role, self.destination.role), "")
 
     @property
     def places(self) -> tuple[Hashable, Hashable]:
@@ -89,6 +99,11 @@ def stays_of(visits: Sequence[Visit], found: Places) -> list[Stay]:
     return [Stay(visit.start_ms, visit.end_ms, place_of.get(row), found.roles[row]) for row, visit in enumerate(visits)]
 
 
+def legs_within(legs: Sequence[Leg], start_ms: int, end_ms: int) -> Sequence[Leg]:
+    first, last = (bisect_left(legs, time_ms, key=attrgetter("start_ms")) for time_ms in (start_ms, end_ms))
+    return legs[first:last]
+
+
 def passages(stays: Sequence[Stay]) -> list[Passage]:
     visits = [stay for stay in stays if stay.place is not None or stay.end_ms - stay.start_ms >= LONGEST_STOP_MS]
     return [Passage(*pair) for pair in pairwise(visits) if pair[1].start_ms - pair[0].end_ms <= LONGEST_MS]
@@ -96,7 +111,7 @@ def passages(stays: Sequence[Stay]) -> list[Passage]:
 
 def journey_of(passage: Passage, legs: Sequence[Leg]) -> Journey | None:
     """The passage's trips as one journey, unless it has gaps, or its distance or speed is unreasonable."""
-    start_ms, end_ms = passage.origin.end_ms, passage.destination.start_ms
+    start_ms, end_ms = passage.start_ms, passage.end_ms
     edges_ms = [start_ms, *(time_ms for leg in legs for time_ms in leg[:2]), end_ms]
     if not legs or any(after - before > LONGEST_GAP_MS for before, after in zip(*[iter(edges_ms)] * 2, strict=True)):
         return None

@@ -6,11 +6,12 @@ from typing import Any
 import numpy as np
 from django.db import connection
 from django.db.models import QuerySet
+from numpy.typing import NDArray
 
 from analysis import models
 from analysis.core.commutes import Commute, Route, find_commutes
 from analysis.core.items import TRACK_POINT, Mode
-from analysis.core.journeys import Leg, Passage, Stay, passages
+from analysis.core.journeys import Leg, Passage, Stay, joined_tracks, legs_within, passages
 from analysis.expressions import EpochMs
 from analysis.models.progress import ALGORITHM_VERSION
 from analysis.store.rows import LineBytes, copy_rows, digest_of_values, line_ewkb, line_of
@@ -34,9 +35,7 @@ LEG_COLUMNS = """
 def store_commutes(owner_id: int, stays: Sequence[Stay]) -> None:
     """Does nothing if the journeys between home and work are as they were, which is so after most new points."""
     found = [passage for passage in passages(stays) if passage.direction]
-    ends = [
-        (passage.origin.end_ms, passage.destination.start_ms, passage.direction, passage.places) for passage in found
-    ]
+    ends = [(passage.start_ms, passage.end_ms, passage.direction, passage.places) for passage in found]
     digest = digest_of_values([ALGORITHM_VERSION, ends, _trips_within(owner_id, found, "digest, roads_version")])
     progress = models.Progress.objects.filter(owner_id=owner_id)
     if progress.filter(commutes_digest=digest).exists():
@@ -74,15 +73,21 @@ def load_commutes(rows: QuerySet[models.Commute], *, with_paths: bool = False) -
     ]
 
 
-def load_legs(owner_id: int, found: Sequence[Passage]) -> list[Leg]:
+def tracks_of(owner_id: int, commutes: Sequence[Commute]) -> list[NDArray[np.void]]:
+    legs = load_legs(owner_id, commutes)
+    each = (legs_within(legs, commute.start_ms, commute.end_ms) for commute in commutes)
+    return [joined_tracks([leg.track for leg in its_legs]) for its_legs in each if its_legs]
+
+
+def load_legs(owner_id: int, found: Sequence[Passage | Commute]) -> list[Leg]:
     return [
         Leg(start_ms, end_ms, Mode(mode), distance_m, zone, fitted, np.frombuffer(track, TRACK_POINT), line_of(path))
         for start_ms, end_ms, mode, distance_m, zone, fitted, track, path in _trips_within(owner_id, found, LEG_COLUMNS)
     ]
 
 
-def _trips_within(owner_id: int, found: Sequence[Passage], columns: str) -> list[tuple[Any, ...]]:
-    spans_ms = [passage.origin.end_ms for passage in found], [passage.destination.start_ms for passage in found]
+def _trips_within(owner_id: int, found: Sequence[Passage | Commute], columns: str) -> list[tuple[Any, ...]]:
+    spans_ms = [passage.start_ms for passage in found], [passage.end_ms for passage in found]
     with connection.cursor() as cursor:
         cursor.execute(f"SELECT {columns} {TRIPS_WITHIN}", [*spans_ms, owner_id])
         return cursor.fetchall()

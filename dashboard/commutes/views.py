@@ -1,0 +1,129 @@
+"""The Commutes page, between home and work or between any two places, and the page of one commute."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+from string import ascii_uppercase
+from typing import Any
+
+from django.core.paginator import Paginator
+from django.db.models import Count, Q
+from django.http import HttpRequest, HttpResponse
+from django.shortcuts import render
+from django.utils import dateformat, timezone
+from django.utils.dates import WEEKDAYS_ABBR
+from django.views.decorators.http import require_safe
+
+from accounts.access import owned
+from accounts.models import Person
+from analysis.core.commutes import Commute
+from analysis.core.journeys import DIRECTIONS
+from analysis.models import Period, Place, Progress
+from analysis.models.commutes import Direction
+from dashboard.commutes import figures
+from dashboard.commutes.forecast import NextQuery, next_commute
+from dashboard.commutes.scatter import scatter
+from dashboard.commutes.selection import Selection, checked
+from dashboard.commutes.single import commute_detail
+from dashboard.commutes.under_way import commute_now
+from dashboard.frame.ranges import DateRange
+from roads.installed import roads_version
+
+ROUTE_TONES = ("info", "out", "flight", "success", "warning", "transport")  # Further routes go without a letter.
+RARE = {"letter": "", "tone": "neutral"}
+MOST_ROUTES_DRAWN = 40
+COMMUTES_PER_PAGE = 10
+ENDS = {direction: ends for ends, direction in DIRECTIONS.items()}
+
+
+@require_safe
+def commutes_page(request: HttpRequest) -> HttpResponse:
+    selection, dates, now = Selection.of(request), DateRange.of(request), timezone.now()
+    person = selection.person
+    live = commute_now(person, now)
+    coming = next_commute(person, now, **checked(NextQuery, request))
+    upcoming = live["under_way"] or coming
+    direction = selection.direction or (upcoming["direction"] if upcoming else Direction.TO_WORK)
+    both_ways = replace(selection, direction="").within(dates)
+    context = _figures(request, person, [commute for commute in both_ways if commute.route.direction == direction])
+    context |= {
+        "dates": dates,
+        "direction": direction,
+        "hours": _hours(both_ways),
+        "next": coming,
+        "expected": coming and context["marks"].get(coming["route"]["id"]),
+        "roles": set(owned(Period, request).values_list("role", flat=True)),
+        **live,
+    }
+    context["drawn"]["ends"] = ENDS[direction]
+    if under_way := live["under_way"]:
+        context["drawn"]["position"] = under_way["position"] | {"mode": under_way["route"]["mode"]}
+        context["drawn"]["other"] = under_way["other_route"] and under_way["other_route"]["path"]
+    return render(request, "commutes/home_and_work.html", context)
+
+
+@require_safe
+def between_page(request: HttpRequest) -> HttpResponse:
+    selection, dates = Selection.of(request), DateRange.of(request)
+    commutes = selection.within(dates) if selection.places else []
+    origin, destination = selection.places or (None, None)
+    places = owned(Place, request).alias(count=Count("visits")).filter(hidden=False)
+    # One cannot travel often to a place seen once, and most places are such.
+    places = places.filter(Q(count__gt=1) | Q(pk__in=[place.pk for place in selection.places or ()]))
+    context = _figures(request, selection.person, commutes) | {
+        "dates": dates,
+        "hours": _hours(commutes),
+        "origin": origin,
+        "destination": destination,
+        "places": list(places.order_by("-count", "key").values("key", "name", "town")),
+    }
+    context["drawn"]["names"] = [place.name for place in selection.places or ()]
+    return render(request, "commutes/between.html", context)
+
+
+@require_safe
+def commute_page(request: HttpRequest, time_ms: int) -> HttpResponse:
+    selection = Selection.of(request)
+    commute = commute_detail(selection, time_ms)
+    ends = ENDS.get(commute["direction"])
+    drawn = {"commute": commute, "ends": ends, "names": [place.name for place in selection.places or ()]}
+    context = {"commute": commute, "places": selection.places, "drawn": drawn, **_roads(request)}
+    return render(request, "commutes/commute.html", context)
+
+
+def _figures(request: HttpRequest, person: Person, commutes: Sequence[Commute]) -> dict[str, Any]:
+    routes = figures.route_views(commutes)
+    marks = dict.fromkeys((route["id"] for route in routes), RARE) | {
+        route["id"]: {"letter": letter, "tone": tone}
+        for route, letter, tone in zip(routes, ascii_uppercase, ROUTE_TONES, strict=False)
+    }
+    marked = [{**route, **marks[route["id"]]} for route in routes]
+    page = Paginator(commutes[::-1], COMMUTES_PER_PAGE).get_page(request.GET.get("page"))
+    week = sorted(figures.weekday_views(commutes), key=lambda day: (day["weekday"] - person.week_start) % 7)
+    return {
+        "routes": marked[: len(ROUTE_TONES)],
+        "rare_count": sum(route["commutes"] for route in routes[len(ROUTE_TONES) :]),
+        "marks": marks,
+        "has_unfitted": any(not route["fitted"] for route in routes[: len(ROUTE_TONES)]),
+        "scatter": scatter(commutes, {key: mark["tone"] for key, mark in marks.items()}, person),
+        "weekdays": [{**day, **marks[day["route"]], **_day_texts(day, person)} for day in week],
+        "has_bad_weekdays": any(day["bad_day_s"] for day in week),
+        "page": page,
+        "listed": [{**figures.commute_view(commute), **marks[commute.route.key]} for commute in page],
+        "drawn": {"routes": marked[:MOST_ROUTES_DRAWN]},
+        **_roads(request),
+    }
+
+
+def _day_texts(day: figures.WeekdayView, person: Person) -> dict[str, Any]:
+    return {"name": WEEKDAYS_ABBR[day["weekday"]], "departure": figures.clock_text(day["departure"], person)}
+
+
+def _roads(request: HttpRequest) -> dict[str, bool]:
+    is_fitting = owned(Progress, request).filter(fits_woken_at__isnull=False).exists()
+    return {"is_fitting": is_fitting, "has_roads": bool(roads_version())}
+
+
+def _hours(commutes: Sequence[Commute]) -> dict[str, Any]:
+    months = figures.month_views(commutes)
+    rows = [(dateformat.format(month["month"], "M ’y"), month["seconds"] / 3600) for month in months]
+    return {"rows": rows, "total_s": sum(month["seconds"] for month in months)}
