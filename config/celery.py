@@ -1,5 +1,6 @@
 """The Celery app, and the two ways in which work starts: a wake-up and a schedule."""
 
+import gc
 import logging
 import os
 from collections.abc import Callable
@@ -7,6 +8,7 @@ from datetime import UTC, datetime
 from functools import partial
 
 from celery import Celery, Task, signals
+from celery.beat import EmbeddedService, Scheduler
 from django.db import transaction
 from django.utils.module_loading import import_string
 from kombu.exceptions import OperationalError
@@ -53,6 +55,19 @@ def every(seconds: float) -> Callable[[Task], Task]:
         return task
 
     return schedule
+
+
+@signals.worker_ready.connect
+def keep_the_schedule(**_: object) -> None:
+    """Every live worker does, in a thread: `--beat` would cost a process. With several, sweeps merely run oftener."""
+    if "live" in app.amqp.queues.consume_from:
+        EmbeddedService(app, thread=True, scheduler_cls=Scheduler).start()  # This scheduler keeps no file.
+
+
+@signals.worker_before_create_process.connect
+def share_memory_with_children(**_: object) -> None:
+    """The garbage collector writes to each object it visits, which would make every child copy the parent's."""
+    gc.freeze()
 
 
 @signals.setup_logging.connect

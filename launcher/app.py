@@ -47,6 +47,8 @@ class App:
             # Celery's eight lines about running as root; the launcher says it in one.
             PYTHONWARNINGS="ignore:You're running the worker with superuser privileges",
             OPENBLAS_NUM_THREADS=1,
+            MALLOC_ARENA_MAX=2,  # Otherwise each thread hoards the memory it has freed.
+            AUTOSCALE_KEEPALIVE=4,  # Seconds before Celery ends an idle process.
         )
 
     def having(self, **variables: object) -> App:

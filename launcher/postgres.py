@@ -28,7 +28,7 @@ SETTINGS = {
     "log_min_error_statement": "panic",
     "log_error_verbosity": "terse",
     # A home server: the system's page cache does the caching, queries are short, and there are no replicas.
-    "shared_buffers": "64MB",
+    "shared_buffers": "48MB",
     "work_mem": "16MB",
     "maintenance_work_mem": "128MB",
     "random_page_cost": "1.1",

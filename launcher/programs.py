@@ -12,9 +12,6 @@ from .address import Address
 CELERY = ("celery", "--app=config", "--quiet", "--skip-checks")
 PREPARE = ["nice", "python", "-m", "launcher", "prepare"]
 QUEUES = ("live", "bulk")
-# A worker process that has grown past this is replaced after its task, which gives the memory back. The live one
-# may keep the analysis engine loaded, so that a new point shows at once; an idle bulk one may not.
-MEMORY_LIMIT_MB = {"live": 450, "bulk": 180}
 
 
 def services(folder: Path, durable: bool) -> dict[str, list[str]]:
@@ -38,14 +35,13 @@ def web(address: Address) -> list[str]:
 
 
 def worker(queue: str) -> list[str]:
-    processes = _count(f"SOJOURN_{queue.upper()}_PROCESSES", 1 if queue == "live" else 2)
-    command = [
-        *(*CELERY, "worker", f"--queues={queue}", f"--hostname={_node(queue)}", f"--concurrency={processes}"),
-        *("--without-mingle", "--without-gossip", "--without-heartbeat"),
-        f"--max-memory-per-child={MEMORY_LIMIT_MB[queue] * 1024}",
-    ]
-    # Every live worker keeps the schedule. With several, a sweep runs more often, which does no harm.
-    return [*command, "--beat"] if queue == "live" else ["nice", *command]
+    command = [*CELERY, "worker", f"--queues={queue}", f"--hostname={_node(queue)}"]
+    command += ["--without-mingle", "--without-gossip", "--without-heartbeat"]
+    if queue == "live":
+        # One process, which keeps the analysis loaded so that a new point shows at once.
+        return [*command, "--pool=solo"]
+    # Processes exist only while there is work, so the memory that a large import took is given back.
+    return ["nice", *command, f"--autoscale={_count('SOJOURN_BULK_PROCESSES', 2)},0"]
 
 
 def ping(queue: str) -> list[str]:

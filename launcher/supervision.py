@@ -96,8 +96,14 @@ class Supervisor:
         self.process.wait()
         raise Refusal("supervisord was killed, and the services with it.")
 
+    def stop(self) -> None:
+        self.process.terminate()
+        while self.process.poll() is None:
+            self.is_listening()  # Left alone, supervisord sleeps for a second between the steps of its shutdown.
+            time.sleep(POLL_S)
+
     def is_listening(self) -> bool:
-        with suppress(OSError):
+        with suppress(OSError, xmlrpc.client.Error, http.client.HTTPException):
             return bool(self.rpc.getPID())
         return False
 
@@ -130,8 +136,7 @@ def supervised(folder: Path, env: Mapping[str, str], groups: Groups) -> Iterator
                 time.sleep(POLL_S)
             yield supervisor
         finally:
-            process.terminate()
-            process.wait()
+            supervisor.stop()
             relay.join()
 
 

@@ -14,6 +14,8 @@ from django.db.migrations.recorder import MigrationRecorder
 
 from operations.backups.errors import BackupError
 
+BACKUP_LOCK = 0x6261636B  # Held by whoever is taking a scheduled backup, or upgrading.
+
 # PostGIS belongs to the server. Whichever one takes the restore brings its own.
 WITHOUT_POSTGIS = [
     *(f"--exclude-extension={name}" for name in ("postgis*", "fuzzystrmatch")),
@@ -63,14 +65,3 @@ def _client(program: str, *options: str, **pipes: Any) -> Iterator[Any]:
         if process.returncode:
             complaints.seek(0)
             raise BackupError(f"{program} failed: {complaints.readline().strip()}")  # Later lines can quote rows.
-
-
-@contextmanager
-def alone() -> Iterator[None]:
-    """Keep backups and upgrades on any number of machines from running at the same time."""
-    with connection.cursor() as cursor:
-        cursor.execute("SELECT pg_advisory_lock(hashtextextended('backups and upgrades', 0))")
-        try:
-            yield
-        finally:
-            cursor.execute("SELECT pg_advisory_unlock(hashtextextended('backups and upgrades', 0))")

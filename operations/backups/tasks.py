@@ -1,13 +1,17 @@
 from celery import shared_task
 
 from config.celery import every
-from operations.backups import database, shelf
+from config.locks import session_lock
+from operations.backups import shelf
+from operations.backups.database import BACKUP_LOCK
 
 
 @every(15 * 60)
 @shared_task
 def back_up() -> None:
-    with database.alone():
+    with session_lock(BACKUP_LOCK, wait=False) as is_ours:
+        if not is_ours:
+            return
         try:
             if shelf.is_due():
                 shelf.take_backup("scheduled")

@@ -4,6 +4,7 @@ from django.core.management import BaseCommand, CommandError, call_command
 from django.db import OperationalError, connection
 from django.db.migrations.executor import MigrationExecutor
 
+from config.locks import session_lock
 from operations.backups import database, shelf
 
 
@@ -17,7 +18,7 @@ class Command(BaseCommand):
         except OperationalError as error:
             raise CommandError(f"Could not reach the database: {error}") from error
         if not _is_up_to_date():
-            with database.alone():
+            with session_lock(database.BACKUP_LOCK, wait=True):
                 if not _is_up_to_date():  # Another machine may have been first.
                     self.migrate()
 
