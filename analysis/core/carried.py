@@ -18,7 +18,7 @@ RESTING_MS = 12 * HOUR_MS  # A device that has lain still for this long gives wa
 SILENT_MS = HOUR_MS  # So does one that is silent for this long.
 RETIRED_MS = 18 * HOUR_MS  # One that stays silent for this long gives way even to a device at rest.
 NEVER_MS = -(2**62)
-
+PATH_WORTH = 0.001  # Beside a real fix of the same accuracy.
 
 DEVICE = np.dtype(
     [
@@ -59,7 +59,7 @@ def _find_carried(fixes: Fixes, rows: Rows, device: NDArray, devices: NDArray) -
     following = _following(device, len(devices))
     chosen = np.zeros(len(rows), np.bool_)
     first, opener = 0, _first_mover(fixes, rows, device, len(devices))
-    carried, position = np.intp(device[opener]), rows[opener]
+    carried, position = int(device[opener]), rows[opener]
     while first < len(rows):
         span = fixes[rows[first]].time_ms // SPAN_MS
         stop = first
@@ -118,7 +118,7 @@ def _observe(state: Fix, fixes: Fixes, rows: Rows, i: int, following: int) -> No
         state.span, state.row, state.worth = fix.time_ms // SPAN_MS, rows[i], 0.0
     if fix.accuracy_m <= fixes[state.row].accuracy_m:
         state.row = rows[i]
-    state.worth += (1.0 if fix.is_measured else 0.001) / fix.accuracy_m
+    state.worth += (1.0 if fix.is_measured else PATH_WORTH) / fix.accuracy_m
     state.last_ms, state.next_ms = fix.time_ms, fixes[rows[following]].time_ms  # With no next, the input's last.
     if is_vague(fix):
         return
@@ -142,9 +142,8 @@ def _speaker(fixes: Fixes, present: NDArray, devices: NDArray, carried: int, pos
         if _is_moving(state):
             may_speak = not state.is_elsewhere or is_unheard or state.last_ms - holder.moved_ms > RESTING_MS
         else:
-            may_speak = _are_within(fixes[state.row], position, SAME_SPOT_M) and not _is_under_way(
-                holder, state.last_ms
-            )
+            is_under_way = state.last_ms - holder.moved_ms <= SPAN_MS
+            may_speak = not is_under_way and _are_within(fixes[state.row], position, SAME_SPOT_M)
         may_speak = may_speak or number == carried or (is_unheard and silence_ms > RETIRED_MS)
         if may_speak and (_is_moving(state), state.worth) > best_rank:
             best, best_rank = number, (_is_moving(state), state.worth)
@@ -154,11 +153,6 @@ def _speaker(fixes: Fixes, present: NDArray, devices: NDArray, carried: int, pos
 @njit(cache=True)
 def _is_moving(state: Fix) -> bool:
     return state.moved_ms // SPAN_MS == state.span
-
-
-@njit(cache=True)
-def _is_under_way(state: Fix, now_ms: int) -> bool:
-    return now_ms - state.moved_ms <= SPAN_MS
 
 
 @njit(cache=True)

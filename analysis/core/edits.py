@@ -15,7 +15,7 @@ from analysis.core.corrections import Correction, Edit
 from analysis.core.geo import distance_m
 from analysis.core.items import Mode, Position, Reason, Trip, Visit
 from analysis.core.steps import MODES, Steps
-from analysis.core.visits import Interval, clear, duration_ms, lay_over, overlapping, shared_ms, visit_at
+from analysis.core.visits import Interval, clear, duration_ms, extent, lay_over, overlapping, shared_ms, visit_at
 from analysis.core.world import World
 from ingest.columns import Points
 
@@ -96,8 +96,7 @@ def _split(visits: list[Visit], correction: Correction, _: World) -> None:
 def _merge(visits: list[Visit], correction: Correction, world: World) -> None:
     span = _span(correction)
     parts = [visits[index] for index in _meant(visits, span)]
-    whole = Interval(min(part.start_ms for part in [span, *parts]), max(part.end_ms for part in [span, *parts]))
-    lay_over(visits, _pinned(whole, _given(correction.at), world, parts))
+    lay_over(visits, _pinned(extent([span, *parts]), _given(correction.at), world, parts))
 
 
 def _retime(visits: list[Visit], correction: Correction, world: World) -> None:

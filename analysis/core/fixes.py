@@ -29,7 +29,9 @@ BEST_ACCURACY_M = 5.0  # No phone does better, whatever it claims.
 def to_fixes(points: Points) -> Fixes:
     fixes = np.empty(len(points), FIX)
     # Numba would compile again for each layout of array, such as a read-only one from the database.
-    columns = (np.require(column, requirements="CAW") for column in (points.time_ms, points.lat_deg, points.lon_deg))
+    columns = (
+        np.require(column, requirements=("C", "A", "W")) for column in (points.time_ms, points.lat_deg, points.lon_deg)
+    )
     time_ms, lat_deg, lon_deg = columns
     accuracy_m = np.maximum(points.accuracy_m, np.float32(BEST_ACCURACY_M))
     _fill(fixes, time_ms, lat_deg, lon_deg, accuracy_m, points.kind == Kind.FIX)

@@ -34,17 +34,27 @@ TERMINAL_M = 1500.0
 
 
 def label_flights(steps: Steps, world: World) -> None:
+    """Label the silent steps that only a plane explains, and the runs of fast steps that hold one or took off."""
     is_open = (steps.label == UNDECIDED) & (steps.metres <= TOP_SPEED_MPS * (steps.seconds + PATH_CLOCK_SLACK_S))
     for step in np.flatnonzero(is_open & (steps.metres >= SHORTEST_FLIGHT_M)).tolist():
         if _is_silent_flight(steps, step, world):
             steps.label[step] = FLIGHT
-    is_fast = is_open & (steps.speed_mps >= ROLLING_MPS) | (steps.label == FLIGHT)
-    is_airborne = is_open & (steps.speed_mps >= AIRBORNE_MPS) | (steps.label == FLIGHT)
+    is_fast = (is_open & (steps.speed_mps >= ROLLING_MPS)) | (steps.label == FLIGHT)
+    is_airborne = (is_open & (steps.speed_mps >= AIRBORNE_MPS)) | (steps.label == FLIGHT)
     airborne_before = np.r_[0, np.cumsum(is_airborne)]
     fast_runs = runs(is_fast)
     for first, stop in fast_runs[np.diff(airborne_before[fast_runs]).ravel() > 0].tolist():
-        if steps.metres[first:stop][is_airborne[first:stop]].sum() >= SHORTEST_FLIGHT_M / 2:
+        if FLIGHT in steps.label[first:stop] or _is_logged_flight(steps, first, stop, world):
             _label_run(steps, first, stop, world)
+
+
+def _is_logged_flight(steps: Steps, first: int, stop: int, world: World) -> bool:
+    """One fast step is not enough: on a train, a phone may repeat an old position and then catch up."""
+    metres = steps.metres[first:stop].sum()
+    if metres < SHORTEST_FLIGHT_M:
+        return False
+    is_airborne = metres >= AIRBORNE_MPS * steps.seconds[first:stop].sum()
+    return is_airborne or (_is_at_airport(steps, first, world) and _is_at_airport(steps, stop, world))
 
 
 def _is_silent_flight(steps: Steps, step: int, world: World) -> bool:
@@ -81,10 +91,10 @@ def _is_at_airport(steps: Steps, point: int, world: World) -> bool:
 
 def airport_code(lat_deg: float, lon_deg: float, world: World) -> str:
     """The airport of a flight that begins or ends at a position, or nothing if there is none in reach."""
-    airport = world.airport_near(lat_deg, lon_deg, AT_AIRPORT_M) or world.airport_near(
-        lat_deg, lon_deg, AIRPORT_SEARCH_M
-    )
-    return airport.code if airport else ""
+    for within_m in (AT_AIRPORT_M, AIRPORT_SEARCH_M):
+        if airport := world.airport_near(lat_deg, lon_deg, within_m):
+            return airport.code
+    return ""
 
 
 def find_flown_over(stays: NDArray, fixes: NDArray, world: World) -> NDArray[np.bool_]:
@@ -101,10 +111,8 @@ def find_flown_over(stays: NDArray, fixes: NDArray, world: World) -> NDArray[np.
 
 def _is_airborne(earlier: NDArray, later: NDArray) -> NDArray[np.bool_]:
     metres = np.sqrt(sum((later[axis] - earlier[axis]) ** 2 for axis in "xyz"))
-    return (
-        metres - earlier["accuracy_m"] - later["accuracy_m"]
-        > AIRBORNE_MPS * (later["time_ms"] - earlier["time_ms"]) / 1000
-    )
+    seconds = (later["time_ms"] - earlier["time_ms"]) / 1000
+    return metres - earlier["accuracy_m"] - later["accuracy_m"] > AIRBORNE_MPS * seconds
 
 
 def mark_airport_waits(visits: list[Visit], trips: Sequence[Trip], world: World) -> None:

@@ -9,6 +9,7 @@ from analysis.core.steps import CYCLE, DRIVE, RAIL, RUN, UNDECIDED, UNKNOWN, WAL
 STANDING_MPS = 0.4
 BRISK_MPS = 1.8  # Few hold this between two rides: it is a tram or a queue of traffic.
 WALK_MPS = 2.3  # People break into a run at about 2.1.
+JOG_MPS = 2.5  # Clear of a fast walk with noise on it.
 RUN_MPS = 4.0  # 14 km/h
 CYCLE_MPS = 8.5  # 31 km/h; an electric bicycle's motor stops at 25 or 32.
 SPRINT_MPS = 11.0  # 40 km/h, which a car touches even in town.
@@ -49,7 +50,7 @@ def _label_stretches(table: NDArray, stretches: NDArray, label: NDArray) -> None
         _measure_paces(steps)
         for doubt in (HALTS, RIDES, WALKS):
             _flip_false_runs(steps, doubt)
-        first = np.intp(0)
+        first = 0
         while first < len(steps):
             stop = _run_stop(steps, first)
             mode = _mode(steps[first:stop])
@@ -84,7 +85,7 @@ def _run_stop(steps: NDArray, first: int) -> int:
 @njit(cache=True)
 def _flip_false_runs(steps: NDArray, doubt: int) -> None:
     """Give the runs that cannot be trips of their own to what surrounds them."""
-    first = np.intp(0)
+    first = 0
     while first < len(steps):
         stop = _run_stop(steps, first)
         is_ride, is_inside = steps[first].is_ride, first > 0 and stop < len(steps)
@@ -124,7 +125,7 @@ def _mode(steps: NDArray) -> int:
         return UNKNOWN
     if _share_above(steps, RUN_MPS, HIDDEN_SPEED) > CRUISING_SHARE:
         return CYCLE
-    return RUN if _share_above(steps, 1.1 * WALK_MPS, 0.0) > HALF else WALK
+    return RUN if _share_above(steps, JOG_MPS, 0.0) > HALF else WALK
 
 
 @njit(cache=True)

@@ -15,7 +15,17 @@ from analysis.core.geo import distance_m
 from analysis.core.items import Mode, Position, Visit
 from analysis.core.speed_filter import TOP_SPEED_MPS
 from analysis.core.steps import FLIGHT, MODES, NO_TRIP, UNKNOWN, Steps
-from analysis.core.visits import SLIVER_MS, Interval, Span, duration_ms, lay_over, overlapping, shared_ms, visit_at
+from analysis.core.visits import (
+    SLIVER_MS,
+    Interval,
+    Span,
+    duration_ms,
+    extent,
+    lay_over,
+    overlapping,
+    shared_ms,
+    visit_at,
+)
 from analysis.core.world import World
 from ingest.reports import ReportedTrip, ReportedVisit
 from ingest.times import MINUTE_MS
@@ -71,8 +81,7 @@ def _add_report(visits: list[Visit], report: ReportedVisit, witnesses: Witnesses
     taken_ms = sum(shared_ms(visit, report.start_ms, report.end_ms) for visit in visits[touched])
     if 2 * taken_ms >= duration_ms(report) or (witnesses.saw(report) and not same):
         return
-    parts: list[Span] = [report, *(visits[index] for index in same)]
-    start_ms, end_ms = min(part.start_ms for part in parts), max(part.end_ms for part in parts)
+    start_ms, end_ms = extent([report, *(visits[index] for index in same)])
     visit = visit_at(start_ms, end_ms, Position(report.lat_deg, report.lon_deg), REPORTED_ACCURACY_M, world)
     lay_over(visits, replace(visit, reported_name=report.name, reported_label=report.label))
 

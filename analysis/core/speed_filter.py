@@ -26,7 +26,7 @@ MOST_MOVES, MOVE_M = 3, 100.0
 @njit(cache=True)
 def find_impossible(fixes: Fixes, rows: Rows) -> NDArray[np.bool_]:
     rejected = np.zeros(len(rows), np.bool_)
-    last, i = np.intp(0), np.intp(1)
+    last, i = 0, 1
     while i < len(rows):
         before, fix = fixes[rows[last]], fixes[rows[i]]
         stop = i

@@ -33,7 +33,7 @@ def find_stays(fixes: Fixes) -> NDArray[np.void]:
 
 @njit(cache=True)
 def _sweep(fixes: Fixes, stays: NDArray, scratch: NDArray) -> int:
-    count = seed = free = np.intp(0)
+    count = seed = free = 0
     while seed < len(fixes):
         stay = stays[count]
         _gather(stay, fixes, seed)

@@ -14,9 +14,9 @@ from analysis.core.visits import positions_deg
 MODES = tuple(Mode)  # A step's label is an index into this, or one of the two below.
 NO_TRIP = -1  # A visit or a gap.
 UNDECIDED = -2
-WALK, RUN, CYCLE, DRIVE, RAIL, BOAT, FLIGHT, UNKNOWN = (
-    MODES.index(Mode(name)) for name in ("walk", "run", "cycle", "drive", "rail", "boat", "flight", "unknown")
-)
+WALK, RUN, CYCLE = MODES.index(Mode.WALK), MODES.index(Mode.RUN), MODES.index(Mode.CYCLE)
+DRIVE, RAIL, BOAT = MODES.index(Mode.DRIVE), MODES.index(Mode.RAIL), MODES.index(Mode.BOAT)
+FLIGHT, UNKNOWN = MODES.index(Mode.FLIGHT), MODES.index(Mode.UNKNOWN)
 
 
 @dataclass(frozen=True, slots=True)

@@ -34,7 +34,7 @@ def thin_journeys(fixes: Fixes, visits: Sequence[Visit]) -> tuple[Fixes, NDArray
 
 @njit(cache=True)
 def _thin(fixes: Fixes, doors: Fixes, line: Fixes, is_visit: NDArray) -> int:
-    count = fixed = i = np.intp(0)  # The first `fixed` points of the line are there to stay.
+    count = fixed = i = 0  # The first `fixed` points of the line are there to stay.
     for door in range(0, len(doors) + 1, 2):
         while i < len(fixes) and (door == len(doors) or fixes[i].time_ms < doors[door].time_ms):
             is_edge = i == 0 or i == len(fixes) - 1 or _borders_silence(fixes, i)

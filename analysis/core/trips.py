@@ -93,5 +93,5 @@ def _track(steps: Steps, first: int, last: int) -> NDArray[np.void]:
 
 
 def _as_flight(trip: Trip, world: World) -> Trip:
-    from_airport, to_airport = (airport_code(*point.item()[1:3], world) for point in trip.track[[0, -1]])
+    from_airport, to_airport = (airport_code(end["lat_deg"], end["lon_deg"], world) for end in trip.track[[0, -1]])
     return replace(trip, from_airport=from_airport, to_airport=to_airport)

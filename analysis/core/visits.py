@@ -1,6 +1,7 @@
 """Visits as values: making them from stays, and laying one over others."""
 
 from bisect import bisect_left, bisect_right
+from collections.abc import Sequence
 from dataclasses import replace
 from typing import NamedTuple, Protocol
 
@@ -48,6 +49,10 @@ def visit_at(start_ms: int, end_ms: int, at: Position, accuracy_m: float, world:
 
 def duration_ms(span: Span) -> int:
     return span.end_ms - span.start_ms
+
+
+def extent(spans: Sequence[Span]) -> Interval:
+    return Interval(min(span.start_ms for span in spans), max(span.end_ms for span in spans))
 
 
 def shared_ms(span: Span, start_ms: int, end_ms: int) -> int:

@@ -66,5 +66,5 @@ def _latitudes_deg() -> NDArray[np.float64]:
 
 
 def _town(row: np.void) -> Town:
-    lat_deg, lon_deg, population, country, _, name = row.item()
-    return Town(name.decode(), country.decode(), round(lat_deg, 5), round(lon_deg, 5), population)
+    lat_deg, lon_deg = round(float(row["lat_deg"]), 5), round(float(row["lon_deg"]), 5)
+    return Town(row["name"].decode(), row["country"].decode(), lat_deg, lon_deg, int(row["population"]))

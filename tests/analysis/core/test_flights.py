@@ -58,6 +58,11 @@ def test_a_logged_fast_train_is_rail():
     assert modes(timeline_of(Track(origin=airport("CDG")).stay(20).go(200_000, -350_000, 85).stay(20))) == ["rail"]
 
 
+def test_a_phone_that_lags_on_a_fast_train_and_catches_up_has_not_flown():
+    track = Track(120).go(0, -100_000, 80).silence(5, 0, -145_000).go(0, -300_000, 80)
+    assert modes(timeline_of(track)) == ["rail"]
+
+
 def test_a_logged_flight_runs_from_take_off_to_landing_and_a_stalled_receiver_is_no_visit():
     track = Track(20, origin=airport("CDG")).stay(40).go(0, -10_000, 70).go(0, -200_000, 230)
     track.stay(12).silence(0, 0, -370_000).go(-85_000, -590_000, 230).silence(2, origin=airport("TLS")).stay(20)
