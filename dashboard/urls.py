@@ -8,6 +8,8 @@ FEATURES = [
     "corrections",
     "commutes",
     "flights",
+    "exports",
+    "deletion",
 ]
 
 urlpatterns = [path("", include(f"dashboard.{feature}.urls")) for feature in FEATURES]

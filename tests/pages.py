@@ -5,6 +5,7 @@ from pathlib import Path
 
 import pytest
 from django.conf import settings
+from playwright.sync_api import expect
 
 from tests.conftest import DESKTOP, PHONE
 
@@ -29,3 +30,13 @@ def check_page(page, name=None):
     ]
     assert not serious, "\n".join(serious)
     assert page.evaluate("document.documentElement.scrollWidth <= innerWidth"), "the page scrolls sideways"
+
+
+def press(page, name):
+    page.get_by_role("button", name=name, exact=True).click()
+
+
+def undo(page):
+    """Undo the correction that the toast is about."""
+    press(page, "Undo")
+    expect(page.get_by_text("Undone.")).to_be_visible()

@@ -1,26 +1,26 @@
 """A day as the rows of its page."""
 
+from collections.abc import Iterator
 from datetime import datetime
 from typing import Any
 
 from django.utils.translation import gettext as _
 
-from analysis.core.place_items import Role
 from dashboard.day.items import TripView, VisitView
 from dashboard.day.timeline import DayView, utc
-from dashboard.frame.labels import MODES, ROLES
-from ingest.times import to_ms
+from dashboard.frame.labels import MODES
+from ingest.times import MINUTE_MS, to_ms
 
 type Entry = dict[str, Any]
 
 
 def entries_of(day: DayView) -> list[Entry]:
     gaps: list[Entry] = [{**gap, "kind": "gap", "tone": "neutral", "title": _("No data")} for gap in day["gaps"]]
-    entries = [*map(_visit, day["visits"]), *map(_trip, day["trips"]), *gaps]
+    entries = [*_visits(day["visits"]), *map(_trip, day["trips"]), *gaps]
     entries.sort(key=lambda entry: utc(entry["start"]))
     for entry in entries:
         entry["id"] = anchor_of(entry["start"])
-        entry["seconds"] = (utc(entry["end"]) - utc(entry["start"])).total_seconds()
+        entry["seconds"] = _seconds_shown(to_ms(entry["start"]), to_ms(entry["end"]))
         entry["zones"] = [str(entry[end].tzinfo) for end in ("start", "end")]
         # An item that ends at midnight is no part of the next day.
         entry["ends_another_day"] = entry["end"].date() != day["date"] and utc(entry["end"]) != utc(day["end"])
@@ -32,17 +32,26 @@ def anchor_of(start: datetime) -> str:
     return f"at-{to_ms(start)}"
 
 
-def _visit(visit: VisitView) -> Entry:
-    name = visit["name"] or (_("A stop in %s") % visit["town"] if visit["town"] else _("A stop"))
-    is_routine = visit["role"] in (Role.HOME, Role.WORK)
-    town = "" if visit["town"] in name else visit["town"]
-    return {
-        **visit,
-        "kind": "visit",
-        "tone": visit["role"] or visit["category"] or "place",
-        "title": str(ROLES[Role(visit["role"])]) if is_routine else name,
-        "detail": visit["name"] if is_routine else town,
-    }
+def _seconds_shown(start_ms: int, end_ms: int) -> float:
+    """Between the minutes that are printed beside it, so that 08:00 to 08:05 never reads "6 min"."""
+    return (end_ms // MINUTE_MS - start_ms // MINUTE_MS) * 60 or (end_ms - start_ms) / 1000
+
+
+def _visits(visits: list[VisitView]) -> Iterator[Entry]:
+    """Spots with no icon of their own are numbered, so that the list and the map can be matched at a glance."""
+    numbers: dict[object, int] = {}
+    for visit in visits:
+        tone = visit["role"] or visit["category"] or "place"
+        title = visit["name"] or (_("A stop in %s") % visit["town"] if visit["town"] else _("A stop"))
+        spot = visit["place"] or (visit["lat"], visit["lon"])
+        yield {
+            **visit,
+            "kind": "visit",
+            "tone": tone,
+            "number": numbers.setdefault(spot, len(numbers) + 1) if tone == "place" else None,
+            "title": title,
+            "detail": "" if visit["town"] in title else visit["town"],
+        }
 
 
 def _trip(trip: TripView) -> Entry:

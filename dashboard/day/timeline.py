@@ -57,12 +57,14 @@ def _bounds(person: Person, day: date, items: list[Span]) -> tuple[datetime, dat
         zone = zone_at(person, datetime.combine(day, time(12), UTC))
         return _midnight(day, zone), _midnight(day + ONE_DAY, zone)
     first, last = items[0], items[-1]
-    start = _midnight(day, first["start"].tzinfo)
-    end = _midnight(day + ONE_DAY, last["end"].tzinfo)
     if last["end"].date() > day:
-        end = _midnight(day + ONE_DAY, last["start"].tzinfo)
-    # A flight east can land on this date before midnight has come where it left.
-    return min(start, first["end"], key=utc), max(end, last["start"], key=utc)
+        return _day_begins(day, first), _day_begins(day + ONE_DAY, last)
+    return _day_begins(day, first), _midnight(day + ONE_DAY, last["end"].tzinfo)
+
+
+def _day_begins(day: date, item: Span) -> datetime:
+    """At midnight where the item starts, unless it is a flight east that has landed on this date before then."""
+    return min(_midnight(day, item["start"].tzinfo), item["end"], key=utc)
 
 
 def _midnight(day: date, zone: tzinfo | None) -> datetime:

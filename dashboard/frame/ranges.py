@@ -67,6 +67,8 @@ class DateRange:
         if not (self.first and self.last):
             return None
         beside = self.last + ONE_DAY if direction > 0 else self.first - ONE_DAY
+        if not EARLIEST <= beside <= LATEST:
+            return None
         for whole in (self.month_of, self.year_of):
             if self == whole(self.first):
                 return whole(beside)

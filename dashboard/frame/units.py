@@ -23,14 +23,14 @@ def distance(metres: float, person: Person) -> str:
 
 
 def duration(length: float | timedelta) -> str:
-    """Seconds or a timedelta in the two largest units. Hours run up to 100, as "30 h" reads better than "1 d 6 h"."""
+    """Seconds or a timedelta in the two largest units. Hours run up to 48, as "30 h" reads better than "1 d 6 h"."""
     seconds = length.total_seconds() if isinstance(length, timedelta) else length
     if 0 < seconds < 59.5:
         return _("%d s") % max(1, round(seconds))
     hours, minutes = divmod(round(seconds / 60), 60)
     if hours == 0:
         return _("%d min") % minutes
-    if hours < 100:
+    if hours < 48:
         return _("%(hours)d h %(minutes)d min") % {"hours": hours, "minutes": minutes} if minutes else _("%d h") % hours
     days, hours = divmod(round(seconds / 3600), 24)
     shown = {"days": _rounded(days, 0), "hours": hours}

@@ -59,10 +59,11 @@ class ChoiceQuery(serializers.Serializer):
 
 class PlaceChoiceSerializer(serializers.ModelSerializer):
     distance_m = serializers.FloatField(source="away.m", default=None, allow_null=True)
+    visits = serializers.IntegerField(source="visit_count", default=None, allow_null=True)
 
     class Meta:
         model = Place
-        fields = ["key", "name", "town", "lat", "lon", "distance_m"]
+        fields = ["key", "name", "town", "lat", "lon", "distance_m", "visits"]
 
 
 @extend_schema(parameters=[ChoiceQuery], responses=PlaceChoiceSerializer(many=True))
@@ -76,5 +77,5 @@ def place_choices(request: Request) -> Response:
     if origin := place_by_key(person_of(request), query.validated_data["near"]):
         places = places.annotate(away=Distance("position", origin.position)).order_by("away")
     else:
-        places = places.alias(visit_count=Count("visits")).order_by("-visit_count", "key")
+        places = places.annotate(visit_count=Count("visits")).order_by("-visit_count", "key")
     return Response(PlaceChoiceSerializer(places[:MOST_CHOICES], many=True).data)

@@ -22,6 +22,7 @@ PeriodView = TypedDict(
         "provisional": bool,
         "corrected": bool,
         "name": str,
+        "town": str,
         "place": str | None,
     },
 )
@@ -60,5 +61,6 @@ def _view(person: Person, period: Period) -> PeriodView:
         "provisional": period.provisional,
         "corrected": period.corrected,
         "name": place.name if place else "",
+        "town": place.town if place else "",
         "place": place.key if place else None,
     }

@@ -1,5 +1,6 @@
 """The map page: home, work and places, sized by the time spent there."""
 
+from datetime import timedelta
 from typing import Any
 
 from django.core.paginator import Paginator
@@ -35,7 +36,6 @@ def map_page(request: HttpRequest) -> HttpResponse:
         "shares": _shares(totals.time_by_role(person, dates)),
         "roles": roles,
         "ranking": Paginator(places, PLACES_PER_PAGE).get_page(request.GET.get("page")),
-        "longest_s": places[0]["seconds"] if places else 0,
         "drawn": {"places": places, "periods": pins},
     }
     return render(request, "home/map.html", context)
@@ -65,7 +65,9 @@ def _roles(found: HomeAndWork, dates: DateRange) -> list[dict[str, Any]]:
 
 def _touches(period: PeriodView, dates: DateRange) -> bool:
     (first, last), start, end = dates.bounds, period["from"], period["until"]
-    return (start is None or start.date() <= last) and (end is None or end.date() >= first)
+    return (start is None or start.date() <= last) and (
+        end is None or (end - timedelta(milliseconds=1)).date() >= first
+    )
 
 
 def _dates_text(period: PeriodView) -> str:

@@ -31,7 +31,10 @@ function draw({ isNewView }) {
   replay.load(day, { rewind: isNewView });
   points.load(day);
   mark(entryInUrl(), { scroll: isNewView });
-  if (isNewView && marked) drawing.zoomTo(marked);
+  if (isNewView && marked) {
+    drawing.zoomTo(marked);
+    replay.moveTo(marked.startMs);
+  }
 }
 
 function mark(entry, { scroll = false } = {}) {

@@ -47,7 +47,7 @@ export class DayDrawing {
     const positions = this.positionsOf(entry);
     const layer = entry.kind === "trip"
       ? line(positions, { tone }).bindTooltip(popup(title), { sticky: true })
-      : pin(positions[0], { tone, title }).on("keypress", ({ originalEvent }) => originalEvent.key === "Enter" && this.onPick(entry));
+      : pin(positions[0], { tone, title, text: entry.number?.toString() }).on("keypress", ({ originalEvent }) => originalEvent.key === "Enter" && this.onPick(entry));
     return layer.on("click", () => this.onPick(entry)).addTo(this.group);
   }
 }

@@ -22,31 +22,33 @@ export class RawPoints {
   }
 
   async load(day) {
+    if (!this.isOn || day.date !== this.day?.date) this.group.clearLayers();
     this.day = day;
     const list = document.getElementById("point-list");
     document.getElementById("show-points")?.setAttribute("aria-pressed", this.isOn);
     this.loading?.abort();
-    this.group.clearLayers();
-    list.hidden = true;
+    list.hidden ||= !this.isOn;
     if (!this.isOn) return;
     this.loading = new AbortController();
     const found = await api("GET", `days/${day.date}/points/`, null, { signal: this.loading.signal });
+    const isFirstLook = !this.group.getLayers().length;
+    this.group.clearLayers();
     const positions = found.points.map(this.drawing.world.position);
     found.points.forEach((point, index) => point.accuracy_m && this.#addCircle(point, positions[index]));
     const dots = new Map(found.points.map((point, index) => [point, this.#addDot(point, positions[index])]));
-    if (!day.entries.length) fit(this.map, positions);
+    if (isFirstLook && !day.entries.length) fit(this.map, positions);
     const rejected = found.points.filter(({ reason }) => reason).slice(0, MOST_LISTED);
     list.replaceChildren(summary(found), element("ul", { className: "list small" }, ...rejected.map((point) => this.#row(point, dots.get(point)))));
     list.hidden = !found.count;
   }
 
   #addCircle({ reason, accuracy_m }, position) {
-    const circle = L.circle(position, { radius: accuracy_m, weight: 0.7, opacity: 0.3, fillOpacity: 0.015, interactive: false });
+    const circle = L.circle(position, { radius: accuracy_m, weight: 0.7, opacity: 0.22, fill: false, interactive: false });
     toned(circle, reason ? "error" : "neutral").addTo(this.group);
   }
 
   #addDot(point, position) {
-    const style = point.reason ? { tone: "error", radius: 6, weight: 2.5, fillOpacity: 0 } : { tone: "neutral", radius: 3, weight: 0, fillOpacity: 0.9 };
+    const style = point.reason ? { tone: "error", radius: 6, weight: 2.5, fillOpacity: 0 } : { tone: "accent", radius: 3.5, weight: 0, fillOpacity: 0.9 };
     return dot(position, style).bindPopup(() => this.#popup(point)).addTo(this.group);
   }
 

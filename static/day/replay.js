@@ -42,6 +42,7 @@ export class Replay {
     slider.max = Math.ceil((day.endMs - day.startMs) / STEP_MS) - 1;
     strip.replaceChildren(...day.entries.filter(({ kind }) => kind !== "gap").map((entry) => this.#stripe(entry)));
     if (rewind) this.moveTo(day.startMs);
+    else this.#setTime(Math.min(Math.max(this.timeMs, day.startMs), day.endMs - 1));
   }
 
   /** Set the slider without replaying. */

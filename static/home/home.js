@@ -6,7 +6,7 @@ import { showBoth } from "../js/sheet.js";
 import { duration } from "../js/units.js";
 import { changePeriod, movePeriod } from "./periods.js";
 
-const [SMALLEST_RADIUS_PX, LARGEST_RADIUS_PX] = [5, 38];
+const [SMALLEST_RADIUS_PX, LARGEST_RADIUS_PX] = innerWidth > 760 ? [5, 40] : [4, 28];
 // Where most of the time is spent in one region, the map opens on it, and one holiday does not shrink it to a dot.
 const [REGION_RADIUS_M, REGION_SHARE] = [60_000, 0.7];
 
@@ -38,7 +38,7 @@ function frame(places, world) {
 
 function placeCircle(place, latLng, mostSeconds) {
   const radius = SMALLEST_RADIUS_PX + (LARGEST_RADIUS_PX - SMALLEST_RADIUS_PX) * Math.sqrt(place.seconds / mostSeconds || 0);
-  const circle = dot(latLng, { tone: place.role || place.category || "place", radius, fillOpacity: radius > 20 ? 0.22 : 0.5 });
+  const circle = dot(latLng, { tone: place.role || place.category || "place", radius, fillOpacity: radius > 12 ? 0.2 : 0.6 });
   return circle.bindPopup(() => placePopup(place)).on("popupopen", () => markRow(place.key)).on("popupclose", () => markRow(null));
 }
 

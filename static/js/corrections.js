@@ -3,16 +3,19 @@ import { RequestError, api } from "./api.js";
 import { refreshPanel } from "./panel.js";
 import { toast } from "./toast.js";
 
+// The change is stored even if this fails or is overtaken, and the page's own refresh will then show it.
+const showChange = () => refreshPanel().catch(() => {});
+
 /** Send a correction: correct({edit: "hide_place", at}), or correct({lat, lon}, "PUT", "home/"). */
 export async function correct(body, method = "POST", path = "corrections/") {
   const made = await api(method, path, body);
-  await refreshPanel();
+  await showChange();
   toast(made.description, { action: { label: gettext("Undo"), run: () => undo(made.id) } });
 }
 
 async function undo(id) {
   await api("DELETE", `corrections/${id}/`);
-  await refreshPanel();
+  await showChange();
   toast(gettext("Undone."));
 }
 

@@ -35,9 +35,9 @@ export function fit(map, latLngs) {
 export function show(map, latLngs, options = {}) {
   if (!latLngs.length) return;
   map.invalidateSize();
-  const margin = Math.min(70, map.getSize().y / 7);
+  const margin = Math.min(80, map.getSize().y / 9);
   const covered = map.getContainer().parentElement.querySelector(".map-footer")?.offsetHeight ?? 0;
-  const padding = { paddingTopLeft: [margin, margin], paddingBottomRight: [margin + 20, margin + covered] };
+  const padding = { paddingTopLeft: [margin, margin + 15], paddingBottomRight: [margin + 20, margin + covered] };
   map.fitBounds(L.latLngBounds(latLngs), { maxZoom: CLOSEST_FIT_ZOOM, ...padding, ...options });
 }
 
@@ -48,7 +48,7 @@ export const symbol = (tone) => document.getElementById("symbols").content.query
 export function pin(latLng, { tone, title, text, ...options }) {
   const html = element("span", { className: `pin tone-${tone}` }, text ?? symbol(tone));
   const marker = L.marker(latLng, { icon: L.divIcon({ html, className: "", iconSize: [32, 32], popupAnchor: [0, -12] }), title, ...options });
-  return marker.on("add", () => (marker.getElement().ariaLabel = title));
+  return marker.on("add", () => (marker.getElement().ariaLabel = text ? `${text} ${title}` : title));
 }
 
 /** A circle on the canvas, of which there can be thousands. */

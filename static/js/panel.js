@@ -14,24 +14,26 @@ let loading = null;
 export function followPanel(drawMap) {
   draw = drawMap;
   draw({ isNewView: true });
-  followResults(() => (isInUse() ? false : load(view())));
+  followResults(() => !loading && !isInUse() && load(view(), { isUnasked: true }));
 }
 
-const isInUse = () => loading || document.querySelector("dialog[open], :popover-open, .picking, .leaflet-dragging");
+// Nothing is swapped from under someone's hands.
+const isInUse = () => document.querySelector("dialog[open], :popover-open, .picking, .leaflet-dragging, .leaflet-popup");
 
 export const refreshPanel = () => load(view());
 
 /** Go to another URL of the same page. */
 export const openInPanel = (url) => load(url, { isNavigation: true });
 
-async function load(url, { isNavigation = false } = {}) {
+async function load(url, { isNavigation = false, isUnasked = false } = {}) {
   loading?.abort();
   const mine = (loading = new AbortController());
-  panel.ariaBusy = "true";
+  panel.ariaBusy = String(!isUnasked);
   try {
     const response = await request(url, { signal: mine.signal });
     const page = new DOMParser().parseFromString(await response.text(), "text/html");
     if (!page.getElementById("panel")) return location.assign(url);
+    if (isUnasked && isInUse()) return false;
     if (isNavigation && response.url !== location.href) history.pushState(null, "", response.url);
     document.querySelector(":popover-open")?.hidePopover();
     swap(page);
@@ -43,11 +45,11 @@ async function load(url, { isNavigation = false } = {}) {
 function swap(page) {
   const fresh = page.getElementById("panel");
   const isNewView = view() !== shown.view;
-  if (!isNewView && fresh.innerHTML === shown.html) return;
   const [focused, scrollTop] = [document.activeElement, panel.scrollTop];
+  const hasChanged = fresh.innerHTML !== shown.html;
   shown = { view: view(), html: fresh.innerHTML };
   document.title = page.title;
-  panel.replaceChildren(...fresh.childNodes);
+  if (hasChanged) panel.replaceChildren(...fresh.childNodes);
   htmx.process(panel);
   panel.scrollTop = isNewView ? 0 : scrollTop;
   draw({ isNewView });

@@ -35,10 +35,16 @@ async function offer(near, chooser) {
   const places = await api("GET", `place-choices/?${query}`, null, { signal: searching.signal });
   const rows = places.map((place) => {
     const choice = button(element("span", { className: "grow truncate" }, place.name), chooser(place), "menu-item");
-    choice.append(element("span", { className: "muted small" }, place.distance_m ? distance(place.distance_m) : place.town));
+    choice.append(element("span", { className: "muted small" }, hintFor(place)));
     return element("li", {}, choice);
   });
   list.replaceChildren(...(rows.length ? rows : [element("li", { className: "empty muted" }, gettext("No place matches."))]));
+}
+
+/** Places are often named after their town alone, so each needs something more to be told by. */
+function hintFor({ name, town, visits, distance_m }) {
+  const measure = visits === null ? distance(distance_m) : interpolate(ngettext("%s visit", "%s visits", visits), [visits]);
+  return name.includes(town) ? measure : `${town} · ${measure}`;
 }
 
 /** Resolves to the next spot clicked, or to null on Escape or Cancel. Enter takes the centre of the map. */

@@ -17,7 +17,7 @@ export function duration(seconds) {
   if (seconds > 0 && seconds < 59.5) return interpolate(gettext("%s s"), [Math.max(1, Math.round(seconds))]);
   const parts = (...pairs) => pairs.filter(([, count]) => count).map(([text, count]) => interpolate(text, [count.toLocaleString(language)]));
   const [minutes, wholeHours] = [Math.round(seconds / 60), Math.round(seconds / 3600)];
-  const shown = minutes < 6000
+  const shown = minutes < 48 * 60
     ? parts([gettext("%s h"), Math.floor(minutes / 60)], [gettext("%s min"), minutes % 60])
     : parts([gettext("%s d"), Math.floor(wholeHours / 24)], [gettext("%s h"), wholeHours % 24]);
   return shown.join(" ") || interpolate(gettext("%s min"), [0]);

@@ -6,6 +6,7 @@ import { LandLayer } from "./land.js";
 import { TownLayer } from "./towns.js";
 
 const OFFER_DECLINED = "online-map-declined";
+const OFFER_FROM_ZOOM = 12; // Where this server's map has run out of detail.
 
 const onlineLayer = () =>
   L.tileLayer("https://tile.openstreetmap.org/{z}/{x}/{y}.png", {
@@ -19,11 +20,17 @@ export function addBaseMap(map) {
   const area = map.getContainer().parentElement;
   const offer = document.getElementById("online-offer");
   let layers = L.layerGroup();
+  let lacksStreets = false;
+
+  function offerStreets() {
+    offer.hidden = !lacksStreets || map.getZoom() < OFFER_FROM_ZOOM || OFFER_DECLINED in localStorage;
+  }
 
   async function draw() {
     layers.remove();
     const mine = (layers = L.layerGroup().addTo(map));
-    offer.hidden = true;
+    lacksStreets = false;
+    offerStreets();
     if (area.dataset.baseMap === "openstreetmap") return mine.addLayer(onlineLayer());
     const towns = new TownLayer();
     mine.addLayer(new LandLayer()).addLayer(towns);
@@ -31,7 +38,8 @@ export function addBaseMap(map) {
     if (mine !== layers) return;
     if (streets) mine.addLayer(streets.setZIndex(2));
     towns.giveWayTo(streets);
-    offer.hidden = Boolean(streets || localStorage.getItem(OFFER_DECLINED));
+    lacksStreets = !streets;
+    offerStreets();
   }
 
   for (const choice of area.querySelectorAll("[data-chooses]")) {
@@ -43,8 +51,9 @@ export function addBaseMap(map) {
   }
   offer.querySelector("[data-declines]").onclick = () => {
     localStorage.setItem(OFFER_DECLINED, "yes");
-    offer.hidden = true;
+    offerStreets();
   };
+  map.on("zoomend", offerStreets);
   darkMode.addEventListener("change", draw);
   draw();
 }

@@ -11,7 +11,7 @@ export function toneColour(tone) {
   const key = `${tone} ${darkMode.matches}`;
   if (!known.has(key)) {
     const probe = document.body.appendChild(element("span", { className: `tone-${tone}` }));
-    known.set(key, colour("--tone", probe));
+    known.set(key, colour("--paint", probe));
     probe.remove();
   }
   return known.get(key);
