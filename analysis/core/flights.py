@@ -53,7 +53,7 @@ def _is_logged_flight(steps: Steps, first: int, stop: int, world: World) -> bool
     metres = steps.metres[first:stop].sum()
     if metres < SHORTEST_FLIGHT_M:
         return False
-    is_airborne = metres >= AIRBORNE_MPS * steps.seconds[first:stop].sum()
+    is_airborne = bool(metres >= AIRBORNE_MPS * steps.seconds[first:stop].sum())
     return is_airborne or (_is_at_airport(steps, first, world) and _is_at_airport(steps, stop, world))
 
 

@@ -1,7 +1,7 @@
 """The town that a position belongs to, and the towns that label a map."""
 
+from bisect import bisect_left
 from collections.abc import Sequence
-from functools import cache
 from typing import NamedTuple
 
 import numpy as np
@@ -56,13 +56,9 @@ def _around(lat_deg: float, lon_deg: float) -> NDArray[np.void]:
 
 
 def _between(south_deg: float, north_deg: float) -> NDArray[np.void]:
-    first, stop = np.searchsorted(_latitudes_deg(), [south_deg, north_deg])
+    # NumPy's search would copy the column, and so read the whole mapped file into memory.
+    first, stop = (bisect_left(town_table()["lat_deg"], lat_deg) for lat_deg in (south_deg, north_deg))
     return town_table()[first:stop]
-
-
-@cache
-def _latitudes_deg() -> NDArray[np.float64]:
-    return town_table()["lat_deg"].astype(float)
 
 
 def _town(row: np.void) -> Town:
