@@ -59,11 +59,11 @@ class ChoiceQuery(serializers.Serializer):
 
 class PlaceChoiceSerializer(serializers.ModelSerializer):
     distance_m = serializers.FloatField(source="away.m", default=None, allow_null=True)
-    visits = serializers.IntegerField(source="visit_count", default=None, allow_null=True)
+    visit_count = serializers.IntegerField(default=None, allow_null=True)
 
     class Meta:
         model = Place
-        fields = ["key", "name", "town", "lat", "lon", "distance_m", "visits"]
+        fields = ["key", "name", "town", "lat", "lon", "distance_m", "visit_count"]
 
 
 @extend_schema(parameters=[ChoiceQuery], responses=PlaceChoiceSerializer(many=True))

@@ -9,8 +9,8 @@ const [search, list] = [dialog.querySelector("[type=search]"), dialog.querySelec
 const hint = document.getElementById("picking-hint");
 let searching = null;
 
-/** Resolves to {lat, lon}, or to null if the person gives up. `near` is the key of the place to sort from. */
-export function pickPosition(map, { title, near = "" }) {
+/** Resolves to {lat, lon}, or to null if the person gives up. `near` and `exclude` are keys of places: one to sort from, one to leave out. */
+export function pickPosition(map, { title, near = "", exclude }) {
   return new Promise((resolve) => {
     const leaveWith = (answer) => () => {
       if (!dialog.querySelector("form").reportValidity()) return;
@@ -21,19 +21,19 @@ export function pickPosition(map, { title, near = "" }) {
     dialog.querySelector("[data-on-map]").onclick = leaveWith(() => pickOnMap(map));
     dialog.onclose = () => resolve(null);
     search.value = "";
-    search.oninput = () => offer(near, (place) => leaveWith(() => ({ lat: place.lat, lon: place.lon })));
+    search.oninput = () => offer(near, exclude, (place) => leaveWith(() => ({ lat: place.lat, lon: place.lon })));
     list.replaceChildren();
     dialog.showModal();
     search.oninput();
   });
 }
 
-async function offer(near, chooser) {
+async function offer(near, exclude, chooser) {
   searching?.abort();
   searching = new AbortController();
   const query = new URLSearchParams({ near, q: search.value });
   const places = await api("GET", `place-choices/?${query}`, null, { signal: searching.signal });
-  const rows = places.map((place) => {
+  const rows = places.filter(({ key }) => key !== exclude).map((place) => {
     const choice = button(element("span", { className: "grow truncate" }, place.name), chooser(place), "menu-item");
     choice.append(element("span", { className: "muted small" }, hintFor(place)));
     return element("li", {}, choice);
@@ -42,7 +42,7 @@ async function offer(near, chooser) {
 }
 
 /** Places are often named after their town alone, so each needs something more to be told by. */
-function hintFor({ name, town, visits, distance_m }) {
+function hintFor({ name, town, visit_count: visits, distance_m }) {
   const measure = visits === null ? distance(distance_m) : interpolate(ngettext("%s visit", "%s visits", visits), [visits]);
   return name.includes(town) ? measure : `${town} · ${measure}`;
 }
