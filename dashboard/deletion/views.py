@@ -1,0 +1,87 @@
+"""The Export and delete page. With a deletion in its query, it shows what that would take and asks to confirm."""
+
+from typing import Any
+
+from django.conf import settings
+from django.contrib import messages
+from django.contrib.auth import logout
+from django.contrib.humanize.templatetags.humanize import intcomma
+from django.http import HttpRequest, HttpResponse
+from django.shortcuts import redirect, render
+from django.utils.translation import gettext as _
+from django.utils.translation import ngettext
+from django.views.decorators.http import require_http_methods, require_POST
+from rest_framework.exceptions import APIException, ValidationError
+
+from accounts.access import owned, person_of
+from accounts.models import Device
+from dashboard.deletion.plans import Plan, PlanSerializer, What
+from dashboard.deletion.retention import MAX_MONTHS, set_retention
+from dashboard.exports.offers import offers, point_links
+from dashboard.frame.ranges import DateRange
+from ingest.removal import count_points
+
+
+@require_http_methods(["GET", "HEAD", "POST"])
+def data(request: HttpRequest) -> HttpResponse:
+    asked = request.GET.copy()
+    if "device" in asked:
+        asked.setdefault("what", What.DEVICE)
+    if "what" not in asked:
+        return _choices(request)
+    try:
+        plan = PlanSerializer(data=asked).plan_for(person_of(request))
+    except ValidationError as error:
+        messages.error(request, _sentences(error.detail))
+        return redirect("data")
+    return _confirm(request, plan) if request.method == "POST" else _review(request, plan)
+
+
+@require_POST
+def keep_everything(request: HttpRequest) -> HttpResponse:
+    set_retention(person_of(request), None)
+    messages.success(request, _("From now on, everything is kept."))
+    return redirect("data")
+
+
+def _choices(request: HttpRequest) -> HttpResponse:
+    dates = DateRange.of(request)
+    context = {
+        "dates": dates,
+        "offers": offers(dates),
+        "points": count_points(person_of(request).pk),
+        "devices": owned(Device, request).filter(point_count__gt=0).order_by("name", "pk"),
+        "max_months": MAX_MONTHS,
+        "backup_days": settings.BACKUP_KEEP_DAYS,
+    }
+    return render(request, "data/data.html", context)
+
+
+def _review(request: HttpRequest, plan: Plan, refusal: APIException | None = None) -> HttpResponse:
+    query = {"device": str(plan.device.pk)} if plan.device else plan.dates.query
+    context = {
+        "plan": plan,
+        "preview": plan.preview(),
+        "point_links": point_links(query),
+        "problem": _sentences(refusal.detail) if refusal else "",
+    }
+    return render(request, "data/review.html", context, status=refusal.status_code if refusal else 200)
+
+
+def _confirm(request: HttpRequest, plan: Plan) -> HttpResponse:
+    try:
+        points = plan.carry_out(request.POST.get("confirm", ""))
+    except APIException as refusal:
+        return _review(request, plan, refusal)
+    if plan.what == What.ACCOUNT:
+        logout(request)
+        messages.success(request, _("Your account and its history have been deleted."))
+        return redirect("account_login")
+    messages.success(request, ngettext("%s point was deleted.", "%s points were deleted.", points) % intcomma(points))
+    return redirect("data")
+
+
+def _sentences(detail: Any) -> str:
+    if isinstance(detail, str):
+        return detail
+    return " ".join(dict.fromkeys(map(_sentences, detail.values() if isinstance(detail, dict) else detail)))

@@ -1,0 +1,40 @@
+"""The parts of RFC 7946 that exports need."""
+
+from collections.abc import Iterable, Iterator
+from typing import Any
+
+import numpy as np
+from django.contrib.gis.geos import LineString
+
+WKB_LINE_HEADER_BYTES = 9
+
+
+def feature_collection(chunks: Iterable[Iterable[str]]) -> Iterator[str]:
+    """Wrap chunks of encoded features, none of them empty."""
+    yield '{"type":"FeatureCollection","features":['
+    separator = "\n"
+    for features in chunks:
+        yield separator + ",\n".join(features)
+        separator = ",\n"
+    yield "\n]}\n"
+
+
+def point(lat: float, lon: float) -> dict[str, Any]:
+    return {"type": "Point", "coordinates": [round(lon, 7), round(lat, 7)]}
+
+
+def line(path: LineString) -> dict[str, Any]:
+    """A stored path's longitudes run on past the date line, where GeoJSON wants a cut."""
+    vertices = np.frombuffer(path.wkb, "<f8", offset=WKB_LINE_HEADER_BYTES).reshape(-1, 2)
+    laps = np.rint(vertices[:, 0] / 360)
+    cuts = np.flatnonzero(np.diff(laps)) + 1
+    parts = np.split(vertices, cuts)
+    for index, cut in enumerate(cuts):
+        before, after = vertices[cut - 1], vertices[cut]
+        share = (180 * (laps[cut - 1] + laps[cut]) - before[0]) / (after[0] - before[0])
+        crossing = before + share * (after - before)
+        parts[index], parts[index + 1] = np.vstack([parts[index], crossing]), np.vstack([crossing, parts[index + 1]])
+    lines = [(part - (360 * lap, 0)).round(7).tolist() for part, lap in zip(parts, laps[[0, *cuts]], strict=True)]
+    if len(lines) == 1:
+        return {"type": "LineString", "coordinates": lines[0]}
+    return {"type": "MultiLineString", "coordinates": lines}

@@ -1,0 +1,106 @@
+"""Points as CSV, GPX, GeoJSON and KML, under the names by which the readers take them back."""
+
+import json
+from collections.abc import Callable, Iterable, Iterator
+from typing import NamedTuple
+from xml.sax.saxutils import escape
+
+from dashboard.exports.cells import Rows, point_rows
+from dashboard.exports.geojson import feature_collection
+from dashboard.exports.spreadsheets import csv_lines
+from ingest.batch import DeviceLabel
+
+CSV_HEADER = "time,latitude,longitude,accuracy,altitude,speed,battery,source,kind,device,software\r\n"
+XML_DECLARATION = '<?xml version="1.0" encoding="UTF-8"?>\n'
+GPX_ROOT = '<gpx version="1.1" creator="Sojourn" xmlns="http://www.topografix.com/GPX/1/1" xmlns:s="urn:sojourn:gpx:1">'
+KML_ROOT = '<kml xmlns="http://www.opengis.net/kml/2.2">'
+
+
+class Format(NamedTuple):
+    file: Callable[[Iterable[Rows]], Iterator[str]]
+    device: Callable[[DeviceLabel], str]
+
+
+def export_points(
+    owner_id: int, extension: str, start_ms: int | None = None, end_ms: int | None = None, device_id: int | None = None
+) -> Iterator[str]:
+    chosen = POINT_FORMATS[extension]
+    return chosen.file(point_rows(owner_id, start_ms, end_ms, device_id, chosen.device))
+
+
+def _csv(chunks: Iterable[Rows]) -> Iterator[str]:
+    yield CSV_HEADER
+    for rows in chunks:
+        yield "".join(map(",".join, rows))
+
+
+def _csv_device(label: DeviceLabel) -> str:
+    """The last two cells, and the end of the line."""
+    return csv_lines([(label.tag, label.software)])
+
+
+def _gpx(chunks: Iterable[Rows]) -> Iterator[str]:
+    yield f"{XML_DECLARATION}{GPX_ROOT}\n<trk><name>Sojourn</name><trkseg>\n"
+    for rows in chunks:
+        yield "".join(
+            f'<trkpt lat="{lat}" lon="{lon}">{_element("ele", altitude)}<time>{time}</time><extensions>'
+            f"{_element('s:accuracy', accuracy)}{_element('s:speed', speed)}{_element('s:battery', battery)}"
+            f"{_element('s:source', source)}<s:kind>{kind}</s:kind>{device}</extensions></trkpt>\n"
+            for time, lat, lon, accuracy, altitude, speed, battery, source, kind, device in rows
+        )
+    yield "</trkseg></trk></gpx>\n"
+
+
+def _gpx_device(label: DeviceLabel) -> str:
+    return _element("s:device", escape(label.tag)) + _element("s:software", escape(label.software))
+
+
+def _element(name: str, content: str) -> str:
+    return content and f"<{name}>{content}</{name}>"
+
+
+def _kml(chunks: Iterable[Rows]) -> Iterator[str]:
+    """A placemark for each point. A track lists all its times before its positions, and so cannot be streamed."""
+    yield f"{XML_DECLARATION}{KML_ROOT}\n<Document><name>Sojourn</name>\n"
+    for rows in chunks:
+        yield "".join(
+            f"<Placemark><TimeStamp><when>{time}</when></TimeStamp><ExtendedData>"
+            f"{_data('accuracy', accuracy)}{_data('speed', speed)}{_data('battery', battery)}"
+            f"{_data('source', source)}{_data('kind', kind)}{device}</ExtendedData>"
+            f"<Point><coordinates>{lon},{lat}{altitude and ','}{altitude}</coordinates></Point></Placemark>\n"
+            for time, lat, lon, accuracy, altitude, speed, battery, source, kind, device in rows
+        )
+    yield "</Document></kml>\n"
+
+
+def _kml_device(label: DeviceLabel) -> str:
+    return _data("device", escape(label.tag)) + _data("software", escape(label.software))
+
+
+def _data(name: str, value: str) -> str:
+    return value and f'<Data name="{name}"><value>{value}</value></Data>'
+
+
+def _geojson(chunks: Iterable[Rows]) -> Iterator[str]:
+    return feature_collection(map(_features, chunks))
+
+
+def _features(rows: Rows) -> Iterator[str]:
+    return (
+        f'{{"type":"Feature","geometry":{{"type":"Point","coordinates":[{lon},{lat}{altitude and ","}{altitude}]}},'
+        f'"properties":{{"time":"{time}","accuracy":{accuracy or "null"},"speed":{speed or "null"},'
+        f'"battery":{battery or "null"},"source":"{source}","kind":"{kind}",{device}}}}}'
+        for time, lat, lon, accuracy, altitude, speed, battery, source, kind, device in rows
+    )
+
+
+def _geojson_device(label: DeviceLabel) -> str:
+    return f'"device":{json.dumps(label.tag)},"software":{json.dumps(label.software)}'
+
+
+POINT_FORMATS = {
+    "csv": Format(_csv, _csv_device),
+    "gpx": Format(_gpx, _gpx_device),
+    "geojson": Format(_geojson, _geojson_device),
+    "kml": Format(_kml, _kml_device),
+}
