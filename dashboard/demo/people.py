@@ -1,0 +1,69 @@
+"""The accounts of the simulated people, and how their points arrive."""
+
+import tempfile
+from datetime import datetime
+from pathlib import Path
+
+import numpy as np
+from django.core.files import File
+from django.db import transaction
+
+from accounts.consent import set_consent
+from accounts.devices import add_phone
+from accounts.models import Person
+from ingest.columns import Points
+from ingest.imports.actions import submit
+from ingest.models import Traffic
+from ingest.times import DAY_MS, HOUR_MS, from_ms, to_ms
+from ingest.traffic import Cause
+from ingest.writer import Phone, write_from_phone
+from simulation import write_records
+from simulation.cast import Member
+
+APPS = ("owntracks", "gpslogger", "overland", "traccar")
+IMPORTED_DAYS = 28
+TRAFFIC_DAYS = 31
+TURNED_AWAY = {
+    (Traffic.Outcome.REFUSED, Cause.BAD_TOKEN): 3,
+    (Traffic.Outcome.UNUSABLE, Cause.NO_POINT): 14,
+    (Traffic.Outcome.UNUSABLE, Cause.INVALID_POINT): 2,
+}
+
+
+def add_member(member: Member, app: str, password_hash: str, *, is_lead: bool) -> Person:
+    """The lead is the admin, and brings the first weeks from Google."""
+    person = Person.objects.create(username=member.name.lower(), password=password_hash, is_staff=is_lead)
+    set_consent(person, True)
+    phone, _ = add_phone(person, f"{member.name}'s simulated phone")
+    is_imported = is_lead & (member.points.time_ms < member.points.time_ms[0] + IMPORTED_DAYS * DAY_MS)
+    with transaction.atomic():  # The import, and then the analysis, start once all of this is in.
+        if is_imported.any():
+            _import(person, member.points[is_imported])
+        write_from_phone(Phone(person.pk, phone.pk, app), member.points[~is_imported])
+    return person
+
+
+def _import(person: Person, points: Points) -> None:
+    with tempfile.TemporaryDirectory() as folder:
+        path = Path(folder) / "Records.json"
+        write_records(points, path)
+        with path.open("rb") as file:
+            submit(person.pk, File(file), "Records (simulated).json")
+
+
+def add_traffic(points: Points, app: str, now: datetime) -> None:
+    """What monitoring would have counted, had the phone sent each point when it was taken."""
+    recent_ms = points.time_ms[points.time_ms > to_ms(now) - TRAFFIC_DAYS * DAY_MS]
+    hours, counts = np.unique(recent_ms // HOUR_MS, return_counts=True)
+    Traffic.objects.bulk_create(
+        Traffic(hour=from_ms(hour * HOUR_MS), protocol=app, outcome=Traffic.Outcome.RECEIVED, count=count)
+        for hour, count in zip(hours.tolist(), counts.tolist(), strict=True)
+    )
+
+
+def add_refusals(now: datetime) -> None:
+    hour = now.replace(minute=0, second=0, microsecond=0)
+    Traffic.objects.bulk_create(
+        Traffic(hour=hour, protocol=app, outcome=outcome, cause=cause, count=count)
+        for app, ((outcome, cause), count) in zip(APPS, TURNED_AWAY.items(), strict=False)
+    )
