@@ -85,6 +85,11 @@ class App:
         name = f"warm-{fingerprint([], self.packages, self.env['NUMBA_CACHE_DIR'])}"
         built(name, lambda _: build_step(*MANAGE, "warm_up", env=self.unconnected().env))
 
+    def management_commands(self) -> set[str]:
+        (libraries,) = self.packages.glob("lib/python*/site-packages")
+        homes = [*APP_DIR.glob("*"), *libraries.glob("*"), *libraries.glob("*/*"), *libraries.glob("*/contrib/*")]
+        return {file.stem for home in homes for file in home.glob("management/commands/*.py")}
+
     def source_fingerprint(self) -> str:
         return fingerprint(_sources(), self.packages)
 

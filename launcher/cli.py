@@ -73,6 +73,8 @@ COMMANDS: dict[str, Callable[..., int]] = {
 def main() -> int:
     for stop in (signal.SIGINT, signal.SIGTERM):
         signal.signal(stop, signal.default_int_handler)
+    if signal.getsignal(signal.SIGHUP) != signal.SIG_IGN:  # As it is under nohup.
+        signal.signal(signal.SIGHUP, signal.default_int_handler)
     os.umask(0o022)  # As root, PostgreSQL's user must be able to read the runtime. What is private sets its own mode.
     try:
         return _dispatch(sys.argv[1:])

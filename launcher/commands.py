@@ -11,9 +11,12 @@ from .data import DataFolder
 from .folders import APP_DIR, data_folder
 
 
-def manage(*arguments: str) -> int:
-    with instance.connected(App.provision().with_libraries(), DataFolder(data_folder())) as app:
-        return app.call(*MANAGE, *arguments)
+def manage(name: str, *arguments: str) -> int:
+    app = App.provision().with_libraries()
+    if name not in app.management_commands():  # A slip of the finger should not create a database.
+        raise Refusal(f"There is no command {name!r}. The command `help` lists them.")
+    with instance.connected(app, DataFolder(data_folder())) as connected:
+        return connected.call(*MANAGE, name, *arguments)
 
 
 def analyze(*arguments: str) -> int:
@@ -73,7 +76,7 @@ def test(*arguments: str) -> int:
     with instance.throwaway_data() as data, instance.sole_use(data):
         # The tests expect the default of every setting.
         app = App.provision("dev").with_libraries().without("SOJOURN_HOST", "SOJOURN_PORT", "SOJOURN_URL")
-        with instance.embedded(app.without("SOJOURN_BACKUP_EVERY_HOURS"), data, durable=False) as running:
+        with instance.embedded(app, data, durable=False) as running:
             return running.app.call("pytest", "--numprocesses=auto", "--dist=loadfile", *arguments, cwd=APP_DIR)
 
 

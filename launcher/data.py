@@ -10,6 +10,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from . import VERSION, Refusal, postgres
+from .locks import locked_if_free
 from .runtime import pinned_programs
 
 # A socket's whole path must fit in about 100 bytes, and this one also goes into URLs unquoted.
@@ -28,11 +29,6 @@ class DataFolder:
     @property
     def cluster(self) -> Path:
         return self.services / "postgres"
-
-    @property
-    def owner_lock(self) -> Path:
-        """Held by the one launcher that runs the services."""
-        return self.services / "owner.lock"
 
     @property
     def guest_lock(self) -> Path:
@@ -61,6 +57,14 @@ class DataFolder:
             )
         self.path.mkdir(mode=0o700, parents=True, exist_ok=True)
         self.services.mkdir(mode=0o700, exist_ok=True)
+
+    @contextmanager
+    def claimed(self) -> Iterator[bool]:
+        """Try to become the one launcher that runs this folder's services."""
+        with locked_if_free(self.services / "owner.lock") as ours:
+            if ours:
+                self.open_to_guests.unlink(missing_ok=True)  # Left by an owner that was killed.
+            yield ours
 
     def mark_release(self) -> None:
         keep(self.path / "release", f"{VERSION}\n")

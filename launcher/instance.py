@@ -16,7 +16,7 @@ from pathlib import Path
 from . import Refusal, postgres, programs
 from .app import MANAGE, App
 from .data import DataFolder, keep, short_scratch_folder
-from .locks import locked, locked_if_free
+from .locks import locked
 from .supervision import POLL_S, Groups, Supervisor, supervised
 
 SERVICE_URLS = ("SOJOURN_DATABASE_URL", "SOJOURN_REDIS_URL")
@@ -43,14 +43,14 @@ def throwaway_data() -> Iterator[DataFolder]:
     for name in [name for name in os.environ if name.startswith("SOJOURN_") and name not in HARMLESS_SETTINGS]:
         del os.environ[name]
     with tempfile.TemporaryDirectory(prefix="sojourn-") as folder:
-        os.environ.update(SOJOURN_DATA=folder, SOJOURN_BACKUP_EVERY_HOURS="0")
+        os.environ["SOJOURN_DATA"] = folder
         yield DataFolder(Path(folder))
 
 
 @contextmanager
 def sole_use(data: DataFolder) -> Iterator[None]:
     data.open()
-    with locked_if_free(data.owner_lock) as ours:
+    with data.claimed() as ours:
         if not ours:
             raise Refusal(f"Sojourn is already running on {data.path}. Stop it first, or set another SOJOURN_DATA.")
         yield
@@ -59,7 +59,6 @@ def sole_use(data: DataFolder) -> Iterator[None]:
 @contextmanager
 def embedded(app: App, data: DataFolder, later: Groups | None = None, durable: bool = True) -> Iterator[Instance]:
     """Run PostgreSQL and Redis on a data folder of which the caller has sole use. `later` is only defined."""
-    data.open_to_guests.unlink(missing_ok=True)
     data.mark_release()
     if not data.cluster.exists():
         postgres.create(data.cluster, app.env)
@@ -112,7 +111,7 @@ def connected(app: App, data: DataFolder) -> Iterator[App]:
         return
     data.open()
     while True:
-        with locked_if_free(data.owner_lock) as ours:
+        with data.claimed() as ours:
             if ours:
                 with embedded(app, data) as instance:
                     with upgraded(instance.app, data):

@@ -71,5 +71,5 @@ def serve():
 
     yield started
     for server in servers:
-        server.kill()
-        server.communicate()
+        with server:
+            server.kill()
