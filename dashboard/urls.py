@@ -8,6 +8,10 @@ FEATURES = [
     "corrections",
     "commutes",
     "flights",
+    "overview",
+    "places",
+    "travel",
+    "history",
     "exports",
     "deletion",
 ]

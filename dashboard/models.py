@@ -1,0 +1,3 @@
+from dashboard.history.models import IndexedMonth, IndexedTile
+
+__all__ = ["IndexedMonth", "IndexedTile"]

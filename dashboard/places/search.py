@@ -1,0 +1,128 @@
+"""Finding places by name, town or note."""
+
+import unicodedata
+from collections.abc import Callable
+from datetime import date
+from typing import Any, NamedTuple
+
+from django.db.models import Count, Max, Min, Q, Sum
+from django.utils.translation import gettext_lazy as _
+from rest_framework import serializers
+
+from accounts.models import Person
+from analysis.geodata.countries import country_name
+from analysis.models import Place, Visit
+from dashboard import totals
+from dashboard.frame import labels
+from dashboard.frame.ranges import DateRange
+from dashboard.places.visits import Paged, page_of
+
+SORTS = {
+    "time": _("Most time"),
+    "visits": _("Most visits"),
+    "recent": _("Last visited"),
+    "new": _("Newest"),
+    "name": _("Name"),
+}
+KINDS: dict[Any, Any] = labels.ROLES | labels.CATEGORIES | {"other": _("No category"), "hidden": _("Hidden places")}
+# Letters that Unicode does not take apart, though people type them without their stroke.
+PLAIN_LETTERS = str.maketrans({"ø": "o", "ł": "l", "đ": "d", "ı": "i", "æ": "ae", "œ": "oe", "’": "'"})
+
+
+class PlaceQuery(serializers.Serializer):
+    q = serializers.CharField(
+        default="", allow_blank=True, max_length=200, help_text="Words of a name, town, country or note."
+    )
+    sort = serializers.ChoiceField(list(SORTS), default="time")
+    kind = serializers.ChoiceField([str(kind) for kind in KINDS], default="", allow_blank=True)
+
+
+class FoundPlace(totals.PlaceTotal):
+    first_date: date
+    last_date: date
+    note: str  # One that the search matched.
+
+
+class PlaceList(Paged):
+    places: list[FoundPlace]
+
+
+class Stay(NamedTuple):
+    """All the visits to one place."""
+
+    place_id: int
+    seconds: float
+    visits: int
+    first_date: date
+    last_date: date
+
+
+def find_places(person: Person, dates: DateRange, query: dict[str, str], page_number: str | None) -> PlaceList:
+    places = Place.objects.filter(_of_kind(query["kind"]), owner=person)
+    notes = _matches(person, places, fold(query["q"]).split())
+    names = dict(places.values_list("pk", "name")) if query["sort"] == "name" else {}
+    stays = [stay for stay in stays_by_place(person, dates) if stay.place_id in notes]
+    stays.sort(key=_order(query["sort"], names))
+
+    page = page_of(len(stays), page_number)
+    shown = described([stays[index] for index in page], notes)
+    return {"count": len(stays), "page": page.number, "places": shown}
+
+
+def stays_by_place(person: Person, dates: DateRange) -> list[Stay]:
+    rows = totals.visits_in(person, dates).filter(place__isnull=False).values_list("place_id")
+    return [Stay(*row) for row in rows.annotate(Sum("seconds"), Count("pk"), Min("start_date"), Max("end_date"))]
+
+
+def described(stays: list[Stay], notes: dict[int, str]) -> list[FoundPlace]:
+    rows = Place.objects.filter(pk__in=[stay.place_id for stay in stays]).values("pk", *totals.PLACE_FIELDS)
+    places: dict[int, Any] = {row.pop("pk"): row for row in rows}
+    return [
+        places[stay.place_id]
+        | dict(zip(Stay._fields[1:], stay[1:], strict=True))
+        | {"note": notes.get(stay.place_id, "")}
+        for stay in stays
+        if stay.place_id in places  # A worker may have merged it away meanwhile.
+    ]
+
+
+def fold(text: str) -> str:
+    """Without case or accents."""
+    if text.isascii():
+        return text.lower()
+    letters = unicodedata.normalize("NFKD", text.casefold()).translate(PLAIN_LETTERS)
+    return "".join(letter for letter in letters if not unicodedata.combining(letter))
+
+
+def _of_kind(kind: str) -> Q:
+    special = {"": Q(), "hidden": Q(), "other": Q(role="", category="")}
+    return Q(hidden=kind == "hidden") & special.get(kind, Q(role=kind) | Q(category=kind))
+
+
+def _matches(person: Person, places: Any, words: list[str]) -> dict[int, str]:
+    """The ids of the places that have every word, each with the note that it took, if any."""
+    if not words:
+        return dict.fromkeys(places.values_list("pk", flat=True), "")
+    texts = {
+        pk: fold(f"{name} {town} {country_name(country)}")
+        for pk, name, town, country in places.values_list("pk", "name", "town", "country")
+    }
+    noted = Visit.objects.filter(owner=person).exclude(note="").order_by("start").values_list("place_id", "note")
+    by_note = {pk: note for pk, note in noted if pk in texts and _has_all(f"{texts[pk]} {fold(note)}", words)}
+    return by_note | {pk: "" for pk, text in texts.items() if _has_all(text, words)}
+
+
+def _has_all(text: str, words: list[str]) -> bool:
+    return all(word in text for word in words)
+
+
+def _order(sort: str, names: dict[int, str]) -> Callable[[Stay], Any]:
+    keys: dict[str, Callable[[Stay], Any]] = {
+        "time": lambda stay: -stay.seconds,
+        "visits": lambda stay: -stay.visits,
+        "recent": lambda stay: -stay.last_date.toordinal(),
+        "new": lambda stay: -stay.first_date.toordinal(),
+        "name": lambda stay: fold(names.get(stay.place_id, "")),
+    }
+    key = keys[sort]
+    return lambda stay: (key(stay), stay.place_id)

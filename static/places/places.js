@@ -1,0 +1,37 @@
+// The list of places, with those listed on the map.
+import { element, on, readJson } from "../js/dom.js";
+import { createMap, fit, pin, popup, sameWorld } from "../js/map.js";
+import { followPanel } from "../js/panel.js";
+import { duration } from "../js/units.js";
+
+const map = createMap();
+const drawing = L.layerGroup().addTo(map);
+let markers = new Map();
+
+function draw({ isNewView }) {
+  const places = readJson("map-data");
+  const world = sameWorld(places.map(({ lon }) => lon));
+  const wasEmpty = !markers.size;
+  drawing.clearLayers();
+  markers = new Map(places.map((place, rank) => [place.key, placePin(place, world.position(place), rank).addTo(drawing)]));
+  if (isNewView || wasEmpty) fit(map, places.map(world.position));
+}
+
+function placePin(place, latLng, rank) {
+  const { href } = document.querySelector(`[data-place="${place.key}"] a`);
+  const link = element("a", { className: "button small", href }, gettext("Open this place"));
+  // The list offers the same by keyboard.
+  const marker = pin(latLng, { tone: place.role || place.category || "place", title: place.name, zIndexOffset: -40 * rank, riseOnHover: true, keyboard: false });
+  return marker.bindPopup(popup(place.name, duration(place.seconds), link));
+}
+
+function highlight(key) {
+  markers.forEach((marker, own) => marker.getElement().classList.toggle("selected", own === key));
+}
+
+on("mouseover", "[data-place]", ({ dataset }) => highlight(dataset.place));
+on("focusin", "[data-place]", ({ dataset }) => highlight(dataset.place));
+on("change", "#place-search select", ({ form }) => form.requestSubmit());
+on("input", "#words", ({ form, value }) => value || form.requestSubmit());
+
+followPanel(draw);
