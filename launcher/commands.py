@@ -82,8 +82,8 @@ def test(*arguments: str) -> int:
 
 def bench(*arguments: str) -> int:
     _require_checkout()
-    with instance.throwaway_data() as data, instance.connected(App.provision("bench").with_static_files(), data) as app:
-        return app.call("python", "-m", "benchmarks", *arguments)
+    with instance.throwaway_data():  # The benchmarks, like the drill, start the instance that they measure.
+        return App.provision("bench").with_libraries().call("python", "-m", "benchmarks", *arguments)
 
 
 def drill() -> int:
