@@ -5,7 +5,7 @@ import math
 import numpy as np
 from numba import njit
 
-from analysis.core.fixes import VAGUE_M, Fix, Fixes, apart_m, elapsed_s, is_vague
+from analysis.core.fixes import VAGUE_M, Fix, Fixes, apart_m, elapsed_s, is_vague, noise_m
 
 SPOT = np.dtype(
     [
@@ -26,6 +26,8 @@ type Spot = Fix  # One SPOT record.
 
 SPOT_M = 60.0  # A building and its yard.
 ROOM_M = 15.0  # People move about, so no one reading, however good, pins the centre closer than this.
+PASSING_M = 60.0  # A point just after or before a step of travel may itself be on the way.
+TRAVEL_STEP_M, TRAVEL_STEP_S = 100.0, 180
 BIAS_SHARE = 0.25  # This much of a reading's error is the same every time in one spot, and never averages out.
 LONGEST_SAY_S = 30 * 60
 ERRORS = 2.0  # A stated accuracy holds two readings in three. Twice that holds nearly all.
@@ -42,9 +44,20 @@ def begin(spot: Spot, fixes: Fixes, i: int) -> None:
 def add(spot: Spot, fixes: Fixes, i: int) -> None:
     """A point stands for the time until the next. So one good fix on the way in cannot outvote hours of Wi-Fi."""
     seconds = min(max(elapsed_s(fixes[i], fixes[min(i + 1, len(fixes) - 1)]), 1.0), LONGEST_SAY_S)
-    variance_m2 = fixes[i].accuracy_m ** 2 + ROOM_M**2
+    variance_m2 = fixes[i].accuracy_m ** 2 + (PASSING_M if _borders_travel(fixes, i) else ROOM_M) ** 2
     pull(spot, fixes[i], seconds, seconds / variance_m2, seconds**2 / variance_m2)
     spot.last = i
+
+
+@njit(cache=True)
+def _borders_travel(fixes: Fixes, i: int) -> bool:
+    before, fix, after = fixes[max(i - 1, 0)], fixes[i], fixes[min(i + 1, len(fixes) - 1)]
+    return _is_travel(before, fix) or _is_travel(fix, after)
+
+
+@njit(cache=True)
+def _is_travel(a: Fix, b: Fix) -> bool:
+    return elapsed_s(a, b) <= TRAVEL_STEP_S and apart_m(a, b) > TRAVEL_STEP_M + noise_m(a, b)
 
 
 @njit(cache=True)

@@ -67,6 +67,7 @@ def test_a_phone_that_sleeps_on_arrival_and_wakes_down_the_road_still_shows_the_
     (visit,) = visits(track)
     assert minutes(visit) == pytest.approx((5, 124), abs=1.5)
     assert off_m(visit, 4500) < 1
+    assert visit.accuracy_m > 50  # Its one point may have been taken on the way in.
 
 
 def test_a_long_step_between_distant_points_is_no_stay():
