@@ -10,7 +10,12 @@ CELERY_BROKER_TRANSPORT_OPTIONS = {"max_retries": 0, "socket_connect_timeout": 1
 CELERY_TASK_IGNORE_RESULT = True
 CELERY_TASK_DEFAULT_QUEUE = "bulk"
 # Short work that a person is waiting for has a queue, and a worker, of its own.
-CELERY_TASK_ROUTES = {"analysis.tasks.refresh": {"queue": "live"}, "analysis.tasks.sweep": {"queue": "live"}}
+CELERY_TASK_ROUTES = {
+    "analysis.tasks.refresh": {"queue": "live"},
+    "analysis.tasks.sweep": {"queue": "live"},
+    "together.tasks.follow_shares": {"queue": "live"},
+    "together.tasks.sweep": {"queue": "live"},
+}
 CELERY_WORKER_PREFETCH_MULTIPLIER = 1
 
 CELERY_BEAT_SCHEDULE: dict[str, dict[str, object]] = {}  # Filled by config.celery.every.

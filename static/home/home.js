@@ -1,50 +1,55 @@
-// The map page: a circle for each place, whose area is the time spent there, and a pin for each home and workplace.
+// The map page: a circle for each place, which grows with the time spent there, and a pin for each home and workplace.
 import { element, on, readJson } from "../js/dom.js";
 import { createMap, dot, fit, pin, popup, sameWorld, show } from "../js/map.js";
 import { followPanel } from "../js/panel.js";
 import { showBoth } from "../js/sheet.js";
 import { duration } from "../js/units.js";
+import { showFriends } from "../together/friends.js";
 import { changePeriod, movePeriod } from "./periods.js";
 
 const [SMALLEST_RADIUS_PX, LARGEST_RADIUS_PX] = innerWidth > 760 ? [5, 40] : [4, 28];
+// The long tail of places is drawn as specks, or thousands of them would merge into one blot.
+const MOST_CIRCLES = 100;
+const SPECK = { radius: 2.5, stroke: false, fillOpacity: 0.45 };
 // Where most of the time is spent in one region, the map opens on it, and one holiday does not shrink it to a dot.
 const [REGION_RADIUS_M, REGION_SHARE] = [60_000, 0.7];
 
 const map = createMap();
 const drawing = L.layerGroup().addTo(map);
 const layers = new Map();
-let periods = [];
+let data;
 
 function draw({ isNewView }) {
-  const data = readJson("map-data") ?? { places: [], periods: [] };
+  data = readJson("map-data") ?? { places: [], periods: [] };
   const wasEmpty = !layers.size;
   const world = sameWorld([...data.places, ...data.periods].map(({ lon }) => lon));
-  periods = data.periods;
   drawing.clearLayers();
   layers.clear();
   // The largest come first, so the smaller lie on top and can be clicked.
-  for (const place of data.places) layers.set(place.key, placeCircle(place, world.position(place), data.places[0].seconds));
-  for (const period of periods) layers.set(period.id, periodPin(period, world.position(period), data.places));
+  data.places.forEach((place, rank) => layers.set(place.key, placeCircle(place, rank, world.position(place))));
+  for (const period of data.periods) layers.set(period.id, periodPin(period, world.position(period), data.places));
   layers.forEach((layer) => drawing.addLayer(layer));
   if (isNewView || wasEmpty) frame(data.places, world);
 }
 
 function frame(places, world) {
-  fit(map, (places.length ? places : periods).map(world.position));
+  fit(map, (places.length ? places : data.periods).map(world.position));
   const seconds = (some) => some.reduce((sum, place) => sum + place.seconds, 0);
   const region = places.filter((place) => world.position(place).distanceTo(world.position(places[0])) < REGION_RADIUS_M);
   if (seconds(region) >= REGION_SHARE * seconds(places)) show(map, region.map(world.position), { animate: false });
 }
 
-function placeCircle(place, latLng, mostSeconds) {
-  const radius = SMALLEST_RADIUS_PX + (LARGEST_RADIUS_PX - SMALLEST_RADIUS_PX) * Math.sqrt(place.seconds / mostSeconds || 0);
-  const circle = dot(latLng, { tone: place.role || place.category || "place", radius, fillOpacity: radius > 12 ? 0.2 : 0.6 });
+function placeCircle(place, rank, latLng) {
+  const share = place.seconds / data.places[0].seconds || 0;
+  const radius = SMALLEST_RADIUS_PX + (LARGEST_RADIUS_PX - SMALLEST_RADIUS_PX) * Math.sqrt(share);
+  const style = rank < MOST_CIRCLES ? { radius, fillOpacity: radius > 12 ? 0.2 : 0.6 } : SPECK;
+  const circle = dot(latLng, { tone: place.role || place.category || "place", ...style });
   return circle.bindPopup(() => placePopup(place)).on("popupopen", () => markRow(place.key)).on("popupclose", () => markRow(null));
 }
 
 function placePopup(place, ...notes) {
   const visits = interpolate(ngettext("%s visit", "%s visits", place.visits), [place.visits]);
-  const href = `${document.getElementById("places-page").getAttribute("href")}${place.key}/`;
+  const href = `${data.places_url}${place.key}/`;
   const link = element("a", { className: "button small", href }, gettext("Open this place"));
   return popup(place.name, `${duration(place.seconds)} · ${visits}`, ...notes, link);
 }
@@ -74,6 +79,7 @@ function goTo(layer) {
 
 on("click", "[data-place]", ({ dataset }) => goTo(layers.get(dataset.place)));
 on("click", "[data-period]", ({ dataset }) => goTo(layers.get(dataset.period)));
-on("click", "[data-sets]", ({ dataset }) => changePeriod(map, dataset.sets, periods.find(({ id }) => id === dataset.for)));
+on("click", "[data-sets]", ({ dataset }) => changePeriod(map, dataset.sets, data.periods.find(({ id }) => id === dataset.for)));
 
 followPanel(draw);
+showFriends(map);

@@ -1,0 +1,32 @@
+// Friends who share where they are, on any map.
+import { api } from "../js/api.js";
+import { pin, popup } from "../js/map.js";
+import { distance, duration } from "../js/units.js";
+
+const REFRESH_MS = 20_000;
+
+function friendPin(friend, map) {
+  const turns = Math.round((map.getCenter().lng - friend.lon) / 360); // To this side of the date line.
+  const marker = pin([friend.lat, friend.lon + 360 * turns], { tone: "friends", title: friend.name, text: [...friend.name][0].toUpperCase() });
+  const precision = friend.is_exact
+    ? friend.accuracy_m && interpolate(gettext("To within %s"), [distance(friend.accuracy_m)])
+    : gettext("Town only: the pin is its centre");
+  const age = () => interpolate(gettext("%s ago"), [duration(Math.max(1, (Date.now() - new Date(friend.seen_at)) / 1000))]);
+  return marker.bindPopup(() => popup(friend.name, [friend.town, age()].filter(Boolean).join(" · "), precision));
+}
+
+/** Keep a pin on the map for each friend. Resolves to where they first are. */
+export async function showFriends(map) {
+  const pins = L.layerGroup().addTo(map);
+  let drawn;
+  async function refresh() {
+    const friends = await api("GET", "friends/");
+    if (friends.length) setTimeout(retry, REFRESH_MS);
+    if (drawn === (drawn = JSON.stringify(friends))) return; // Leaves an open popup open.
+    pins.clearLayers();
+    for (const friend of friends) if (friend.lat !== null) friendPin(friend, map).addTo(pins);
+  }
+  const retry = () => refresh().catch(() => setTimeout(retry, REFRESH_MS));
+  await retry();
+  return pins.getLayers().map((marker) => marker.getLatLng());
+}

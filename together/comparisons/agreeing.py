@@ -1,0 +1,67 @@
+"""What two people must say yes to. No answer here depends on what is in either history."""
+
+from datetime import date, timedelta
+
+from django.db import transaction
+from django.db.models import F, QuerySet
+from django.utils import timezone
+from django.utils.crypto import salted_hmac
+from django.utils.translation import gettext as _
+from rest_framework.exceptions import ValidationError
+
+from accounts.models import Person
+from config.celery import wake
+from together.links import links_of, lock
+from together.models import Comparison, Disclosure, Link
+
+FEWEST_DAYS = 28  # A total over less would come close to telling of single days.
+MOST_DAYS = 731
+USUAL_DAYS = 84
+EARLIEST_DAY = date(1970, 1, 1)
+
+
+def comparisons_of(person: Person) -> QuerySet[Comparison]:
+    comparisons = Comparison.objects.filter(link__in=links_of(person))
+    return comparisons.select_related("link__inviter", "link__invitee", "proposer").order_by("-pk")
+
+
+def latest_day() -> date:
+    return timezone.now().date() - timedelta(days=1)
+
+
+@transaction.atomic
+def propose(link: Link, proposer: Person, first_day: date, last_day: date, within_m: int) -> Comparison:
+    """Proposing is the proposer's approval."""
+    lock(link)
+    if link.comparers.count() < 2:
+        raise ValidationError(_("Both of you must allow comparisons first."))
+    if first_day < EARLIEST_DAY or last_day > latest_day():
+        raise ValidationError(_("The range must begin after 1969 and end before today."))
+    if not FEWEST_DAYS <= (last_day - first_day).days + 1 <= MOST_DAYS:
+        raise ValidationError(_("The range must be from four weeks to two years long."))
+    if link.comparisons.exclude(state__in=[Comparison.State.DONE, Comparison.State.FAILED]).exists():
+        raise ValidationError(_("Another comparison of you two is still open. Finish or delete it first."))
+    return link.comparisons.create(
+        proposer=proposer, first_day=first_day, last_day=last_day, within_m=within_m, state=Comparison.State.PROPOSED
+    )
+
+
+@transaction.atomic
+def approve(comparison: Comparison, person: Person) -> None:
+    if person.pk == comparison.proposer_id:
+        raise ValidationError(_("Only the other person can approve what you proposed."))
+    lock(comparison.link)
+    if Comparison.objects.filter(pk=comparison.pk, state=Comparison.State.PROPOSED).update(
+        state=Comparison.State.QUEUED
+    ):
+        Link.objects.filter(pk=comparison.link_id).update(run_count=F("run_count") + 1)
+        wake("together.tasks.compare", comparison.pk)
+
+
+def receipt_for(disclosure: Disclosure) -> str:
+    """Comes with the preview and must come back with the yes, so that no one agrees unseen."""
+    return salted_hmac("together.preview", str(disclosure.pk), algorithm="sha256").hexdigest()
+
+
+def set_agreed(disclosure: Disclosure, is_agreed: bool) -> None:
+    Disclosure.objects.filter(pk=disclosure.pk).update(is_agreed=is_agreed)

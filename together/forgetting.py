@@ -1,0 +1,35 @@
+"""When a history, or consent to keep it, goes, so does whatever was made from it for a friend."""
+
+from collections.abc import Collection
+from functools import partial
+
+from django.core.files.storage import default_storage
+from django.db import transaction
+from django.db.models import Q
+
+from accounts.models import Person
+from ingest.times import EARLIEST_MS, LATEST_MS, from_ms
+from together.models import Comparison, Link, Share, Study
+from together.sharing.shares import forget_position
+
+
+def forget_history(owner_id: int, start_ms: int | None = None, end_ms: int | None = None) -> None:
+    """Remove the comparisons that overlap a half-open range, running or done, and a position shared from it."""
+    start = from_ms(max(EARLIEST_MS, EARLIEST_MS if start_ms is None else start_ms))
+    last = from_ms(min(LATEST_MS, LATEST_MS if end_ms is None else end_ms) - 1)
+    involved = Q(link__inviter_id=owner_id) | Q(link__invitee_id=owner_id)
+    Comparison.objects.filter(involved, first_day__lte=last.date(), last_day__gte=start.date()).delete()
+    forget_position(owner_id, start, last)
+
+
+def withdraw_on_opting_out(instance: Person, update_fields: Collection[str] | None, **signal: object) -> None:
+    if instance.has_opted_in or (update_fields is not None and "opted_in_at" not in update_fields):
+        return
+    with transaction.atomic():
+        Link.comparers.through.objects.filter(person=instance).delete()
+        Share.objects.filter(owner=instance).delete()
+        forget_history(instance.pk)
+
+
+def delete_study_file(instance: Study, **signal: object) -> None:
+    transaction.on_commit(partial(default_storage.delete, instance.file.name))

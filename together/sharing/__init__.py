@@ -1,0 +1,1 @@
+"""Letting a friend see where you are now."""

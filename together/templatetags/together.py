@@ -1,0 +1,8 @@
+from django import template
+
+from together.models import Link
+from together.sharing.shares import shared_by
+
+register = template.Library()
+register.filter(shared_by)
+register.filter(Link.friend_of)
