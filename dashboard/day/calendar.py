@@ -31,7 +31,7 @@ def latest_before(person: Person, day: date) -> date | None:
         .values_list("last_date"),
         Visit.objects.filter(owner=person, end_date__lt=day).order_by("-end_date").values_list("end_date"),
     ]
-    return max((row[0] for rows in ends for row in rows[:1]), default=None)
+    return max((row[0] for rows in ends for row in rows[:1] if row[0]), default=None)
 
 
 def earliest_after(person: Person, day: date) -> date | None:
@@ -43,7 +43,7 @@ def earliest_after(person: Person, day: date) -> date | None:
         .order_by("end_date")
         .values_list("start_date"),
     ]
-    return min((row[0] for rows in starts for row in rows[:1]), default=None)
+    return min((row[0] for rows in starts for row in rows[:1] if row[0]), default=None)
 
 
 def month_view(person: Person, day: date) -> dict[str, Any]:

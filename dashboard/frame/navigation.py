@@ -3,7 +3,7 @@
 from typing import Any, NamedTuple
 
 from django.http import HttpRequest
-from django.urls import NoReverseMatch, reverse
+from django.urls import reverse
 from django.utils.translation import gettext
 from django.utils.translation import gettext_noop as _
 
@@ -58,9 +58,6 @@ def links_for(request: HttpRequest) -> dict[str, Any]:
 def _links(entries: list[tuple[str, str, str]], path: str) -> list[Link]:
     links = []
     for name, label, icon in entries:
-        try:
-            url = reverse(name)
-        except NoReverseMatch:
-            continue
+        url = reverse(name)
         links.append(Link(url, gettext(label), icon, path == url or (url != "/" and path.startswith(url))))
     return links

@@ -6,6 +6,7 @@ from typing import Any
 from django.core.paginator import Paginator
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import render
+from django.urls import reverse
 from django.utils.translation import gettext as _
 from django.views.decorators.http import require_safe
 
@@ -36,7 +37,7 @@ def map_page(request: HttpRequest) -> HttpResponse:
         "shares": _shares(totals.time_by_role(person, dates)),
         "roles": roles,
         "ranking": Paginator(places, PLACES_PER_PAGE).get_page(request.GET.get("page")),
-        "drawn": {"places": places, "periods": pins},
+        "drawn": {"places": places, "periods": pins, "places_url": reverse("places")},
     }
     return render(request, "home/map.html", context)
 
