@@ -2,6 +2,9 @@
 
 import numpy as np
 
+from analysis.core.relate.group import on_one_clock
+from analysis.core.relate.significance import relate
+from analysis.core.relate.terms import DEFAULT_WITHIN_M, Null
 from analysis.core.timeline import build_timeline
 from analysis.core.tracks import MOST_TRACK_POINTS
 from analysis.geodata.world import offline_world
@@ -19,3 +22,7 @@ def warm_up() -> None:
     legs = np.arange(2 * MOST_TRACK_POINTS)
     voyage = Points.of(time_ms[-1] + DAY_MS + legs * MINUTE_MS, 45 + 0.005 * legs, -30, kind=Kind.PATH)
     build_timeline(Points.concatenate([phone, tablet, voyage]).distinct(), offline_world())
+
+    series = on_one_clock({"phone": phone, "tablet": tablet}, DEFAULT_WITHIN_M, MINUTE_MS)
+    for null in Null:
+        relate(series["phone"], series["tablet"], DEFAULT_WITHIN_M, null, permutations=1)

@@ -1,0 +1,88 @@
+"""Many pairs at once, with verdicts that allow for their number."""
+
+import math
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass, replace
+from itertools import combinations, count
+
+import numpy as np
+
+from analysis.core.relate.clock import Series
+from analysis.core.relate.significance import relate
+from analysis.core.relate.terms import FALSE_DISCOVERY_RATE, LEVEL, Null, Outcome, Verdict, discoveries
+
+FEWEST_WEEKS = 2
+
+
+@dataclass(frozen=True, slots=True)
+class Relation:
+    a: str
+    b: str
+    moments: int
+    meetings: int
+    expected: float
+    attraction: float
+    avoidance: float
+    verdict: Verdict
+    needed: str  # With too little data, what would be enough.
+
+
+def relate_all(
+    group: Mapping[str, Series], within_m: float, null: Null, progress: Callable[[float], None] | None = None
+) -> list[Relation]:
+    return _relate(group, list(combinations(group, 2)), within_m, null, progress)
+
+
+def related_to(subject: str, group: Mapping[str, Series], within_m: float, null: Null, level: float) -> list[Relation]:
+    """The paper's threshold query: everyone whose significance with the subject, either way, passes a level."""
+    relations = _relate(group, [(subject, name) for name in group if name != subject], within_m, null, None)
+    return [relation for relation in relations if max(relation.attraction, relation.avoidance) > level]
+
+
+def _relate(
+    group: Mapping[str, Series],
+    pairs: Sequence[tuple[str, str]],
+    within_m: float,
+    null: Null,
+    progress: Callable[[float], None] | None,
+) -> list[Relation]:
+    outcomes = []
+    for a, b in pairs:
+        outcome = relate(group[a], group[b], within_m, null)
+        outcomes.append(replace(outcome, counts=np.zeros(0)))  # A thousand pairs' counts would fill the memory.
+        if progress:
+            progress(len(outcomes) / len(pairs))
+    tested = sum(outcome.verdict != Verdict.TOO_LITTLE_DATA for outcome in outcomes)
+    return [
+        Relation(
+            *(a, b, outcome.moments, outcome.meetings, outcome.expected, outcome.attraction, outcome.avoidance),
+            verdict,
+            _needed(null, max(tested, 1)) if verdict == Verdict.TOO_LITTLE_DATA else "",
+        )
+        for (a, b), outcome, verdict in zip(pairs, outcomes, _verdicts(outcomes), strict=True)
+    ]
+
+
+def _verdicts(outcomes: list[Outcome]) -> list[Verdict]:
+    """Each direction is corrected apart, so that many attractions do not ease the way for an avoidance."""
+    verdicts = [outcome.verdict for outcome in outcomes]
+    tested = [row for row, verdict in enumerate(verdicts) if verdict != Verdict.TOO_LITTLE_DATA]
+    attractions = np.array([outcomes[row].attraction for row in tested])
+    for direction, tails in ((Verdict.ATTRACT, 1 - attractions), (Verdict.AVOID, attractions)):
+        stands = discoveries(tails)
+        bar = FALSE_DISCOVERY_RATE * (stands.sum() + 1) / max(len(tested), 1)
+        for row in np.array(tested, int)[~stands]:
+            if verdicts[row] == direction:
+                verdicts[row] = Verdict.NONE if outcomes[row].smallest_tail < bar else Verdict.TOO_LITTLE_DATA
+    return verdicts
+
+
+def _needed(null: Null, tested: int) -> str:
+    """What it takes for one pair to stand out from the others."""
+    arrangements = math.floor(round(0.5 * tested / (1 - LEVEL), 6)) + 1
+    if null == Null.SHIFT:
+        return f"{arrangements} days on which both are tracked"
+    if null == Null.SHUFFLE:
+        return f"{next(n for n in count(1) if math.factorial(n) >= arrangements)} moments at which both are known"
+    weeks = next(weeks for weeks in count(FEWEST_WEEKS) if math.factorial(weeks) ** 7 >= arrangements)
+    return f"{weeks} weeks in a row in which both are tracked, and keep their routines"
