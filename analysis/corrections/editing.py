@@ -1,7 +1,7 @@
 """Storing or deleting a correction, and seeing to it that the results show the change."""
 
 from collections.abc import Callable
-from datetime import datetime
+from datetime import datetime, timedelta
 from time import monotonic, sleep
 
 from django.contrib.gis.db.models.functions import Distance
@@ -23,6 +23,8 @@ from ingest.times import to_ms
 
 LONGEST_WAIT_S = 5.0  # After this the reply goes out, and the change shows when a worker gets to it.
 POLL_S = 0.01
+QUICK_HISTORY_S = 0.2
+EDITING_S = 10.0
 
 
 def make(correction: Correction) -> None:
@@ -31,7 +33,7 @@ def make(correction: Correction) -> None:
             lock(correction.owner_id)
             _edit_stored_place(correction)
             correction.save()
-            request_history(correction.owner_id, awaited=False)
+            _request_history_soon(correction.owner_id, awaited=False)
     else:
         _recompute(correction, correction.save)
 
@@ -58,6 +60,16 @@ def request_history(owner_id: int, *, awaited: bool) -> None:
     wake("analysis.tasks.refresh", owner_id)
 
 
+def _request_history_soon(owner_id: int, *, awaited: bool) -> None:
+    """For an edit that shows without those steps. Over a long history they wait, or would hold up the next edit."""
+    slow = Progress.objects.filter(owner_id=owner_id, history_took_s__gt=QUICK_HISTORY_S)
+    due_at = timezone.now() + timedelta(seconds=EDITING_S)
+    if not slow.update(revision=F("revision") + 1):
+        request_history(owner_id, awaited=awaited)
+    elif slow.exclude(history_due_at__lte=due_at).update(history_due_at=due_at):
+        wake("analysis.tasks.settle", owner_id, countdown=EDITING_S)
+
+
 def span_of(correction: Correction) -> tuple[datetime, datetime]:
     moments = [
         moment for moment in (correction.start, correction.end, correction.new_start, correction.new_end) if moment
@@ -73,9 +85,10 @@ def _recompute(correction: Correction, store: Callable[[], object]) -> None:
             start, end = span_of(correction)
             record_change(owner_id, to_ms(start), to_ms(end))
             is_pending = ChangedSpan.objects.filter(owner_id=owner_id, start__lte=end, end__gte=start).exists
+            _request_history_soon(owner_id, awaited=True)
         else:
             is_pending = Progress.objects.filter(owner_id=owner_id, awaited=True).exists
-        request_history(owner_id, awaited=True)
+            request_history(owner_id, awaited=True)
     deadline_s = monotonic() + LONGEST_WAIT_S
     while is_pending() and monotonic() < deadline_s:
         sleep(POLL_S)

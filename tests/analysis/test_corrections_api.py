@@ -1,7 +1,9 @@
 from datetime import timedelta
 
 import pytest
+from django.utils import timezone
 
+from analysis.corrections.editing import EDITING_S
 from analysis.lookup import place_by_key
 from analysis.models import Correction, Period, Place, Progress, Visit
 from analysis.rebuild import rebuild
@@ -152,3 +154,18 @@ def test_a_bad_correction_is_refused_by_field(ada, client_for, body, field):
     reply = client_for(ada).post(CORRECTIONS, body, format="json")
 
     assert (reply.status_code, list(reply.data)) == (400, [field])
+
+
+def test_an_edit_to_a_long_history_shows_before_places_are_found_again(api, ada, monkeypatch):
+    Progress.objects.update(history_took_s=5)
+    monkeypatch.setattr(steps, "settle_step", lambda owner_id: None)  # A worker would wait out the countdown.
+    visit, done_at = Visit.objects.latest("start"), Progress.objects.get().history_done_at
+
+    correct(api, "note_visit", start=visit.start, end=visit.end, text="Dentist")
+    correct(api, "rename_place", at=at(plain_places()[0]), text="Gym")
+
+    assert Visit.objects.filter(note="Dentist").exists()
+    assert plain_places()[0].name == "Gym"
+    progress = Progress.objects.get()
+    assert (progress.history_done_at, progress.awaited) == (done_at, False)
+    assert progress.history_due_at < timezone.now() + timedelta(seconds=EDITING_S)
