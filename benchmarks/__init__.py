@@ -1,1 +1,1 @@
-"""What `./run bench` measures."""
+"""What `./run bench` measures. docs/benchmarks.md says how, and docs/figures.md holds the results."""

@@ -53,7 +53,12 @@ def fetch_row(sql: str, parameters: Mapping[str, object], *, prepare: bool = Fal
 
 
 def copy_columns(table: str, columns: Mapping[str, NDArray[Any]]) -> None:
-    """Append rows by binary COPY. Each column must already have its type's width and byte order."""
+    with binary_cursor() as cursor, cursor.copy(f"COPY {table} ({', '.join(columns)}) FROM STDIN BINARY") as copy:
+        copy.write(binary_rows(columns))
+
+
+def binary_rows(columns: Mapping[str, NDArray[Any]]) -> bytes:
+    """What a binary COPY reads. Each column must already have its type's width and byte order."""
     layout: list[tuple[str, Any]] = [("fields", ">i2")]
     for name, values in columns.items():
         layout += [(f"{name} size", ">i4"), (name, values.dtype)]
@@ -61,8 +66,7 @@ def copy_columns(table: str, columns: Mapping[str, NDArray[Any]]) -> None:
     rows["fields"] = len(columns)
     for name, values in columns.items():
         rows[f"{name} size"], rows[name] = values.itemsize, values
-    with binary_cursor() as cursor, cursor.copy(f"COPY {table} ({', '.join(columns)}) FROM STDIN BINARY") as copy:
-        copy.write(b"".join([COPY_HEADER, rows.tobytes(), COPY_TRAILER]))
+    return b"".join([COPY_HEADER, rows.tobytes(), COPY_TRAILER])
 
 
 def unpack_array(packed: bytes | None, dtype: str) -> NDArray[Any]:

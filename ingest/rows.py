@@ -44,7 +44,7 @@ def insert_points(owner_id: int, points: Points, import_id: int) -> Points:
         return points
     is_known, is_supplied = _find_known(owner_id, points, import_id)
     if new := points[~is_known]:
-        copy_columns("ingest_point", measurements(owner_id, new, import_id) | {"position": _positions(new)})
+        copy_columns("ingest_point", point_columns(owner_id, new, import_id))
         devices, counts = np.unique(new.device, return_counts=True)
         add_to_point_counts(dict(zip(devices.tolist(), counts.tolist(), strict=True)))
     if spare := points[is_known & ~is_supplied]:
@@ -78,11 +78,11 @@ def measurements(owner_id: int, points: Points, import_id: int) -> dict[str, NDA
     }
 
 
-def _positions(points: Points) -> NDArray[np.void]:
+def point_columns(owner_id: int, points: Points, import_id: int) -> dict[str, NDArray[Any]]:
     positions = np.empty(len(points), EWKB_POINT)
     positions["little_endian"], positions["type"], positions["srid"] = 1, POINT_WITH_SRID, WGS84
     positions["lon"], positions["lat"] = points.lon_deg, points.lat_deg
-    return positions
+    return measurements(owner_id, points, import_id) | {"position": positions}
 
 
 def _find_known(owner_id: int, points: Points, import_id: int) -> tuple[NDArray[np.bool_], NDArray[np.bool_]]:

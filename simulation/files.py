@@ -42,6 +42,18 @@ def write_records(points: Points, path: Path) -> None:
     _write(path, '{"locations":[\n', _rows(points, template, columns, ",\n"), "\n]}\n")
 
 
+def overland_body(points: Points) -> bytes:
+    """What the Overland app posts."""
+    template = (
+        '{"type":"Feature","geometry":{"type":"Point","coordinates":[%.7f,%.7f]},'
+        '"properties":{"timestamp":"%s","horizontal_accuracy":%d}}'
+    )
+    rows = _rows(
+        points, template, lambda part: [part.lon_deg, part.lat_deg, iso_times(part.time_ms), part.accuracy_m], ","
+    )
+    return f'{{"locations":[{"".join(rows)}]}}'.encode()
+
+
 def iso_times(time_ms: NDArray | list[int]) -> NDArray[np.str_]:
     """To the second, which is all that simulated times have."""
     return np.datetime_as_string(np.asarray(time_ms, "datetime64[ms]"), unit="s", timezone="UTC")

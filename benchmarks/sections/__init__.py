@@ -1,0 +1,20 @@
+"""Each module has `measure(bench)`, which yields tables. They run in this order, the server filling up as they go."""
+
+SECTIONS = {
+    "accuracy": "scores on the lives and diaries in ../shared",
+    "clustering": "the comparisons of Kirmse et al. 2011, on the same lives",
+    "analysis": "from arrays to places, against trackintel",
+    "relating": "the attraction test: its speed, and its false calls",
+    "readers": "each file format, without the database",
+    "commands": "each command, from its start to its end",
+    "roads": "road fitting, street tiles and names",
+    "phones": "single posts and batches, against a bare view",
+    "imports": "from an upload to a finished dashboard, against a bare COPY",
+    "pages": "every page, API call and tile, as history grows",
+    "browser": "all of history against one day, in Chromium",
+    "exports": "every export, against a bare COPY",
+    "changes": "one new point or one correction, as history grows",
+    "together": "a comparison and a study, through the workers",
+    "tasks": "each background task",
+    "footprint": "memory at rest, and a second start",
+}

@@ -1,0 +1,72 @@
+"""What `analyze --json` prints, judged by the scorers that come with the files."""
+
+import json
+import subprocess
+import sys
+from collections.abc import Iterator
+from pathlib import Path
+from statistics import mean
+from typing import Any
+
+from analysis.cli.files import read_history
+from analysis.cli.pipeline import analyse
+from analysis.cli.report import as_json
+from benchmarks.bench import SHARED, Bench, say
+from benchmarks.tables import JUDGED, UNJUDGED, Table, at_least, at_most, number
+from roads.atlas import Atlas
+from roads.build import build_region
+
+# Each score's name, how the lives' scores are summed up, and the target with roads.
+LIFE_SCORES: dict[str, tuple[str, Any, Any, float]] = {
+    "visit_f1": ("visit F1", mean, at_least, 0.95),
+    "place_f1": ("place F1", mean, at_least, 0.93),
+    "home_error_m": ("home, worst error (m)", max, at_most, 30),
+    "work_error_m": ("work, worst error (m)", max, at_most, 30),
+    "move_error_days": ("house move, error (days)", max, at_most, 7),
+    "bad_points_caught": ("bad points caught", mean, at_least, 0.97),
+    "good_points_lost": ("good points lost", mean, at_most, 0.005),
+    "distance_error": ("distance error", mean, at_most, 0.04),
+    "commute_f1": ("commute F1", mean, at_least, 0.95),
+    "route_match": ("route match", mean, at_least, 0.97),
+    "route_grouping": ("route grouping", mean, at_least, 0.95),
+    "flight_f1": ("flight F1", mean, at_least, 1),
+}
+
+
+def measure(bench: Bench) -> Iterator[Table]:
+    if not samples("lives"):
+        say(f"Skipping accuracy, as {SHARED} is not here")
+        return
+    build_region(SHARED / "data/roads/liechtenstein.osm.pbf", bench.folder / "region", street_map=False)
+    without, with_roads = (
+        [_score("score.py", [life], atlas, bench.folder) for life in samples("lives")]
+        for atlas in (Atlas([]), Atlas([bench.folder / "region"]))
+    )
+    rows = []
+    for key, (name, sum_up, judge, limit) in LIFE_SCORES.items():
+        plain, fitted = (sum_up(s[key] for s in scores if s[key] is not None) for scores in (without, with_roads))
+        rows.append([name, number(plain), *judge(limit, fitted)])
+    note = "Means over the lives, unless said otherwise. Their true routes come from Valhalla, which flatters the fit."
+    yield Table("Accuracy on simulated lives", ["score", "without roads", "with roads", "target", ""], rows, note)
+
+    pooled = _score("score_diary.py", samples("diaries"), Atlas([]), bench.folder)
+    rows = [
+        ["stays in the diaries", str(pooled["stays"]), *UNJUDGED],
+        ["stay F1", *at_least(0.97, pooled["stay_f1"])],
+        ["mode accuracy", *at_least(0.85, pooled["mode_accuracy"])],
+    ]
+    yield Table("Accuracy on real phones", ["score", *JUDGED], rows, "One traveller's diaries, from MobilityNet.")
+
+
+def samples(kind: str) -> list[Path]:
+    return sorted((SHARED / "data" / kind).glob("*.csv.gz"))
+
+
+def _score(scorer: str, files: list[Path], atlas: Atlas, folder: Path) -> dict[str, Any]:
+    arguments = []
+    for file in files:
+        history, result = read_history([file]), folder / f"{file.name}.json"
+        result.write_text(json.dumps(as_json(history, analyse(history, atlas))))
+        arguments += [result, file.with_name(file.name.replace(".csv.gz", ".truth.json"))]
+    # With -E the scorers find each other, whatever PYTHONSAFEPATH says.
+    return json.loads(subprocess.check_output([sys.executable, "-EB", SHARED / "tools" / scorer, *arguments]))
