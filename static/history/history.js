@@ -45,9 +45,9 @@ function markSpot(spot, latLng) {
 function replaceTiles(base, query) {
   const old = layer;
   layer = new HistoryLayer(({ z, x, y }) => `${base}${z}/${x}/${y}/?${query}`, hidden);
-  layer.on("loading", () => (map.getContainer().ariaBusy = "true")).on("load", () => (map.getContainer().ariaBusy = "false"));
+  layer.on("tileloadstart drawn", () => (map.getContainer().ariaBusy = String(layer.pending > 0)));
   layer.once("tileerror", ({ error }) => toast(error.message, { isError: true }));
-  layer.once("load remove", () => old?.remove()).addTo(map);
+  layer.once("drawn", () => old?.remove()).addTo(map);
 }
 
 function listTimesAt(latLng) {

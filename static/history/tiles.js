@@ -12,7 +12,7 @@ export const HistoryLayer = L.GridLayer.extend({
 
   /** `urlOf({z, x, y})` names a tile. `hidden` is a set of modes, and "heat". */
   initialize(urlOf, hidden) {
-    Object.assign(this, { urlOf, hidden });
+    Object.assign(this, { urlOf, hidden, pending: 0 });
     this.on("tileunload", ({ tile }) => tile.loading.abort());
   },
 
@@ -20,13 +20,12 @@ export const HistoryLayer = L.GridLayer.extend({
     const side = TILE_PX * Math.min(2, Math.ceil(devicePixelRatio));
     const canvas = element("canvas", { width: side, height: side, loading: new AbortController() });
     // Tiles twice Leaflet's usual size are numbered one zoom lower.
-    api("GET", this.urlOf({ x, y, z: z - 1 }), null, { signal: canvas.loading.signal }).then(
-      (data) => {
-        this.paint(Object.assign(canvas, { data }));
-        done(null, canvas);
-      },
-      (error) => error.name === "AbortError" || done(error, canvas),
-    );
+    const url = this.urlOf({ x, y, z: z - 1 });
+    this.pending++;
+    api("GET", url, null, { signal: canvas.loading.signal })
+      .then((data) => this.paint(Object.assign(canvas, { data })))
+      .then(() => done(null, canvas), (error) => error.name === "AbortError" || done(error, canvas))
+      .finally(() => --this.pending || this.fire("drawn")); // Leaflet's "load" never comes if the last tile is dropped.
     return canvas;
   },
 

@@ -20,8 +20,7 @@ function draw({ isNewView }) {
 function placePin(place, latLng, rank) {
   const { href } = document.querySelector(`[data-place="${place.key}"] a`);
   const link = element("a", { className: "button small", href }, gettext("Open this place"));
-  // The list offers the same by keyboard.
-  const marker = pin(latLng, { tone: place.role || place.category || "place", title: place.name, zIndexOffset: -40 * rank, riseOnHover: true, keyboard: false });
+  const marker = pin(latLng, { tone: place.role || place.category || "place", title: place.name, zIndexOffset: -40 * rank, riseOnHover: true });
   return marker.bindPopup(popup(place.name, duration(place.seconds), link));
 }
 
