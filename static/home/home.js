@@ -12,7 +12,7 @@ const [SMALLEST_RADIUS_PX, LARGEST_RADIUS_PX] = innerWidth > 760 ? [5, 40] : [4,
 const MOST_CIRCLES = 100;
 const SPECK = { radius: 2.5, stroke: false, fillOpacity: 0.45 };
 // Where most of the time is spent in one region, the map opens on it, and one holiday does not shrink it to a dot.
-const [REGION_RADIUS_M, REGION_SHARE] = [60_000, 0.7];
+const REGIONS = [{ radiusM: 15_000, share: 0.85 }, { radiusM: 60_000, share: 0.7 }];
 
 const map = createMap();
 const drawing = L.layerGroup().addTo(map);
@@ -35,8 +35,10 @@ function draw({ isNewView }) {
 function frame(places, world) {
   fit(map, (places.length ? places : data.periods).map(world.position));
   const seconds = (some) => some.reduce((sum, place) => sum + place.seconds, 0);
-  const region = places.filter((place) => world.position(place).distanceTo(world.position(places[0])) < REGION_RADIUS_M);
-  if (seconds(region) >= REGION_SHARE * seconds(places)) show(map, region.map(world.position), { animate: false });
+  for (const { radiusM, share } of REGIONS) {
+    const near = places.filter((place) => world.position(place).distanceTo(world.position(places[0])) < radiusM);
+    if (seconds(near) >= share * seconds(places)) return show(map, near.map(world.position), { animate: false });
+  }
 }
 
 function placeCircle(place, rank, latLng) {
