@@ -3,11 +3,33 @@
 import numpy as np
 from numpy.typing import NDArray
 
+from analysis.core.geo import distance_m
+
 VAGUEST_M = 300.0  # A vaguer point is near several roads, and tells none from another.
 SIGMAS_PER_ACCURACY = 1.5  # Phones report the radius that holds 68% of their fixes.
 MAP_ERROR_M = 10.0  # A road is drawn as its middle, and not exactly.
 TOLERATED_SIGMAS = 3.0
 TAIL_DEGREES = 4  # Of Student's distribution: phones are far off much more often than a normal one allows.
+
+FEWEST_TO_DOUBT = 4  # With fewer points, there is no other speed to compare.
+DASH_DETOUR, DASH_M, DASH_SPEEDUP = 1.5, 500.0, 2.0
+
+
+def usable(track: NDArray[np.void]) -> NDArray[np.void]:
+    """Both ends, and the points between that are neither vague nor a dash out and back at a speed seen nowhere else."""
+    is_usable = track["accuracy_m"] <= VAGUEST_M
+    is_usable[[0, -1]] = True
+    track = track[is_usable]
+    if len(track) < FEWEST_TO_DOUBT:
+        return track
+    lat_deg, lon_deg = track["lat_deg"], track["lon_deg"]
+    steps_m = distance_m(lat_deg[:-1], lon_deg[:-1], lat_deg[1:], lon_deg[1:])
+    steps_s = np.maximum(np.diff(track["time_ms"]) / 1000, 1)
+    via_m, past_m = steps_m[:-1] + steps_m[1:], distance_m(lat_deg[:-2], lon_deg[:-2], lat_deg[2:], lon_deg[2:])
+    via_s = steps_s[:-1] + steps_s[1:]
+    elsewhere_mps = (steps_m.sum() - via_m) / (steps_s.sum() - via_s)
+    is_dash = (via_m > DASH_DETOUR * past_m + DASH_M) & (via_m / via_s > DASH_SPEEDUP * elsewhere_mps)
+    return track[np.r_[True, ~is_dash, True]]
 
 
 def sigma_m(accuracy_m: NDArray) -> NDArray:

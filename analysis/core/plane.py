@@ -60,6 +60,15 @@ def nearest(spots: Spots, line: Spots) -> Nearest:
     return Nearest(np.sqrt(squared), segment, share)
 
 
+def segments_within(spots: Spots, line: Spots, within_m: NDArray) -> NDArray[np.intp]:
+    """For each spot, the first and the last segment within its distance; -1 twice if none is."""
+    starts, steps = line[:-1], np.diff(line)
+    found = (
+        np.flatnonzero(_squared_off(spot - starts, steps)[0] <= m**2) for spot, m in zip(spots, within_m, strict=True)
+    )
+    return np.array([near[[0, -1]] if len(near) else (-1, -1) for near in found])
+
+
 def _squared_off(spots: Spots, steps: Spots) -> tuple[NDArray, NDArray]:
     """The squared distance from segments that start at 0, and the share of each at which it is least."""
     share = (spots * (steps.conj() / np.maximum(np.abs(steps) ** 2, 1e-9))).real.clip(0, 1)

@@ -11,10 +11,10 @@ from typing import Literal, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from analysis.core.evidence import TOLERATED_SIGMAS, VAGUEST_M, sigma_m, surprise
+from analysis.core.evidence import TOLERATED_SIGMAS, sigma_m, surprise, usable
 from analysis.core.geo import path_length_m
 from analysis.core.items import Mode
-from analysis.core.plane import Plane, Spots, corners, nearest, reach_m
+from analysis.core.plane import Plane, Spots, corners, nearest, reach_m, segments_within
 
 type Travel = Literal["walk", "cycle", "drive"]
 # From (lat, lon, radius in metres) waypoints to (lat, lon) rows, or None if there is no such route.
@@ -34,7 +34,7 @@ TIMING_SLACK_S = 60.0
 
 MOST_CALLS = 6
 MOST_NEW_WAYPOINTS = 20
-DETOUR_SURPRISE = 20.0  # Per unit of log length: a route a tenth longer needs about as much evidence as 2 sigmas off.
+DETOUR_SURPRISE = 40.0  # So that a route a tenth longer weighs about as much as a point two sigmas off.
 MOST_OFF_SHARE = 0.25
 LEAST_LENGTH_SHARE = 0.85  # Of the line through the points. A shorter fit has missed a lap, or a way back.
 DRAWN_WITHIN_M = 2.0
@@ -54,18 +54,12 @@ class _Attempt(NamedTuple):
     length_m: float
     sigmas: NDArray  # How far off each point is.
 
-    @property
-    def cost(self) -> float:
-        return float(surprise(self.sigmas).sum() + DETOUR_SURPRISE * np.log1p(self.length_m))
-
 
 def fit_trip(track: NDArray[np.void], mode: Mode, router: Router) -> Fit | None:
     """None if the mode keeps to no roads, if none are known there, or if they do not explain the points."""
     if mode not in NETWORKS:
         return None
-    is_usable = track["accuracy_m"] <= VAGUEST_M
-    is_usable[[0, -1]] = True
-    fitting = _Fitting(track[is_usable], router)
+    fitting = _Fitting(usable(track), router)
     first = fitting.direct(NETWORKS[mode])
     if first is None or not fitting.is_plausible(best := fitting.refined(first)):
         return None
@@ -81,6 +75,7 @@ class _Fitting:
         self.plane = Plane(track["lat_deg"][0], track["lon_deg"][0])
         self.path = np.column_stack([track["lon_deg"], track["lat_deg"]])
         self.spots, self.sigma_m = self.plane.track(track), sigma_m(track["accuracy_m"])
+        self.seen_m = reach_m(self.spots)[-1]
         self.steps_s = np.diff(track["time_ms"]) / 1000
 
     def direct(self, networks: Sequence[Travel]) -> _Attempt | None:
@@ -91,7 +86,7 @@ class _Fitting:
         for travel in networks[1:]:
             if self._is_complete(best):
                 break
-            if self._is_in_time(travel, reach_m(self.spots)[-1]):
+            if self._is_in_time(travel, self.seen_m):
                 other = self._attempt(travel, [])
                 best = other if other and self._is_complete(other) else best
         return best
@@ -102,7 +97,7 @@ class _Fitting:
         most_new = MOST_NEW_WAYPOINTS
         while self.calls < MOST_CALLS and (new := _farthest_of_each_stretch(best.sigmas, is_open)[:most_new]):
             attempt = self._attempt(best.travel, sorted(best.waypoints + new))
-            if attempt and attempt.cost < best.cost and self._is_in_time(best.travel, attempt.length_m):
+            if attempt and self._cost(attempt) < self._cost(best) and self._is_in_time(best.travel, attempt.length_m):
                 best = attempt
                 is_open[new] = False
             elif len(new) > 1:
@@ -119,6 +114,9 @@ class _Fitting:
             and self._is_in_time(attempt.travel, attempt.length_m)
             and LEAST_LENGTH_SHARE * steps_m.sum() <= attempt.length_m <= _longest_way_m(steps_m).sum()
         )
+
+    def _cost(self, attempt: _Attempt) -> float:
+        return float(surprise(attempt.sigmas).sum() + DETOUR_SURPRISE * np.log1p(attempt.length_m + self.seen_m))
 
     def _is_complete(self, attempt: _Attempt) -> bool:
         return attempt.sigmas.max() <= TOLERATED_SIGMAS and self._is_in_time(attempt.travel, attempt.length_m)
@@ -139,17 +137,21 @@ class _Fitting:
     def _without_spurs(self, line: Spots) -> NDArray[np.bool_]:
         """Cut out each loop that fewer than two points vouch for: a waypoint on a side street makes one."""
         is_kept = np.ones(len(line), bool)
-        last_pass = {spot: index for index, spot in enumerate(line.tolist())}
-        for first, spot in enumerate(line.tolist()):
-            if (last := last_pass[spot]) > first + 1 and is_kept[first]:
-                without = is_kept.copy()
-                without[first + 1 : last + 1] = False
-                if without.sum() > 1 and self._off_count(line[without]) < self._off_count(line[is_kept]) + 2:
-                    is_kept = without
+        if loops := _loops(line):
+            firsts, lasts = segments_within(self.spots, line, TOLERATED_SIGMAS * self.sigma_m).T
+            for first, last in loops:
+                if is_kept[first] and np.count_nonzero((first <= firsts) & (lasts < last)) < 2:
+                    is_kept[first + 1 : last] = False
         return is_kept
 
-    def _off_count(self, line: Spots) -> int:
-        return int(np.count_nonzero(nearest(self.spots, line).off_m > TOLERATED_SIGMAS * self.sigma_m))
+
+def _loops(line: Spots) -> list[tuple[int, int]]:
+    """Each pair of passes over one corner. A way out and straight back is one loop, not one for each corner on it."""
+    spots = line.tolist()
+    last_pass = {spot: index for index, spot in enumerate(spots)}
+    loops = [(first, last_pass[spot]) for first, spot in enumerate(spots) if last_pass[spot] > first + 1]
+    outer = set(loops)
+    return [(first, last) for first, last in loops if (first - 1, last + 1) not in outer]
 
 
 def _farthest_of_each_stretch(sigmas: NDArray, is_open: NDArray[np.bool_]) -> list[int]:

@@ -73,7 +73,7 @@ class Sightings:
 
 
 def known_ways(journeys: Sequence[Journey], plane: Plane) -> list[Way]:
-    """The few among the journeys' own paths that together explain everyone's points best."""
+    """The few among the journeys' own paths that together explain all their points best."""
     witnesses = _best_observed(journeys, MOST_WITNESSES)
     candidates = [Way(journey.path, journey.fitted, plane) for journey in _best_observed(witnesses, MOST_CANDIDATES)]
     sightings = Sightings(witnesses, plane)
@@ -113,10 +113,13 @@ def _fewest_that_explain(surprises: NDArray) -> list[int]:
     def cost(rows: list[int]) -> float:
         return surprises[rows].min(axis=0).sum() + NEW_WAY_SURPRISE * len(rows)
 
-    chosen = [int(surprises.sum(axis=1).argmin())]
+    def best_to_add(rows: list[int]) -> int:
+        return int(np.minimum(surprises, surprises[rows].min(axis=0, initial=np.inf)).sum(axis=1).argmin())
+
+    chosen = [best_to_add([])]
     while True:
         fewer = [[row for row in chosen if row != dropped] for dropped in chosen]
-        options = [[*rows, added] for rows in (chosen, *fewer) for added in range(len(surprises))]
+        options = [[*rows, best_to_add(rows)] for rows in (chosen, *fewer)]
         best = min(options + [rows for rows in fewer if rows], key=cost)
         if cost(best) >= cost(chosen):
             return chosen

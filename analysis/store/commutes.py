@@ -1,10 +1,10 @@
 """Finds commutes among stored visits and trips, and keeps those between home and work. The pages use this too."""
 
+from bisect import bisect_right
 from collections.abc import Sequence
 from typing import Any
 
 import numpy as np
-from django.db import connection
 from django.db.models import QuerySet
 from numpy.typing import NDArray
 
@@ -17,26 +17,13 @@ from analysis.models.progress import ALGORITHM_VERSION
 from analysis.store.rows import LineBytes, copy_rows, digest_of_values, line_ewkb, line_of
 from ingest.times import from_ms
 
-# As a subquery that cannot be flattened, each span is one index lookup, whatever the planner knows of a new import.
-TRIPS_WITHIN = """
-    FROM unnest(%s::bigint[], %s::bigint[]) AS span (start_ms, end_ms), LATERAL (
-        SELECT * FROM analysis_trip
-        WHERE start >= timestamptz 'epoch' + span.start_ms * interval '1 ms'
-          AND start < timestamptz 'epoch' + span.end_ms * interval '1 ms' AND owner_id = %s
-        OFFSET 0
-    ) AS trip ORDER BY trip.start
-"""
-LEG_COLUMNS = """
-    round(date_part('epoch', start) * 1000)::bigint, round(date_part('epoch', "end") * 1000)::bigint,
-    mode, distance_m, start_zone, fitted, track, ST_AsBinary(path, 'NDR')
-"""
-
 
 def store_commutes(owner_id: int, stays: Sequence[Stay]) -> None:
     """Does nothing if the journeys between home and work are as they were, which is so after most new points."""
     found = [passage for passage in passages(stays) if passage.direction]
+    trips = _trips_within(owner_id, found, "digest", "roads_version")
     ends = [(passage.start_ms, passage.end_ms, passage.direction, passage.places) for passage in found]
-    digest = digest_of_values([ALGORITHM_VERSION, ends, _trips_within(owner_id, found, "digest, roads_version")])
+    digest = digest_of_values([ALGORITHM_VERSION, ends, trips])
     progress = models.Progress.objects.filter(owner_id=owner_id)
     if progress.filter(commutes_digest=digest).exists():
         return
@@ -79,18 +66,32 @@ def tracks_of(owner_id: int, commutes: Sequence[Commute]) -> list[NDArray[np.voi
     return [joined_tracks([leg.track for leg in its_legs]) for its_legs in each if its_legs]
 
 
-def load_legs(owner_id: int, found: Sequence[Passage | Commute]) -> list[Leg]:
+def load_legs(owner_id: int, spans: Sequence[Passage | Commute]) -> list[Leg]:
+    trips = models.Trip.objects.filter(pk__in=[pk for (pk,) in _trips_within(owner_id, spans)])
+    columns = (
+        EpochMs("start"),
+        EpochMs("end"),
+        "mode",
+        "distance_m",
+        "start_zone",
+        "fitted",
+        "track",
+        LineBytes("path"),
+    )
     return [
         Leg(start_ms, end_ms, Mode(mode), distance_m, zone, fitted, np.frombuffer(track, TRACK_POINT), line_of(path))
-        for start_ms, end_ms, mode, distance_m, zone, fitted, track, path in _trips_within(owner_id, found, LEG_COLUMNS)
+        for start_ms, end_ms, mode, distance_m, zone, fitted, track, path in sorted(trips.values_list(*columns))
     ]
 
 
-def _trips_within(owner_id: int, found: Sequence[Passage | Commute], columns: str) -> list[tuple[Any, ...]]:
-    spans_ms = [passage.start_ms for passage in found], [passage.end_ms for passage in found]
-    with connection.cursor() as cursor:
-        cursor.execute(f"SELECT {columns} {TRIPS_WITHIN}", [*spans_ms, owner_id])
-        return cursor.fetchall()
+def _trips_within(owner_id: int, spans: Sequence[Passage | Commute], *extra: str) -> list[tuple[Any, ...]]:
+    """Each trip's id and `extra` fields. One scan, since a lookup for each span is slow on a table not yet analysed."""
+    if not spans:
+        return []
+    edges_ms = sorted(edge_ms for span in spans for edge_ms in (span.start_ms, span.end_ms))
+    trips = models.Trip.objects.filter(owner_id=owner_id, start__range=(from_ms(edges_ms[0]), from_ms(edges_ms[-1])))
+    rows = trips.order_by("start").values_list(EpochMs("start"), "pk", *extra)
+    return [row[1:] for row in rows if bisect_right(edges_ms, row[0]) % 2]
 
 
 def _store_routes(owner_id: int, routes: set[Route]) -> dict[str, int]:

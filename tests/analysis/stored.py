@@ -2,25 +2,47 @@
 
 from datetime import date
 from functools import cache
+from shutil import copytree
+from unittest.mock import patch
 
 from analysis import models
 from ingest.batch import Batch
 from ingest.writer import write_batch
-from simulation import MIXED, Person, Town, live, record
+from roads import jobs
+from roads.build import build_region
+from simulation import BEAUCE, MIXED, Person, Town, live, record
 
 FIRST_DAY = date(2026, 3, 23)  # A Monday; the clocks change on the Sunday after.
 DERIVED_FROM_IDS = {"id", "owner_id", "place_id", "route_id", "position"}
 
 
 @cache
-def town():
-    return Town(seed=1)
+def town(site=BEAUCE):
+    return Town(1, site)
 
 
 @cache
 def simulated(days, phone=MIXED, seed=1, **traits):
     life = live(town(), Person(seed=seed, **traits), FIRST_DAY, days=days)
     return life, record(life, phone, seed=seed).points.distinct()
+
+
+def build_town(tmp_path_factory, site=BEAUCE, street_map=False):
+    """The folder of the simulated town's region, built once for all tests."""
+    folder = tmp_path_factory.getbasetemp() / f"{site.name}-{street_map}"
+    if not folder.exists():
+        town(site).write_extract(extract := folder.with_suffix(".osm.pbf"))
+        build_region(extract, folder, street_map=street_map)
+    return folder
+
+
+def install_town(tmp_path_factory):
+    """Install the simulated town as a region, sparing the child process that would build it again."""
+    built = build_town(tmp_path_factory, street_map=True)
+    with patch.object(
+        jobs, "build_in_child_process", lambda _, folder, __: copytree(built, folder, dirs_exist_ok=True)
+    ):
+        return jobs.install_extract(built.with_suffix(".osm.pbf"), "Town")
 
 
 def send(person, points):

@@ -8,10 +8,11 @@ from itertools import pairwise
 import numpy as np
 import pytest
 
-from analysis.models import Place, Trip, Visit
+from analysis.models import Commute, Place, Trip, Visit
 from analysis.rebuild import rebuild
 from analysis.status import is_pending
 from analysis.store import steps, timeline
+from analysis.tasks import sweep
 from ingest.columns import Points
 from ingest.removal import delete_points
 from ingest.times import DAY_MS, from_ms
@@ -92,6 +93,21 @@ def test_pieces_late_twice_and_corrected_along_the_way(ada, client_for, seed, ph
         send(ada, piece)
         correct_something(client_for(ada), ada, chance, piece)
 
+    assert_equal_to_a_rebuild(ada)
+
+
+def test_the_same_with_a_region_that_is_added_along_the_way(ada, client_for, add_region):
+    chance = random.Random(5)
+    _, points = simulated(12, THRIFTY)
+
+    for number, piece in enumerate(in_pieces(points, chance, count=6)):
+        if number == 2:
+            add_region()
+            sweep()
+        send(ada, piece)
+        correct_something(client_for(ada), ada, chance, piece)
+
+    assert Commute.objects.filter(fitted=True).exists()
     assert_equal_to_a_rebuild(ada)
 
 

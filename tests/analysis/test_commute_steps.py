@@ -1,0 +1,131 @@
+"""Road fits and commutes in the workers."""
+
+from concurrent.futures import ThreadPoolExecutor
+from datetime import timedelta
+
+import pytest
+from django.db import connection, transaction
+from django.db.models import F
+
+from analysis import tasks
+from analysis.locking import try_lock
+from analysis.models import Commute, Period, Place, Progress, Route, Trip
+from analysis.signals import timeline_changed
+from analysis.status import is_pending
+from analysis.store import fits, steps
+from ingest.times import to_ms
+from roads import regions
+from roads.atlas import Atlas
+from simulation import THRIFTY
+from tests.analysis.stored import results, send, simulated
+
+pytestmark = pytest.mark.django_db(transaction=True)
+
+
+@pytest.fixture
+def points():
+    return simulated(12, THRIFTY)[1]
+
+
+@pytest.fixture
+def fitted(monkeypatch):
+    """The start of each track that is fitted, in turn."""
+    starts_ms, fit_trip = [], fits.fit_trip
+    monkeypatch.setattr(fits, "fit_trip", lambda *trip: starts_ms.append(trip[0]["time_ms"][0]) or fit_trip(*trip))
+    return starts_ms
+
+
+def test_a_new_region_refits_and_renames_by_itself_and_its_removal_undoes_that(ada, points, add_region):
+    send(ada, points)
+    without_roads, changes = results(ada), []
+    timeline_changed.connect(note := lambda **change: changes.append(change))
+
+    region = add_region()
+    assert is_pending(ada.pk)
+    tasks.sweep()
+
+    timeline_changed.disconnect(note)
+    assert not is_pending(ada.pk)
+    assert set(Commute.objects.values_list("fitted", flat=True)) == {True}
+    assert Place.objects.filter(role="").exclude(name=F("town")).exists()
+    for trip in Trip.objects.filter(fitted=True):
+        assert any(change["start"] <= trip.start < change["end"] for change in changes)
+    regions.remove(region)
+    tasks.sweep()
+    assert results(ada) == without_roads
+
+
+def test_trips_are_fitted_once_each_newest_first_with_few_router_calls(ada, points, add_region, fitted, monkeypatch):
+    calls, route = [], Atlas.route
+    monkeypatch.setattr(Atlas, "route", lambda *request: calls.append(1) or route(*request))
+    monkeypatch.setattr(fits, "MOST_TRIPS_A_STEP", 10)
+    add_region()
+
+    send(ada, points)
+
+    assert fitted == sorted(set(fitted), reverse=True)
+    assert len(fitted) == Trip.objects.count() > 20
+    assert len(calls) <= 5 * len(fitted)
+
+
+def test_an_unchanged_trip_is_not_fitted_again(ada, points, add_region, fitted, client_for):
+    add_region()
+    send(ada, points[:-1])
+    fitted.clear()
+
+    send(ada, points)
+    assert client_for(ada).delete("/api/v1/work/").status_code < 300
+
+    # The new point moves the last visit's centre a little, and with it the end of the last trip.
+    assert set(fitted) <= {to_ms(Trip.objects.latest("start").start)}
+
+
+def test_while_trips_are_fitted_the_person_is_pending_but_not_locked(ada, points, add_region, monkeypatch):
+    seen = []
+
+    def another_worker():
+        with transaction.atomic():
+            seen.append((try_lock(ada.pk), is_pending(ada.pk)))
+        tasks.fit(ada.pk)  # Finds the fitting taken, and leaves it alone.
+        connection.close()
+
+    def fit_some(owner_id):
+        with ThreadPoolExecutor() as pool:
+            pool.submit(another_worker).result()
+        return fits.fit_some(owner_id)
+
+    monkeypatch.setattr(steps, "fit_some", fit_some)
+    add_region()
+    send(ada, points[:300])
+
+    assert set(seen) == {(True, True)}
+
+
+def test_the_sweep_takes_up_fitting_whose_wake_up_was_lost(ada, points, add_region, monkeypatch):
+    add_region()
+    with monkeypatch.context() as no_worker:
+        no_worker.setattr(steps, "fit_step", lambda owner_id: None)
+        send(ada, points[:300])
+    assert is_pending(ada.pk)
+
+    Progress.objects.update(fits_woken_at=F("fits_woken_at") - timedelta(minutes=2))
+    tasks.sweep()
+
+    assert Trip.objects.filter(fitted=True).exists()
+    assert not is_pending(ada.pk)
+
+
+def test_correcting_work_redoes_the_commutes_and_undoing_it_brings_them_back(ada, points, client_for):
+    send(ada, points)
+    client, found = client_for(ada), results(ada)["commutes"]
+
+    correction = client.delete("/api/v1/work/").json()
+    assert not Commute.objects.exists()
+    assert not Route.objects.exists()
+    client.delete(f"/api/v1/corrections/{correction['id']}/")
+    assert results(ada)["commutes"] == found != []
+
+    gym = Place.objects.filter(role="").order_by("key").first()
+    client.put("/api/v1/work/", {"lat": gym.lat, "lon": gym.lon}, format="json")
+    assert Period.objects.get(role="work").corrected
+    assert not Commute.objects.filter(start__in=[commute["start"] for commute in found]).exists()
