@@ -9,6 +9,9 @@ from django.utils.http import content_disposition_header
 from rest_framework.request import Request
 from rest_framework.views import APIView
 
+from accounts.access import person_of
+from dashboard.exports.turns import require_a_turn, taking_a_turn
+
 PAGE_ROWS = 500
 MEDIA_TYPES = {
     "csv": "text/csv; charset=utf-8",
@@ -24,6 +27,14 @@ class DownloadView(APIView):
         """The URL names the format, whatever Accept says. An error is JSON."""
         renderer = self.get_renderers()[0]
         return renderer, renderer.media_type
+
+    def check_throttles(self, request: Request) -> None:
+        require_a_turn(person_of(request).pk)
+
+    def finalize_response(self, request: Request, response: Any, *args: Any, **kwargs: Any) -> Any:
+        if response.streaming:
+            response.streaming_content = taking_a_turn(person_of(request).pk, response.streaming_content)
+        return super().finalize_response(request, response, *args, **kwargs)
 
 
 def download(chunks: Iterable[str] | Iterable[bytes], name: str, extension: str) -> StreamingHttpResponse:

@@ -7,8 +7,8 @@ from xml.sax.saxutils import escape
 
 from dashboard.exports.cells import Rows, point_rows
 from dashboard.exports.geojson import feature_collection
-from dashboard.exports.spreadsheets import csv_lines
 from ingest.batch import DeviceLabel
+from ingest.spreadsheets import csv_lines
 
 CSV_HEADER = "time,latitude,longitude,accuracy,altitude,speed,battery,source,kind,device,software\r\n"
 XML_DECLARATION = '<?xml version="1.0" encoding="UTF-8"?>\n'

@@ -14,8 +14,8 @@ from analysis.models import Commute
 from dashboard import totals
 from dashboard.exports import geojson
 from dashboard.exports.downloads import PAGE_ROWS, in_pages
-from dashboard.exports.spreadsheets import csv_lines
 from dashboard.frame.ranges import DateRange
+from ingest.spreadsheets import csv_lines
 
 RESULT_FORMATS = ("csv", "geojson")
 

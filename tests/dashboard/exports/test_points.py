@@ -172,8 +172,24 @@ def test_a_bad_query_is_refused_before_anything_is_sent(ada, client_for, query):
 @pytest.mark.parametrize("name", ["points.csv", "archive.zip"])
 def test_a_download_that_stalls_holds_no_transaction_or_cursor(transactional_db, ada, client_for, name):
     write_batch(ada.pk, batch_of(range(3)))
-    chunks = iter(client_for(ada).get(f"/api/v1/export/{name}"))
+    response = client_for(ada).get(f"/api/v1/export/{name}")
 
-    for _ in zip(range(2), chunks, strict=False):
+    for _ in response:
         assert connection.connection.info.transaction_status.name == "IDLE"
         assert connection.connection.execute("SELECT count(*) FROM pg_cursors").fetchone() == (0,)
+
+
+def test_stalled_downloads_leave_room_for_others_and_give_up_their_turns_on_closing(
+    transactional_db, ada, bo, client_for
+):
+    def begin(person):
+        response = client_for(person).get("/api/v1/export/archive.zip")
+        next(iter(response))
+        return response
+
+    stalled = [begin(person) for person in (ada, ada, ada, ada, bo, bo)]
+    for response in stalled:
+        response.close()
+
+    assert [response.status_code for response in stalled] == [200, 200, 200, 429, 200, 429]
+    assert fetch(client_for(ada), "archive.zip")

@@ -1,0 +1,24 @@
+"""CSV in which text stays text."""
+
+import csv
+import io
+import re
+from collections.abc import Iterable
+from datetime import datetime
+
+_FORMULA = re.compile(r"[\t\r]|\s*[-=+@]")
+
+
+def csv_lines(rows: Iterable[Iterable[object]]) -> str:
+    lines = io.StringIO()
+    csv.writer(lines).writerows(map(_cell, row) for row in rows)
+    return lines.getvalue()
+
+
+def _cell(value: object) -> object:
+    """An apostrophe keeps a spreadsheet from running a name as a formula."""
+    if isinstance(value, datetime):
+        return value.isoformat()
+    if isinstance(value, bool):
+        return str(value).lower()
+    return f"'{value}" if isinstance(value, str) and _FORMULA.match(value) else value
