@@ -21,7 +21,7 @@ from simulation import write_records
 from simulation.cast import Member
 
 APPS = ("owntracks", "gpslogger", "overland", "traccar")
-IMPORTED_DAYS = 28
+PHONE_DAYS = 112
 TRAFFIC_DAYS = 31
 TURNED_AWAY = {
     (Traffic.Outcome.REFUSED, Cause.BAD_TOKEN): 3,
@@ -30,17 +30,21 @@ TURNED_AWAY = {
 }
 
 
-def add_member(member: Member, app: str, password_hash: str, *, is_lead: bool) -> Person:
-    """The lead is the admin, and brings the first weeks from Google."""
-    person = Person.objects.create(username=member.name.lower(), password=password_hash, is_staff=is_lead)
+def add_account(member: Member, password_hash: str, *, is_admin: bool) -> Person:
+    person = Person.objects.create(username=member.name.lower(), password=password_hash, is_staff=is_admin)
     set_consent(person, True)
-    phone, _ = add_phone(person, f"{member.name}'s simulated phone")
-    is_imported = is_lead & (member.points.time_ms < member.points.time_ms[0] + IMPORTED_DAYS * DAY_MS)
+    return person
+
+
+def add_points(person: Person, points: Points, app: str, now: datetime) -> None:
+    """The admin brings the older weeks from Google. All else comes from a phone."""
+    phone, _ = add_phone(person, f"{person.username.title()}'s simulated phone")
+    is_imported = person.is_staff & (points.time_ms < to_ms(now) - PHONE_DAYS * DAY_MS)
     with transaction.atomic():  # The import, and then the analysis, start once all of this is in.
         if is_imported.any():
-            _import(person, member.points[is_imported])
-        write_from_phone(Phone(person.pk, phone.pk, app), member.points[~is_imported])
-    return person
+            _import(person, points[is_imported])
+        write_from_phone(Phone(person.pk, phone.pk, app), points[~is_imported])
+    _add_traffic(points, app, now)
 
 
 def _import(person: Person, points: Points) -> None:
@@ -51,7 +55,7 @@ def _import(person: Person, points: Points) -> None:
             submit(person.pk, File(file), "Records (simulated).json")
 
 
-def add_traffic(points: Points, app: str, now: datetime) -> None:
+def _add_traffic(points: Points, app: str, now: datetime) -> None:
     """What monitoring would have counted, had the phone sent each point when it was taken."""
     recent_ms = points.time_ms[points.time_ms > to_ms(now) - TRAFFIC_DAYS * DAY_MS]
     hours, counts = np.unique(recent_ms // HOUR_MS, return_counts=True)

@@ -2,13 +2,13 @@
 
 import tempfile
 from collections.abc import Callable, Iterator
-from concurrent.futures import ThreadPoolExecutor
-from contextlib import closing, contextmanager
+from concurrent.futures import ProcessPoolExecutor
+from contextlib import contextmanager
+from multiprocessing import get_context
 from pathlib import Path
 from time import sleep
 
 from django.contrib.auth.hashers import make_password
-from django.db import connection
 from django.utils import timezone
 
 from accounts.models import Person
@@ -17,49 +17,53 @@ from analysis.tasks import sweep
 from analysis.warm_up import warm_up
 from config.celery import app
 from dashboard.demo.corrections import add_corrections
-from dashboard.demo.people import APPS, add_member, add_refusals, add_traffic
+from dashboard.demo.people import APPS, add_account, add_points, add_refusals
 from roads.installed import install_extract
 from simulation import Town
 from simulation.cast import demo_cast
 from simulation.herd import herd_csv
 from together import examples
 
+STUDY_DAYS = 75  # Fifteen pairs need about this many for a verdict.
 POLL_S = 0.2
 
 
 def stage_demo(password: str, say: Callable[[str], None]) -> dict[Person, str]:
     """Returns each person's story, the lead's first."""
-    town, now = Town(seed=1), timezone.now()
-    say("Building a town and its roads…")
-    with ThreadPoolExecutor() as pool:  # The roads are built in a child process, and so on another core.
-        roads = pool.submit(_install_roads, town)
-        warm_up()
-        cast = demo_cast(town, now)
-        roads.result()
-
-    stories: dict[Person, str] = {}
-    password_hash = make_password(password)
+    town, now, password_hash = Town(seed=1), timezone.now(), make_password(password)
     with _tasks_run_here():
-        for member, phone_app in zip(cast, APPS, strict=True):
+        with _engine_compiling():
+            say("Building a town, its roads and its people…")
+            _install_roads(town)
+            cast = demo_cast(town, now)
+            people = [add_account(member, password_hash, is_admin=member is cast[0]) for member in cast]
+            examples.study(people[0], herd_csv(town.site, now, STUDY_DAYS), "Simulated deer.csv")
+        for person, member, phone_app in zip(people, cast, APPS, strict=True):
             say(f"Working out {member.name}'s visits, places and commutes…")
-            stories[add_member(member, phone_app, password_hash, is_lead=not stories)] = member.story
-            add_traffic(member.points, phone_app, now)
+            add_points(person, member.points, phone_app, now)
         add_refusals(now)
-        _wait_for_results(*stories)
-        lead, friend, *others = stories
-        add_corrections(lead)
-        say("Comparing friends, and studying a herd of deer…")
-        _add_friends(lead, friend, others)
-        examples.study(lead, herd_csv(town.site, now), "Simulated deer.csv")
-        _wait_for_results(lead)
-    return stories
+        _wait_for_results(people)
+        say("Comparing friends…")
+        add_corrections(people[0])
+        _add_friends(*people)
+        _wait_for_results(people)
+    return {person: member.story for person, member in zip(people, cast, strict=True)}
 
 
 def _install_roads(town: Town) -> None:
-    with tempfile.TemporaryDirectory() as folder, closing(connection):
+    with tempfile.TemporaryDirectory() as folder:
         extract = Path(folder) / "town.osm.pbf"
         town.write_extract(extract)
         install_extract(extract, "Simulated town")
+
+
+@contextmanager
+def _engine_compiling() -> Iterator[None]:
+    """The first run on a machine spends half its time on this, so it gets the other core."""
+    with ProcessPoolExecutor(1, get_context("spawn")) as pool:
+        compiled = pool.submit(warm_up)
+        yield
+        compiled.result()
 
 
 @contextmanager
@@ -72,18 +76,16 @@ def _tasks_run_here() -> Iterator[None]:
         app.conf.CELERY_TASK_ALWAYS_EAGER = was_eager
 
 
-def _wait_for_results(*people: Person) -> None:
+def _wait_for_results(people: list[Person]) -> None:
     """A worker's sweep may have taken over some of the work."""
     while any(is_pending(person.pk) for person in people):
         sweep()
         sleep(POLL_S)
 
 
-def _add_friends(lead: Person, friend: Person, others: list[Person]) -> None:
+def _add_friends(lead: Person, friend: Person, night_worker: Person, colleague: Person) -> None:
     close = examples.link(lead, friend)
     examples.comparison(close, with_meetings=True)
     examples.share(close, friend, is_exact=True)
-    examples.share(close, lead)
-    night_worker, colleague = (examples.link(other, lead) for other in others)
-    examples.proposal(night_worker, night_worker.inviter)
-    examples.comparison(colleague)
+    examples.comparison(examples.link(colleague, lead))
+    examples.proposal(examples.link(night_worker, lead), night_worker)
