@@ -1,4 +1,5 @@
 from django.core.cache import cache
+from django.core.files.base import ContentFile
 
 from accounts.caching import person_key
 from accounts.credentials import create_api_token
@@ -9,6 +10,8 @@ from tests.conftest import make_person
 from tests.dashboard.deletion.remains import everything_held
 from tests.dashboard.exports.accounts import fill_account
 from tests.ingest.helpers import batch_of, csv_of, queue_import
+from together import examples
+from together.studies.actions import submit
 
 
 def test_after_an_account_is_deleted_the_server_is_as_if_it_had_never_been(transactional_db, bo, client_for, workers):
@@ -18,9 +21,13 @@ def test_after_an_account_is_deleted_the_server_is_as_if_it_had_never_been(trans
     fill_account(ada)
     create_api_token(ada, "Script")
     sign_in_link(ada)
+    link = examples.link(ada, bo)
+    examples.share(link, bo)
+    examples.proposal(link, ada)
     cache.set(person_key(ada.pk, "tile"), b"")
     workers.stop()
     queue_import(ada, csv_of(range(3)))
+    submit(ada, ContentFile(csv_of(range(3)), "herd.csv"))
     assert all(now != then for now, then in zip(everything_held(), before, strict=True))
 
     response = client_for(ada).post("/data/?what=account", {"confirm": "ada"})

@@ -1,4 +1,5 @@
 from dataclasses import replace
+from datetime import date
 
 import pytest
 from django.core.files.storage import default_storage
@@ -18,6 +19,8 @@ from tests.dashboard.deletion.remains import tables_with_rows
 from tests.dashboard.exports.accounts import add_reporting_phone, correct, fill_account
 from tests.dashboard.rows import ms
 from tests.ingest.helpers import batch_of, csv_of, kept_uploads, queue_import, stored
+from together import examples
+from together.models import Comparison
 
 THE_FOURTH = {"what": "range", "from": "2026-03-04", "to": "2026-03-04"}
 
@@ -154,6 +157,15 @@ def test_nothing_goes_on_a_request_that_is_unclear_or_unconfirmed(ada, delete, a
 
     assert delete(**asked).status_code == 400
     assert len(stored(ada)) == 3
+
+
+def test_a_comparison_goes_with_any_of_its_days(ada, bo, delete):
+    examples.proposal(examples.link(ada, bo), bo, last_day=date(2026, 3, 4))
+
+    delete(**{"what": "range", "from": "2026-03-10", "to": "2026-03-11"})
+    assert Comparison.objects.exists()
+    delete(**THE_FOURTH)
+    assert not Comparison.objects.exists()
 
 
 def test_other_people_are_out_of_reach(ada, bo, delete, client_for):
