@@ -9,7 +9,7 @@ CELERY_BROKER_TRANSPORT_OPTIONS = {"max_retries": 0, "socket_connect_timeout": 1
 
 CELERY_TASK_IGNORE_RESULT = True
 CELERY_TASK_DEFAULT_QUEUE = "bulk"
-# Short work that a person is waiting for has a queue, and a worker, of its own.
+# Short work that a person is waiting for, and the frequent sweeps, never queue behind an import.
 CELERY_TASK_ROUTES = {
     "analysis.tasks.refresh": {"queue": "live"},
     "analysis.tasks.sweep": {"queue": "live"},
