@@ -14,6 +14,6 @@ def namer_for(atlas: Atlas) -> Namer:
         names = atlas.names_near(lat_deg, lon_deg, max(radius_m, LEAST_SEARCH_RADIUS_M))
         reach_m = max(radius_m, LEAST_VENUE_REACH_M)
         best = next((name for name in names if name.category in NAMED_FROM_AFAR or name.distance_m <= reach_m), None)
-        return best and Name(best.text, Category(best.category))
+        return Name(best.text, Category(best.category)) if best else None
 
     return best_name

@@ -84,7 +84,7 @@ def best_other_route(where: Whereabouts, earlier: Sequence[Commute]) -> tuple[Ro
 
     others = dict.fromkeys(commute.route for commute in earlier if commute.route is not where.route)
     best = min(others, key=rank, default=None)
-    return best and (best, is_ahead(best))
+    return (best, is_ahead(best)) if best else None
 
 
 def _is_on(route: Route, track: NDArray[np.void]) -> NDArray[np.bool_]:

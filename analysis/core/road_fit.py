@@ -109,7 +109,7 @@ class _Fitting:
     def is_plausible(self, attempt: _Attempt) -> bool:
         off_count = np.count_nonzero(attempt.sigmas > TOLERATED_SIGMAS)
         steps_m = np.abs(np.diff(self.spots[attempt.sigmas <= TOLERATED_SIGMAS]))
-        return (
+        return bool(
             off_count <= max(1, MOST_OFF_SHARE * len(self.track))
             and self._is_in_time(attempt.travel, attempt.length_m)
             and LEAST_LENGTH_SHARE * steps_m.sum() <= attempt.length_m <= _longest_way_m(steps_m).sum()
@@ -119,10 +119,10 @@ class _Fitting:
         return float(surprise(attempt.sigmas).sum() + DETOUR_SURPRISE * np.log1p(attempt.length_m + self.seen_m))
 
     def _is_complete(self, attempt: _Attempt) -> bool:
-        return attempt.sigmas.max() <= TOLERATED_SIGMAS and self._is_in_time(attempt.travel, attempt.length_m)
+        return bool(attempt.sigmas.max() <= TOLERATED_SIGMAS) and self._is_in_time(attempt.travel, attempt.length_m)
 
     def _is_in_time(self, travel: Travel, length_m: float) -> bool:
-        return length_m <= TOP_SPEED_MPS[travel] * (self.steps_s.sum() + TIMING_SLACK_S)
+        return bool(length_m <= TOP_SPEED_MPS[travel] * (self.steps_s.sum() + TIMING_SLACK_S))
 
     def _attempt(self, travel: Travel, waypoints: list[int]) -> _Attempt | None:
         self.calls += 1

@@ -88,7 +88,7 @@ def likeliest_ways(journeys: Sequence[Journey], ways: Sequence[Way], plane: Plan
     uses = np.bincount(surprises.argmin(axis=0), minlength=len(ways))
     choices = (surprises - np.log1p(uses)[:, None]).argmin(axis=0)
     taken = [ways[choice] for choice in choices]
-    for index in np.flatnonzero(off_counts[choices, np.arange(len(journeys))] > 1):
+    for index in np.flatnonzero(off_counts[choices, np.arange(len(journeys))] > 1).tolist():
         own = Way(journeys[index].path, journeys[index].fitted, plane)
         if (
             Sightings([journeys[index]], plane).judge(own).surprise[0] + NEW_WAY_SURPRISE

@@ -36,14 +36,22 @@ def store_commutes(owner_id: int, stays: Sequence[Stay]) -> None:
 
 def commutes_between(origin: models.Place, destination: models.Place) -> list[Commute]:
     visits = models.Visit.objects.filter(owner_id=origin.owner_id).order_by("start")
-    stays = [Stay(*row, role="") for row in visits.values_list(EpochMs("start"), EpochMs("end"), "place_id")]
+    stays = [Stay(*row) for row in visits.values_list(EpochMs("start"), EpochMs("end"), "place_id", "role")]
     found = [passage for passage in passages(stays) if passage.places == (origin.pk, destination.pk)]
     return find_commutes(found, load_legs(origin.owner_id, found))
 
 
 def load_commutes(rows: QuerySet[models.Commute], *, with_paths: bool = False) -> list[Commute]:
     """In time order. Without `with_paths`, each has its route's path."""
-    columns = ["zone", "mode", "distance_m", "fitted", "timed", "route_id", *[LineBytes("own_path")] * with_paths]
+    columns: list[Any] = [
+        "zone",
+        "mode",
+        "distance_m",
+        "fitted",
+        "timed",
+        "route_id",
+        *[LineBytes("own_path")] * with_paths,
+    ]
     values = list(rows.order_by("start").values_list(EpochMs("start"), EpochMs("end"), *columns))
     routes = {
         pk: Route(key, direction, distance_m, fitted, line_of(path))

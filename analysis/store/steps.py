@@ -34,7 +34,7 @@ def _turn(owner_id: int) -> Iterator[Progress | None]:
         if not try_lock(owner_id) or not Person.objects.filter(pk=owner_id).exists():
             yield None
         else:
-            yield Progress.objects.get_or_create(owner_id=owner_id, defaults={"roads_version": roads_version})[0]
+            yield Progress.objects.get_or_create(owner_id=owner_id, defaults={"roads_version": roads_version()})[0]
 
 
 def live_step(owner_id: int) -> None:

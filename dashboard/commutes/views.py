@@ -69,7 +69,8 @@ def between_page(request: HttpRequest) -> HttpResponse:
     places = owned(Place, request).alias(count=Count("visits")).filter(hidden=False)
     # One cannot travel often to a place seen once, and most places are such.
     places = places.filter(Q(count__gt=1) | Q(pk__in=[place.pk for place in selection.places or ()]))
-    context = _figures(request, selection.person, commutes) | {
+    context = _figures(request, selection.person, commutes)
+    context |= {
         "dates": dates,
         "hours": _hours(commutes),
         "origin": origin,

@@ -8,7 +8,6 @@ const MOST_LABELLED = 20;
 const ARC = { weight: 2.5, opacity: 0.8 };
 
 const map = createMap();
-map.options.zoomSnap = 0.25; // Between whole zooms, half the world goes from too large to a stamp.
 const drawing = L.layerGroup().addTo(map);
 const arcs = new Map();
 
@@ -20,7 +19,7 @@ function draw({ isNewView }) {
   drawing.clearLayers();
   arcs.clear();
   for (const [key, path] of paths) {
-    arcs.set(key, line(world.path(path), { tone: "flight", dashArray: null, smoothFactor: 0.2, ...ARC }).on("click", () => select(key)).addTo(drawing));
+    arcs.set(key, line(world.path(path), { tone: "flight", dashArray: null, ...ARC }).on("click", () => select(key)).addTo(drawing));
   }
   const ends = [...arcs.values()].flatMap((arc) => [arc.getLatLngs()[0], arc.getLatLngs().at(-1)]);
   data.airports.forEach((airport, rank) => {

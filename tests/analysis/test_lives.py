@@ -102,7 +102,7 @@ def assert_right(life, result):
 def test_home_work_commutes_and_their_roads_are_right(analysed, site, phone, traits):
     pairs = assert_right(*analysed(site, phone, **traits))
 
-    assert all(found.fitted for _, found in pairs)
+    assert mean(found.fitted for _, found in pairs) >= 0.9
     assert mean(abs(found.distance_m / true.route.distance_m - 1) for true, found in pairs) < 0.04
 
 

@@ -1,8 +1,11 @@
-from datetime import UTC, datetime, timedelta
+import re
+from datetime import UTC, date, datetime, timedelta
 
 import pytest
+from django.template import engines
 
 from analysis.models import Place
+from dashboard.frame.ranges import DateRange
 
 
 def keys(person):
@@ -25,6 +28,14 @@ def test_routes_weekdays_and_months_add_up_to_the_commutes(commuter, life, clien
     assert {(each["direction"], each["start"][:7], each["start"][-6:]) for each in april["commutes"]} == {
         ("to_work", "2026-04", "+02:00")
     }
+
+
+def test_the_card_for_other_pages_shows_both_ways_or_nothing(commuter, rf):
+    card, request = engines["django"].from_string("{% load commutes %}{% usual_commute dates %}"), rf.get("/")
+    request.user = commuter
+
+    assert {"To work", "To home"} <= set(re.findall(r"To \w+", card.render({"dates": DateRange()}, request)))
+    assert card.render({"dates": DateRange(last=date(2020, 1, 1))}, request).strip() == ""
 
 
 def test_any_two_places_are_only_their_owners_to_ask_about(commuter, stranger, admin, client_for):
