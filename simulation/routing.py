@@ -17,7 +17,7 @@ from simulation.streets import SPEED_LIMIT_KMH, VERTICES, Highway, Streets
 SPEED_MPS = {
     Mode.WALK: np.full(len(Highway), 1.35),
     Mode.CYCLE: np.full(len(Highway), 4.6),
-    Mode.DRIVE: SPEED_LIMIT_KMH / 3.6 * 0.75,
+    Mode.DRIVE: SPEED_LIMIT_KMH / 3.6 * 0.95,
 }
 RING_DISLIKE = 3.0  # On foot or by bicycle.
 

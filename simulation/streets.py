@@ -21,7 +21,7 @@ class Highway(IntEnum):
     RESIDENTIAL = 4
 
 
-SPEED_LIMIT_KMH = np.array([80, 50, 50, 40, 30])
+SPEED_LIMIT_KMH = np.array([90, 60, 50, 50, 40])
 
 
 @dataclass(frozen=True)
