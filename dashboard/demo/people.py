@@ -21,7 +21,7 @@ from simulation import write_records
 from simulation.cast import Member
 
 APPS = ("owntracks", "gpslogger", "overland", "traccar")
-PHONE_DAYS = 112
+IMPORTED_AGES_DAYS = (112, 365)  # The few points with an unset clock are left to the phone.
 TRAFFIC_DAYS = 31
 TURNED_AWAY = {
     (Traffic.Outcome.REFUSED, Cause.BAD_TOKEN): 3,
@@ -39,7 +39,8 @@ def add_account(member: Member, password_hash: str, *, is_admin: bool) -> Person
 def add_points(person: Person, points: Points, app: str, now: datetime) -> None:
     """The admin brings the older weeks from Google. All else comes from a phone."""
     phone, _ = add_phone(person, f"{person.username.title()}'s simulated phone")
-    is_imported = person.is_staff & (points.time_ms < to_ms(now) - PHONE_DAYS * DAY_MS)
+    age_days = (to_ms(now) - points.time_ms) / DAY_MS
+    is_imported = person.is_staff & (IMPORTED_AGES_DAYS[0] < age_days) & (age_days < IMPORTED_AGES_DAYS[1])
     with transaction.atomic():  # The import, and then the analysis, start once all of this is in.
         if is_imported.any():
             _import(person, points[is_imported])

@@ -24,7 +24,7 @@ from simulation.cast import demo_cast
 from simulation.herd import herd_csv
 from together import examples
 
-STUDY_DAYS = 75  # Fifteen pairs need about this many for a verdict.
+STUDY_DAYS = 160  # Among fifteen pairs, one needs about this many to stand out.
 POLL_S = 0.2
 
 
