@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 from django.contrib.gis.geos import LineString
 
-WKB_LINE_HEADER_BYTES = 9
+from analysis.store.rows import line_of
 
 
 def feature_collection(chunks: Iterable[Iterable[str]]) -> Iterator[str]:
@@ -25,7 +25,7 @@ def point(lat: float, lon: float) -> dict[str, Any]:
 
 def line(path: LineString) -> dict[str, Any]:
     """A stored path's longitudes run on past the date line, where GeoJSON wants a cut."""
-    vertices = np.frombuffer(path.wkb, "<f8", offset=WKB_LINE_HEADER_BYTES).reshape(-1, 2)
+    vertices = line_of(bytes(path.wkb))
     laps = np.rint(vertices[:, 0] / 360)
     cuts = np.flatnonzero(np.diff(laps)) + 1
     parts = np.split(vertices, cuts)
