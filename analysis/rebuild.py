@@ -28,10 +28,10 @@ def drop_results(owner_id: int) -> None:
     for model in DERIVED:
         model._default_manager.filter(owner_id=owner_id).delete()
     models.Progress.objects.filter(owner_id=owner_id).update(revision=F("revision") + 1, commutes_digest=None)
+    timeline_changed.send(None, owner_id=owner_id, start=from_ms(EARLIEST_MS), end=from_ms(LATEST_MS))
 
 
 @transaction.atomic
 def rebuild(owner_id: int) -> None:
     drop_results(owner_id)
-    timeline_changed.send(None, owner_id=owner_id, start=from_ms(EARLIEST_MS), end=from_ms(LATEST_MS))
     record_change(owner_id, EARLIEST_MS, LATEST_MS)

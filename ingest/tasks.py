@@ -1,13 +1,20 @@
 from celery import shared_task
 
-from config.celery import every
+from config.celery import every, wake
 from ingest import upkeep
+from ingest.models import Import
 
 
 @every(10)
 @shared_task
+def sweep() -> None:
+    """Pick up after a lost wake-up or a killed worker."""
+    if Import.objects.filter(state__in=Import.ACTIVE).exists():
+        wake("ingest.tasks.run_imports")
+
+
+@shared_task
 def run_imports() -> None:
-    """Woken for each upload. The schedule picks up after a lost wake-up or a killed worker."""
     from ingest.imports.turns import run_waiting_imports  # Loads the readers, which an idle worker does without.
 
     run_waiting_imports()

@@ -3,16 +3,16 @@
 import logging
 import os
 import shutil
-from collections.abc import Callable, Iterator
-from contextlib import contextmanager
+from collections.abc import Callable
 from pathlib import Path
 from uuid import UUID
 
 from django.core.files.storage import default_storage
-from django.db import connection, transaction
+from django.db import transaction
 from django.db.models import F
 from django.utils import timezone
 
+from config.locks import session_lock
 from roads import files, layout, regions, tiles
 from roads.capacity import require_room
 from roads.child import build_in_child_process
@@ -24,7 +24,7 @@ logger = logging.getLogger(__name__)
 
 type Watcher = Callable[[str, float], object]  # Given the step, and the share that is done.
 
-BUILD_LOCK = int.from_bytes(b"regions")
+BUILD_LOCK = int.from_bytes(b"road")
 MAX_ATTEMPTS = 3
 INTERRUPTED = "The build was interrupted. Add the extract again; if this repeats, use a smaller one."
 UNEXPECTED = "The build failed unexpectedly. The server's log has the details."
@@ -35,7 +35,7 @@ class Superseded(Exception):
 
 
 def build_pending() -> None:
-    with _sole_builder(wait=False) as is_sole:
+    with session_lock(BUILD_LOCK, wait=False) as is_sole:
         # With the lock held, a region marked as running is one whose builder died.
         while is_sole and (region := Region.objects.pending().order_by("requested_at").first()):
             _attempt(region)
@@ -43,7 +43,7 @@ def build_pending() -> None:
 
 def install_extract(extract: Path | str, name: str, watcher: Watcher | None = None) -> Region:
     """Add or replace the region of this name from a file or a URL, here and now. Raises UnusableExtract."""
-    with _sole_builder(wait=True):
+    with session_lock(BUILD_LOCK, wait=True):
         region = Region.objects.filter(name__iexact=name).first() or Region(name=name)
         build = regions.request_build(region, url=extract if isinstance(extract, str) else "")
         try:
@@ -57,19 +57,6 @@ def install_extract(extract: Path | str, name: str, watcher: Watcher | None = No
         raise UnusableExtract(problem)
     region.refresh_from_db()
     return region
-
-
-@contextmanager
-def _sole_builder(*, wait: bool) -> Iterator[bool]:
-    """A lock that PostgreSQL frees by itself when its holder dies."""
-    with connection.cursor() as cursor:
-        cursor.execute(f"SELECT {'pg_advisory_lock' if wait else 'pg_try_advisory_lock'}(%s)", [BUILD_LOCK])
-        is_held = wait or cursor.fetchone()[0]
-        try:
-            yield is_held
-        finally:
-            if is_held:
-                cursor.execute("SELECT pg_advisory_unlock(%s)", [BUILD_LOCK])
 
 
 def _attempt(region: Region, extract: Path | None = None, watcher: Watcher | None = None) -> str:

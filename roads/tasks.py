@@ -1,13 +1,21 @@
 from celery import shared_task
 
-from config.celery import every
+from config.celery import every, wake
 from roads import jobs, regions
+from roads.models import Region
 
 
 @every(60)
 @shared_task
+def sweep() -> None:
+    """Pick up after a lost wake-up or a killed worker."""
+    regions.tidy_local_copies()
+    if Region.objects.pending().exists():
+        wake("roads.tasks.build_regions")
+
+
+@shared_task
 def build_regions() -> None:
-    """Woken for each new extract. On the schedule, it takes up what a dead worker or a lost wake-up left."""
     regions.tidy_local_copies()
     jobs.build_pending()
 

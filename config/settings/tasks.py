@@ -13,6 +13,8 @@ CELERY_TASK_DEFAULT_QUEUE = "bulk"
 CELERY_TASK_ROUTES = {
     "analysis.tasks.refresh": {"queue": "live"},
     "analysis.tasks.sweep": {"queue": "live"},
+    "ingest.tasks.sweep": {"queue": "live"},
+    "roads.tasks.sweep": {"queue": "live"},
     "together.tasks.follow_shares": {"queue": "live"},
     "together.tasks.sweep": {"queue": "live"},
 }

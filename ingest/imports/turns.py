@@ -5,14 +5,13 @@ in turn, a batch each, and keeps their readers open: going back to the queue wou
 """
 
 from collections.abc import Generator, Iterator
-from contextlib import ExitStack, closing, suppress
+from contextlib import ExitStack, closing
 from datetime import timedelta
 
-from django.db import Error, connection
 from django.db.models import Min
 from django.utils import timezone
 
-from ingest.database import fetch_row
+from config.locks import session_lock
 from ingest.imports.storing import store
 from ingest.imports.withdrawal import withdraw
 from ingest.models import Import
@@ -43,16 +42,12 @@ def work_for(owner_id: int) -> Generator[None]:
 
     The lock belongs to the database connection, so a killed worker lets go of it by dying.
     """
-    lock = {"kind": IMPORT_LOCKS, "owner": owner_id}
-    if fetch_row("SELECT pg_try_advisory_lock(%(kind)s, %(owner)s)", lock) != (True,):
-        return
-    try:
+    with session_lock(IMPORT_LOCKS, owner_id, wait=False) as is_ours:
+        if not is_ours:
+            return
         while row := Import.objects.filter(owner_id=owner_id, state__in=Import.ACTIVE).order_by("pk").first():
             yield from withdraw(row) if row.ends_as else store(row)
             yield
-    finally:
-        with suppress(Error), connection.cursor() as cursor:
-            cursor.execute("SELECT pg_advisory_unlock(%(kind)s, %(owner)s)", lock)
 
 
 def _advance(turn: Iterator[None]) -> bool:

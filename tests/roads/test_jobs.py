@@ -13,7 +13,7 @@ from roads import capacity, files, jobs, layout, regions
 from roads.errors import UnusableExtract
 from roads.installed import installed_atlas, roads_version
 from roads.models import Region
-from roads.tasks import build_regions, tidy_region_storage
+from roads.tasks import build_regions, sweep, tidy_region_storage
 from tests.roads.town import at, town
 
 pytestmark = pytest.mark.django_db
@@ -125,7 +125,7 @@ def test_a_second_worker_leaves_the_building_to_the_first(quick_builds):
     queue(Region(name="Seaside"))
     first_worker = connections.create_connection("default")
     with first_worker.cursor() as cursor:
-        cursor.execute("SELECT pg_advisory_lock(%s)", [jobs.BUILD_LOCK])
+        cursor.execute("SELECT pg_advisory_lock(%s, 0)", [jobs.BUILD_LOCK])
         build_regions()
         cursor.execute("SELECT pg_advisory_unlock_all()")
     first_worker.close()
@@ -177,3 +177,13 @@ def test_storage_need_not_be_a_folder(quick_builds, settings):
     shutil.rmtree(settings.CACHE_DIR)
 
     assert installed_atlas().names_near(*at(100, 20), 10)[0].text == "7 Shore Road"
+
+
+def test_the_sweep_builds_a_region_whose_wake_up_was_lost(quick_builds, django_capture_on_commit_callbacks):
+    queue(Region(name="Seaside"))
+
+    with django_capture_on_commit_callbacks(execute=True):
+        sweep()
+
+    assert not Region.objects.pending().exists()
+    assert Region.objects.get().build is not None

@@ -25,7 +25,7 @@ STORAGES["default"] = {storage!r}
 CELERY_BROKER_TRANSPORT_OPTIONS["global_keyprefix"] = {prefix!r}
 CACHES["default"]["KEY_PREFIX"] = {prefix!r}
 ON_HISTORY_CHANGED_TASK = "nobody.listens"
-CELERY_TASK_ROUTES = {{"ingest.tasks.run_imports": {{"queue": "imports"}}}}
+CELERY_TASK_ROUTES = {{"ingest.tasks." + name: {{"queue": "imports"}} for name in ("sweep", "run_imports")}}
 """
 
 
