@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import subprocess
+import threading
 from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager, suppress
 
@@ -28,9 +29,13 @@ def serve() -> int:
 
 
 def demo(*arguments: str) -> int:
-    with suppress(KeyboardInterrupt), instance.throwaway_data() as data, _everything(data, durable=False) as started:
-        running, address = started
+    with suppress(KeyboardInterrupt), instance.throwaway_data() as data, ExitStack() as stack:
+        # On a first run, compiling the analysis takes as long as starting the services, so it gets the other core.
+        compiling = threading.Thread(target=App.provision().with_libraries().warm_up, daemon=True)
+        compiling.start()
+        running, address = stack.enter_context(_everything(data, durable=False))
         running.supervisor.start("app", ready=address.is_healthy)
+        compiling.join()
         if running.app.call(*MANAGE, "demo", *arguments):
             raise Refusal("The demo could not be set up, for the reason above.")
         say(f"The demo is running at {address.url}. Ctrl-C stops it and deletes its data.")

@@ -2,9 +2,7 @@
 
 import tempfile
 from collections.abc import Callable, Iterator
-from concurrent.futures import ProcessPoolExecutor
 from contextlib import contextmanager
-from multiprocessing import get_context
 from pathlib import Path
 from time import sleep
 
@@ -14,7 +12,6 @@ from django.utils import timezone
 from accounts.models import Person
 from analysis.status import is_pending
 from analysis.tasks import sweep
-from analysis.warm_up import warm_up
 from config.celery import app
 from dashboard.demo.corrections import add_corrections
 from dashboard.demo.people import APPS, add_account, add_points, add_refusals
@@ -32,12 +29,11 @@ def stage_demo(password: str, say: Callable[[str], None]) -> dict[Person, str]:
     """Returns each person's story, the lead's first."""
     town, now, password_hash = Town(seed=1), timezone.now(), make_password(password)
     with _tasks_run_here():
-        with _engine_compiling():
-            say("Building a town, its roads and its people…")
-            _install_roads(town)
-            cast = demo_cast(town, now)
-            people = [add_account(member, password_hash, is_admin=member is cast[0]) for member in cast]
-            examples.study(people[0], herd_csv(town.site, now, STUDY_DAYS), "Simulated deer.csv")
+        say("Building a town, its roads and its people…")
+        _install_roads(town)
+        cast = demo_cast(town, now)
+        people = [add_account(member, password_hash, is_admin=member is cast[0]) for member in cast]
+        examples.study(people[0], herd_csv(town.site, now, STUDY_DAYS), "Simulated deer.csv")
         for person, member, phone_app in zip(people, cast, APPS, strict=True):
             say(f"Working out {member.name}'s visits, places and commutes…")
             add_points(person, member.points, phone_app, now)
@@ -55,15 +51,6 @@ def _install_roads(town: Town) -> None:
         extract = Path(folder) / "town.osm.pbf"
         town.write_extract(extract)
         install_extract(extract, "Simulated town")
-
-
-@contextmanager
-def _engine_compiling() -> Iterator[None]:
-    """The first run on a machine spends half its time on this, so it gets the other core."""
-    with ProcessPoolExecutor(1, get_context("spawn")) as pool:
-        compiled = pool.submit(warm_up)
-        yield
-        compiled.result()
 
 
 @contextmanager
