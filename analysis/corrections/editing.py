@@ -17,7 +17,7 @@ from analysis.core.grouping import ANCHOR_WITHIN_M
 from analysis.locking import lock
 from analysis.models import Correction, Place, Progress, Visit
 from config.celery import wake
-from ingest.changes import record_change
+from ingest.changes import record_change, record_changes
 from ingest.models import ChangedSpan
 from ingest.times import to_ms
 
@@ -48,6 +48,13 @@ def undo(correction: Correction) -> None:
         correction.delete()
 
     _recompute(correction, delete)
+
+
+def note_corrections(owner_id: int, corrections: list[Correction]) -> None:
+    """Have the results follow corrections that came or went in this transaction, without waiting for them."""
+    spans = (span_of(correction) for correction in corrections if correction.edit in TIMELINE_EDITS)
+    record_changes(owner_id, [(to_ms(start), to_ms(end)) for start, end in spans])
+    request_history(owner_id, awaited=False)
 
 
 def request_history(owner_id: int, *, awaited: bool) -> None:

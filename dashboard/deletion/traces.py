@@ -11,9 +11,8 @@ from django.db.models import Q
 
 from analysis.core.corrections import PERIOD_EDITS, TIMELINE_EDITS, Edit
 from analysis.core.grouping import ANCHOR_WITHIN_M
-from analysis.corrections.editing import span_of
+from analysis.corrections.editing import note_corrections, span_of
 from analysis.models import Correction, Place, Visit
-from dashboard.bulk_corrections import note_corrections
 from dashboard.deletion.selection import Selection
 from ingest.models import PlaceReport, Point
 from ingest.times import EARLIEST_MS, LATEST_MS, from_ms

@@ -5,8 +5,8 @@ from django.db.models import Count
 from accounts.models import Person
 from analysis.core.corrections import Edit
 from analysis.core.place_items import Category
+from analysis.corrections.editing import note_corrections
 from analysis.models import Correction, Place
-from dashboard.bulk_corrections import note_corrections
 
 
 def add_corrections(person: Person) -> None:

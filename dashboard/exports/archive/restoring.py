@@ -5,9 +5,9 @@ from django.db import transaction
 
 from accounts.api.own import PREFERENCES
 from accounts.models import Device, Pause, Person
+from analysis.corrections.editing import note_corrections
 from analysis.locking import lock
 from analysis.models import Correction
-from dashboard.bulk_corrections import note_corrections
 from dashboard.exports.archive.records import DeviceRecord, Manifest, PauseRecord, Preferences
 from dashboard.exports.archive.writing import correction_record
 from ingest.locking import lock_history

@@ -18,7 +18,7 @@ function townsOf(z, x, y) {
 }
 
 async function townsInView(map) {
-  const z = Math.min(Math.max(map.getZoom() - ZOOMS_PER_TILE, 0), DEEPEST_TILE_ZOOM);
+  const z = Math.min(Math.max(Math.floor(map.getZoom()) - ZOOMS_PER_TILE, 0), DEEPEST_TILE_ZOOM);
   const tileAt = (corner) => map.project(corner, z).divideBy(256).floor();
   const [first, last] = [map.getBounds().getNorthWest(), map.getBounds().getSouthEast()].map(tileAt);
   const wanted = [];

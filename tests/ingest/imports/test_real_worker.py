@@ -38,7 +38,7 @@ def running_worker(settings, tmp_path):
         WORKER_SETTINGS.format(database=database, storage=storage, prefix=prefix)
     )
     command = [sys.executable, "-m", "celery", "--app=config", "--skip-checks", "worker", "--beat", "--queues=imports"]
-    command += ["--concurrency=1", "--without-mingle", "--without-gossip"]
+    command += [f"--schedule={tmp_path / 'schedule'}", "--concurrency=1", "--without-mingle", "--without-gossip"]
     environment = {**os.environ, "DJANGO_SETTINGS_MODULE": "worker_settings", "PYTHONPATH": str(tmp_path)}
 
     @contextmanager
