@@ -9,7 +9,6 @@ from pathlib import Path
 from typing import NamedTuple
 
 import numpy as np
-from numpy.typing import NDArray
 
 from analysis.core.items import Position
 from analysis.core.relate.clock import Series
@@ -123,7 +122,7 @@ def _calls(case: str, null: Null, outcomes: list[Outcome]) -> Calls:
     )
 
 
-def _plain_loop(a: Series, b: Series) -> list[NDArray]:
+def _plain_loop(a: Series, b: Series) -> list[np.integer]:
     rng = np.random.default_rng(0)
     a_m, b_m = (series.xyz_m[:YEAR_DAYS].reshape(-1, 3) for series in (a, b))
     return [

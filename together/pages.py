@@ -37,6 +37,7 @@ def together(request: HttpRequest) -> HttpResponse:
         ],
         "has_map": any(share.lat is not None for share in seen.values()),
         "comparisons": comparisons,
+        "unanswered": [run for run in comparisons if run.state == Job.State.PROPOSED and run.proposer != person],
         "graph": graph.links_graph(person, links, comparisons),
         "invitations": open_invitations().filter(owner=person),
     }
@@ -132,4 +133,4 @@ def _charted(summary: dict[str, Any], run: Comparison) -> dict[str, Any]:
 
 
 def _most_telling_first(pair: dict[str, Any]) -> tuple[int, float]:
-    return list(Verdict).index(pair["verdict"]), -max(pair["attraction"], pair["avoidance"])
+    return pair["verdict"] not in (Verdict.ATTRACT, Verdict.AVOID), -max(pair["attraction"], pair["avoidance"])

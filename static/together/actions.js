@@ -1,5 +1,6 @@
 // A <form data-sends="METHOD"> goes to the API, and then the page is loaded again, banners and all.
 // data-then names another page, in which /0/ stands for the id of what was made. data-warns asks first.
+// Each also has method="dialog", so that a press before this script has loaded sends nothing.
 import { RequestError, api } from "../js/api.js";
 import { on } from "../js/dom.js";
 

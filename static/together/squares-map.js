@@ -4,6 +4,7 @@ import { createMap, dot, fit, popup, sameWorld, toned } from "../js/map.js";
 import { duration } from "../js/units.js";
 
 const SIDE_M = 556;
+const DISTRICT_ZOOM = 13;
 
 const map = createMap();
 const squares = readJson("map-data");
@@ -20,3 +21,4 @@ for (const square of squares) {
   corners.push(bounds.getSouthWest(), bounds.getNorthEast());
 }
 fit(map, corners);
+map.setZoom(Math.min(map.getZoom(), DISTRICT_ZOOM), { animate: false });

@@ -1,5 +1,6 @@
 from typing import Any
 
+from django.conf import settings
 from django.db.models import QuerySet
 from django.shortcuts import get_object_or_404
 from django.urls import reverse
@@ -90,7 +91,7 @@ class InvitationList(generics.ListAPIView):
     def post(self, request: Request) -> Response:
         """Make an invitation, which one person can accept within a week."""
         invitation, token = links.invite(person_of(request))
-        url = request.build_absolute_uri(reverse("link-invitation", args=[token]))
+        url = request.build_absolute_uri(settings.PUBLIC_URL + reverse("link-invitation", args=[token]))
         return Response({**InvitationSerializer(invitation).data, "token": token, "url": url}, status.HTTP_201_CREATED)
 
 

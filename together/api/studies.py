@@ -1,5 +1,3 @@
-from io import StringIO
-
 from django.db.models import QuerySet
 from django.http import HttpResponse
 from django.utils.translation import gettext as _
@@ -110,6 +108,6 @@ class StudyDetail(generics.RetrieveDestroyAPIView):
 class StudyCsv(APIView):
     def get(self, request: Request, pk: int) -> HttpResponse:
         """The pairs of a finished study."""
-        actions.write_csv(owned_or_404(Study, request, pk=pk, state=Study.State.DONE), text := StringIO())
+        study = owned_or_404(Study, request, pk=pk, state=Study.State.DONE)
         headers = {"Content-Disposition": f'attachment; filename="study-{pk}.csv"'}
-        return HttpResponse(text.getvalue(), content_type="text/csv; charset=utf-8", headers=headers)
+        return HttpResponse(actions.as_csv(study), content_type="text/csv; charset=utf-8", headers=headers)

@@ -1,5 +1,4 @@
-import csv
-from typing import IO, Any
+from typing import Any
 
 from django.core.files import File
 from django.db import transaction
@@ -8,12 +7,12 @@ from rest_framework.exceptions import ValidationError
 
 from accounts.models import Person
 from config.celery import wake
+from ingest.spreadsheets import csv_lines
 from ingest.text import storable
 from together.models import Study
 from together.studies.limits import MOST_STUDIES
 
 CSV_COLUMNS = ("a", "b", "moments", "meetings", "expected", "attraction", "avoidance", "verdict", "needed")
-FORMULA_STARTS = ("=", "+", "-", "@", "\t", "\r", "'")
 
 
 def submit(owner: Person, file: File, **options: Any) -> Study:
@@ -34,12 +33,5 @@ def rerun(study: Study, **options: Any) -> None:
     wake("together.tasks.study", study.pk)
 
 
-def write_csv(study: Study, stream: IO[str]) -> None:
-    writer = csv.DictWriter(stream, CSV_COLUMNS)
-    writer.writeheader()
-    writer.writerows(pair | {"a": _as_text(pair["a"]), "b": _as_text(pair["b"])} for pair in study.pairs)
-
-
-def _as_text(cell: str) -> str:
-    """An apostrophe keeps a spreadsheet from taking an id for a formula."""
-    return f"'{cell}" if cell.startswith(FORMULA_STARTS) else cell
+def as_csv(study: Study) -> str:
+    return csv_lines([CSV_COLUMNS, *([pair[column] for column in CSV_COLUMNS] for pair in study.pairs)])

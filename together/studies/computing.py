@@ -2,7 +2,7 @@
 
 from dataclasses import asdict
 from itertools import combinations
-from typing import Any
+from typing import Any, BinaryIO, cast
 
 import numpy as np
 
@@ -29,7 +29,7 @@ def _compute(study: Study, report: jobs.Report) -> Fields:
     null = Null(study.null_model)
     try:
         with study.file.open("rb") as stream:
-            herd = read_herd(stream, study.name, limits.MOST_POINTS, limits.MOST_INDIVIDUALS)
+            herd = read_herd(cast(BinaryIO, stream), study.name, limits.MOST_POINTS, limits.MOST_INDIVIDUALS)
         every_ms = study.every_minutes * MINUTE_MS if study.every_minutes else usual_interval_ms(herd.points)
         _check_size(herd, every_ms, null)
     except (UnreadableFile, UnusableHerd) as error:

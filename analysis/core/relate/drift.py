@@ -28,7 +28,7 @@ def with_changes(series: Series, clock: Clock, zone: str) -> Series:
         for spell in np.split(used, np.flatnonzero(np.diff(series.days[used]) > ABSENCE_DAYS) + 1):
             if len(spell) >= BASE_DAYS:
                 changes.append(series.days[spell[[0, -1]]] + (0, 1))
-                ticks_at_bases += ticks[spell].sum()
+                ticks_at_bases += int(ticks[spell].sum())
     if ticks_at_bases <= SETTLED_SHARE * len(day_rows):
         return series
     days = np.unique(np.concatenate(changes))

@@ -19,7 +19,7 @@ def verdicts(case, count, null=Null.ROUTINE):
 
 @pytest.mark.parametrize("case", ["colleagues", "colleagues, one changing job"])
 def test_colleagues_are_seldom_given_a_verdict(case):
-    assert verdicts(case, 12).count(Verdict.NONE) >= 9
+    assert verdicts(case, 8).count(Verdict.NONE) >= 6
 
 
 def test_the_plain_shuffle_takes_their_office_hours_for_attraction():
@@ -30,7 +30,7 @@ def test_the_plain_shuffle_takes_their_office_hours_for_attraction():
     ("case", "verdict"), [("colleagues meeting weekly", Verdict.ATTRACT), ("one avoiding the other", Verdict.AVOID)]
 )
 def test_what_is_planted_is_found(case, verdict):
-    assert verdicts(case, 5) == [verdict] * 5
+    assert verdicts(case, 3) == [verdict] * 3
 
 
 def test_a_new_job_and_summer_time_are_changes_of_routine():

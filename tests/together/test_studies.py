@@ -1,0 +1,106 @@
+import csv
+
+import pytest
+from django.core.files.storage import default_storage
+from django.core.files.uploadedfile import SimpleUploadedFile
+
+from accounts.consent import set_consent
+from accounts.deletion import delete_account
+from ingest.models import Point
+from tests.together.conftest import deer
+from together import examples, graph
+from together.studies import limits
+
+
+@pytest.fixture
+def upload(ada, client_for, worker):
+    def run(text, **options):
+        with worker():
+            reply = client_for(ada).post("/api/v1/studies/", {"file": SimpleUploadedFile("deer.csv", text), **options})
+        return client_for(ada).get(f"/api/v1/studies/{reply.json()['id']}/") if reply.status_code == 201 else reply
+
+    return run
+
+
+def verdicts(study):
+    return {(pair["a"], pair["b"]): pair["verdict"] for pair in study["pairs"] if pair["verdict"] != "none"}
+
+
+def test_a_study_finds_the_herds_ties_and_stays_out_of_the_history(upload):
+    study = upload(deer(160).encode(), every_minutes="").json()
+
+    assert (study["state"], study["null_model"], study["used_every_minutes"]) == ("done", "shift", 30)
+    friends = [("Bracken", "Fern"), ("Bracken", "Moss"), ("Fern", "Moss")]
+    assert verdicts(study) == dict.fromkeys(friends, "attract") | {("Flint", "Thorn"): "avoid"}
+    assert not Point.objects.exists()
+
+
+def test_it_can_be_run_again_with_other_options(upload, ada, client_for, worker):
+    url = f"/api/v1/studies/{upload(deer(14).encode()).json()['id']}/"
+
+    with worker():
+        assert client_for(ada).patch(url, {"null_model": "routine", "every_minutes": 60}).json()["pairs"] == []
+        assert client_for(ada).patch(url, {"within_m": 5}).status_code == 400  # Still running.
+
+    study = client_for(ada).get(url).json()
+    assert (study["null_model"], study["used_every_minutes"], len(study["pairs"])) == ("routine", 60, 15)
+
+
+def test_the_graph_dashes_what_fails_the_correction(ada):
+    edges = graph.study_graph(examples.study(ada, deer(20), "deer.csv"))["edges"]
+
+    assert ("Bracken", "Fern", "attract", False) in [(e["a"], e["b"], e["verdict"], e["stands"]) for e in edges]
+
+
+def test_ids_stay_text_in_the_csv(ada, client_for):
+    study = examples.study(ada, deer(3).replace("Bracken", "=cmd()"), "deer.csv")
+
+    rows = list(csv.DictReader(client_for(ada).get(f"/api/v1/studies/{study.pk}/pairs.csv").text.splitlines()))
+
+    assert (len(rows), rows[0]["a"], rows[0]["verdict"]) == (15, "'=cmd()", "too_little_data")
+
+
+@pytest.mark.parametrize(
+    ("content", "cause"),
+    [
+        (b"time,lat,lon\n2025-01-01T10:00:00Z,50,8\n", "needs a column such as id"),
+        (b"id,time,lat,lon\nrex,2025-01-01T10:00:00Z,50,8\n", "two or more individuals"),
+        (bytes(range(256)), ""),
+    ],
+)
+def test_an_unusable_file_fails_with_its_cause(content, cause, upload):
+    study = upload(content).json()
+
+    assert study["state"] == "failed"
+    assert study["message"]
+    assert cause in study["message"]
+
+
+@pytest.mark.parametrize(
+    "limit", ["MOST_POINTS", "MOST_INDIVIDUALS", "MOST_DAYS", "MOST_MOMENTS", "MOST_SHUFFLED_MOMENTS"]
+)
+def test_a_study_past_a_limit_is_told_which(limit, upload, monkeypatch):
+    monkeypatch.setattr(limits, limit, 2)
+
+    assert "more than 2 " in upload(deer(3).encode(), null_model="shuffle").json()["message"]
+
+
+def test_an_upload_is_refused_for_bad_options_its_size_or_no_consent(upload, ada, monkeypatch):
+    for options in ({"within_m": 0}, {"every_minutes": 99_999}, {"null_model": "other"}):
+        assert upload(b"id", **options).status_code == 400
+    monkeypatch.setattr(limits, "MOST_MEGABYTES", 0)
+    assert upload(bytes(100_000)).status_code == 413
+    set_consent(ada, False)
+    assert upload(b"id").status_code == 403
+
+
+def test_a_study_is_its_owners_alone_and_its_file_goes_with_the_account(ada, stranger, admin, client_for, worker):
+    study = examples.study(ada, deer(3), "deer.csv")
+    for path in (f"/studies/{study.pk}/", f"/api/v1/studies/{study.pk}/", f"/api/v1/studies/{study.pk}/pairs.csv"):
+        assert [client_for(person).get(path).status_code for person in (ada, stranger, admin)] == [200, 404, 404]
+    assert default_storage.exists(study.file.name)
+
+    with worker():
+        delete_account(ada)
+
+    assert not default_storage.exists(study.file.name)
