@@ -40,7 +40,7 @@ class Outline(TypedDict):
 @replies_with(Outline, parameters=RANGE_PARAMETERS)
 @api_view()
 def extent(request: Request) -> Response:
-    """The positions furthest west, north, east and south in a range."""
+    """A few positions that frame everything in a range."""
     return Response({"outline": outline(person_of(request), DateRange.of(request))})
 
 

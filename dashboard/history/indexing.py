@@ -63,7 +63,7 @@ def _index(person: Person, month: DateRange, stored_digest: int | None) -> None:
     if digest == stored_digest:
         return
     if stored_digest is not None:
-        IndexedMonth.objects.filter(owner=person, first_day=month.first).delete()
+        IndexedMonth.objects.filter(owner=person, first_day=month.bounds[0]).delete()
     row = IndexedMonth.objects.create(
         owner=person,
         first_day=month.bounds[0],

@@ -6,6 +6,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 EDGE_LAT_DEG = 85.051128  # Where the square ends.
+OUTLINE_BANDS = 18
 
 
 class Tile(NamedTuple):
@@ -46,8 +47,8 @@ def unproject(xy: NDArray) -> NDArray[np.float64]:
 
 
 def outermost(xy: NDArray) -> NDArray[np.float64]:
-    """The points furthest west, north, east and south, measured the short way round from the first."""
-    if not len(xy):
-        return np.empty((0, 2))
-    from_first = np.column_stack([(xy[:, 0] - xy[0, 0] + 0.5) % 1, xy[:, 1]])
-    return xy[np.concatenate([from_first.argmin(axis=0), from_first.argmax(axis=0)])]
+    """The points furthest west, north, east and south in each band of longitude, so that empty bands can be told."""
+    xy = np.column_stack([xy[:, 0] % 1, xy[:, 1]])
+    bands = (xy[:, 0] * OUTLINE_BANDS).astype(int)
+    groups = (xy[bands == band] for band in np.unique(bands))
+    return np.concatenate([xy[:0], *(group[[*group.argmin(axis=0), *group.argmax(axis=0)]] for group in groups)])

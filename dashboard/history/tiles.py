@@ -3,7 +3,7 @@
 from typing import Any, TypedDict
 
 import numpy as np
-from django.db.models import OuterRef, Subquery
+from django.db.models import BooleanField, OuterRef, Subquery
 from django.db.models.expressions import RawSQL
 from numpy.typing import NDArray
 
@@ -35,7 +35,7 @@ def tile_view(person: Person, dates: DateRange, tile: Tile) -> TileView:
     (west, north), (east, south) = unproject(tile.corners(LINE_MARGIN)).tolist()
     near = path_meets("bboverlaps", west, south, east, north)
     # One array spares the ORM a parameter for each id.
-    chosen = [Trip.objects.filter(pk__in=RawSQL("SELECT unnest(%s::bigint[])", [ids]))] if ids else []
+    chosen = [Trip.objects.filter(RawSQL("id = ANY(%s::bigint[])", [ids], BooleanField()))] if ids else []
     chosen += [totals.trips_in(person, days) for days in rest]
     return {
         "lines": lines_by_mode([segments_of(trips.filter(near)) for trips in chosen], tile),
@@ -51,7 +51,7 @@ def outline(person: Person, dates: DateRange) -> list[dict[str, float]]:
         segments = segments_of(totals.trips_in(person, days))
         points += [stays_of(totals.visits_in(person, days))["xy"], segments.starts, segments.ends]
     corners = unproject(outermost(np.concatenate(points))).round(6)
-    return [{"lat": lat, "lon": (lon + 180) % 360 - 180} for lon, lat in corners.tolist()]
+    return [{"lat": lat, "lon": lon} for lon, lat in corners.tolist()]
 
 
 def _split(person: Person, dates: DateRange, *columns: Any) -> tuple[list[tuple], list[DateRange]]:

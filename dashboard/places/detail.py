@@ -87,7 +87,8 @@ def _hidden_by(place: Place) -> int | None:
         return None
     spot, found = (place.lat, place.lon), []
     made = Correction.objects.filter(owner_id=place.owner_id, edit__in=[Edit.HIDE_PLACE, Edit.MOVE_PLACE])
-    for pk, at, moved_to in made.order_by("-created_at", "-pk").values_list("pk", "at", "to"):
+    rows: QuerySet[Any, Any] = made.order_by("-created_at", "-pk").values_list("pk", "at", "to")
+    for pk, at, moved_to in rows:
         if moved_to is None:
             found.append((float(distance_m(*spot, at.y, at.x)), pk))
         elif distance_m(*spot, moved_to.y, moved_to.x) < 1:

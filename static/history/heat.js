@@ -4,7 +4,7 @@ import { colour, darkMode } from "../js/map/colours.js";
 
 const GRID = 256; // Heat is smooth, so it is worked out at half a tile's pixels.
 const [LEAST_S, MOST_S] = [120, 120 * 86_400];
-const [SMALLEST_RADIUS, LARGEST_RADIUS] = [4, 13];
+const [SMALLEST_RADIUS, LARGEST_RADIUS] = [4, 11];
 
 const palettes = new Map();
 

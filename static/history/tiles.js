@@ -23,7 +23,7 @@ export const HistoryLayer = L.GridLayer.extend({
     const url = this.urlOf({ x, y, z: z - 1 });
     this.pending++;
     api("GET", url, null, { signal: canvas.loading.signal })
-      .then((data) => this.paint(Object.assign(canvas, { data })))
+      .then((data) => this.paint(Object.assign(canvas, { data: z === 1 ? wrappedRound(data) : data })))
       .then(() => done(null, canvas), (error) => error.name === "AbortError" || done(error, canvas))
       .finally(() => --this.pending || this.fire("drawn")); // Leaflet's "load" never comes if the last tile is dropped.
     return canvas;
@@ -46,8 +46,11 @@ export const HistoryLayer = L.GridLayer.extend({
   },
 });
 
+/** The tile that holds the whole world is its own neighbour, so heat at the date line shows on both its sides. */
+const wrappedRound = ({ lines, heat }) => ({ lines, heat: heat.flatMap(([x, ...rest]) => [-UNITS, 0, UNITS].map((shift) => [x + shift, ...rest])) });
+
 function stroke(context, mode, numbers) {
-  Object.assign(context, { strokeStyle: toneColour(mode), lineWidth: 2, globalAlpha: 0.75 });
+  Object.assign(context, { strokeStyle: toneColour(mode), lineWidth: 3, lineCap: "square", globalAlpha: 0.7 });
   context.beginPath();
   for (let index = 0; index < numbers.length; index += 4) {
     context.moveTo(numbers[index], numbers[index + 1]);

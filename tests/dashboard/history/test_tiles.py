@@ -94,6 +94,13 @@ def test_a_trip_over_the_date_line_goes_the_short_way(ada, ends, is_indexed):
     assert {abs(round(corner["lon"], 1)) for corner in outline(ada, march)} <= {179.9, 180}
 
 
+def test_the_outline_of_a_wide_history_keeps_every_continent(ada):
+    for day, (lat, lon) in enumerate([(48, 2), (45, -73), (35, 139), (-37, 174)], 1):
+        add_visit(ada, f"2026-03-0{day}T10:00", f"2026-03-0{day}T12:00", lat=lat, lon=lon)
+
+    assert {round(corner["lon"]) for corner in outline(ada, DateRange())} == {2, -73, 139, 174}
+
+
 def test_a_flight_shows_at_street_zoom_without_a_row_for_each_tile(ada):
     walk(ada, "2026-03-01", ((0.001, 10), (0.001, 60)), "flight")
     walk(ada, "2026-05-01")
