@@ -8,27 +8,26 @@ import numpy as np
 from django.db.models import QuerySet
 
 from ingest.columns import Points
-from ingest.database import EARLIEST_MS, LATEST_MS, bound, fetch_row, from_timestamps, unpack_array
+from ingest.database import EARLIEST_MS, LATEST_MS, bound, fetch_row, from_timestamps
 from ingest.models import PlaceReport, TripReport, VisitReport
 from ingest.reports import ReportedPlace, ReportedTrip, ReportedVisit
 
 PAGE_POINTS = 100_000
 BELOW_EVERY_HASH = -(2**31) - 1
 
-COLUMNS = {
-    "time": "i8",
-    "ST_Y(position)": "f8",
-    "ST_X(position)": "f8",
-    "accuracy_m": "f4",
-    "altitude_m": "f4",
-    "speed_mps": "f4",
-    "battery_percent": "i2",
-    "source": "i2",
-    "kind": "i2",
-    "device_id": "i4",
+SMALL = [("device", ">i4"), ("battery_plus_one", ">i2"), ("source", "u1"), ("kind", "u1")]
+# Each comes back as one run of bytes, with its items' layout. The server's time goes by the number of these,
+# so the small ones share a word.
+COLUMNS: dict[str, Any] = {
+    "timestamptz_send(time)": ">i8",
+    "point_send(position::point)": [("lon", ">f8"), ("lat", ">f8")],
+    "float4send(accuracy_m)": ">f4",
+    "float4send(altitude_m)": ">f4",
+    "float4send(speed_mps)": ">f4",
+    "int8send((device_id::bigint << 32) + (battery_percent + 1) * 65536 + source::integer * 256 + kind)": SMALL,
 }
 PAGE = f"""
-    SELECT {", ".join(f"array_send(array_agg({column}))" for column in COLUMNS)}
+    SELECT {", ".join(f"string_agg({column}, '')" for column in COLUMNS)}
     FROM (
         SELECT * FROM ingest_point
         WHERE owner_id = %(owner)s AND (time, position_hash) > (%(time)s, %(hash)s) AND time < %(end)s
@@ -54,10 +53,21 @@ def iter_points(owner_id: int, start_ms: int | None = None, end_ms: int | None =
 
 
 def _unpack(row: tuple[bytes | None, ...]) -> Points:
-    time, lat, lon, accuracy, altitude, speed, battery, source, kind, device = map(unpack_array, row, COLUMNS.values())
-    battery = np.where(battery < 0, np.nan, battery).astype(np.float32)
-    source, kind = source.astype(np.uint8), kind.astype(np.uint8)
-    return Points(from_timestamps(time), lat, lon, accuracy, altitude, speed, battery, source, kind, device)
+    time, position, accuracy, altitude, speed, small = (
+        np.frombuffer(packed or b"", layout) for packed, layout in zip(row, COLUMNS.values(), strict=True)
+    )
+    return Points(
+        from_timestamps(time.astype(np.int64)),
+        position["lat"].astype(np.float64),
+        position["lon"].astype(np.float64),
+        accuracy.astype(np.float32),
+        altitude.astype(np.float32),
+        speed.astype(np.float32),
+        np.where(small["battery_plus_one"], small["battery_plus_one"] - 1, np.nan).astype(np.float32),
+        small["source"].copy(),
+        small["kind"].copy(),
+        small["device"].astype(np.int32),
+    )
 
 
 def read_reports(owner_id: int, start_ms: int, end_ms: int) -> tuple[list[ReportedVisit], list[ReportedTrip]]:
