@@ -87,7 +87,8 @@ def apply_change(owner_id: int, change: Change) -> None:
     added, removed = wanted - stored, stored - wanted
 
     new_visits = {digest: visit for digest, visit in visits.items() if digest in added}
-    placings = {digest: _placing(owner_id, visit) for digest, visit in list(new_visits.items())[-MOST_VISITS_TO_PLACE:]}
+    to_place = new_visits if len(new_visits) <= MOST_VISITS_TO_PLACE else {}
+    placings = {digest: _placing(owner_id, visit) for digest, visit in to_place.items()}
     if removed:
         stored_visits.filter(digest__in=removed).delete()
         stored_trips.filter(digest__in=removed).delete()
