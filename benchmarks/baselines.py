@@ -6,7 +6,6 @@ import subprocess
 from collections.abc import Iterator
 from contextlib import contextmanager
 
-from django.conf import settings
 from django.db import connection
 
 from benchmarks.timing import seconds_of, wait_until
@@ -54,12 +53,9 @@ def copy_in_s(points: Points) -> float:
         return seconds_of(copy)
 
 
-def copy_out_s(owner_id: int) -> float:
+def copy_out_s(database_url: str, owner_id: int) -> float:
     """Through psql, since Python would be the slower end."""
-    database = settings.DATABASES["default"]
-    where = [f"--{option}={database[key]}" for option, key in (("username", "USER"), ("dbname", "NAME"))]
-    host = database["HOST"] or database["OPTIONS"]["host"]
-    command = ["psql", "--no-psqlrc", f"--host={host}", *where, "--command", CSV_OF_POINTS % owner_id]
+    command = ["psql", "--no-psqlrc", "--command", CSV_OF_POINTS % owner_id, database_url]
     return seconds_of(lambda: subprocess.run(command, stdout=subprocess.DEVNULL, check=True))
 
 

@@ -16,6 +16,7 @@ from benchmarks.loading import Loaded, load
 from benchmarks.scale import Scale
 from drill.server import Server, running
 from ingest.columns import Points
+from launcher import postgres
 from launcher.address import Address
 from launcher.folders import APP_DIR
 from simulation import MIXED, Town, write_records
@@ -63,6 +64,10 @@ class Bench(ExitStack):
         for account in others:
             account.wait_for_analysis()
         return address
+
+    @property
+    def database_url(self) -> str:
+        return postgres.url(self.server.data.cluster)
 
     def account(self) -> Account:
         return Account(self.address, f"person-{next(self._numbers)}")

@@ -1,5 +1,5 @@
 from collections.abc import Callable, Sequence
-from time import perf_counter, sleep
+from time import perf_counter, process_time, sleep
 
 import numpy as np
 
@@ -10,6 +10,13 @@ def seconds_of(run: Callable[..., object], *arguments: object) -> float:
     started_s = perf_counter()
     run(*arguments)
     return perf_counter() - started_s
+
+
+def cpu_seconds_of(run: Callable[..., object], *arguments: object) -> float:
+    """For work that stays in this process and waits for nothing."""
+    started_s = process_time()
+    run(*arguments)
+    return process_time() - started_s
 
 
 def wait_until(condition: Callable[[], object], every_s: float = 0.1) -> None:

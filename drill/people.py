@@ -14,7 +14,7 @@ import urllib3
 from drill import Failure, wait_until
 from drill.server import Server
 from ingest.columns import Points
-from simulation.files import iso_times
+from simulation.files import overland_body
 
 POINTS_PER_POST = 5
 HTTP = urllib3.PoolManager(retries=False, timeout=60, maxsize=4)
@@ -54,17 +54,7 @@ class Account:
         return seen
 
     def post(self, points: Points) -> urllib3.BaseHTTPResponse:
-        """Send points as Overland does."""
-        columns = (iso_times(points.time_ms), points.lon_deg, points.lat_deg, points.accuracy_m)
-        locations = [
-            {
-                "type": "Feature",
-                "geometry": {"type": "Point", "coordinates": [lon, lat]},
-                "properties": {"timestamp": moment, "horizontal_accuracy": accuracy_m},
-            }
-            for moment, lon, lat, accuracy_m in zip(*(column.tolist() for column in columns), strict=True)
-        ]
-        return self.request("POST", "/ingest/overland", self.phone_token, json={"locations": locations})
+        return self.request("POST", "/ingest/overland", self.phone_token, body=overland_body(points))
 
     def stored_times_ms(self) -> list[int]:
         rows = self.server.query(

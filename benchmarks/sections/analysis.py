@@ -13,20 +13,21 @@ from analysis.core.timeline import build_timeline
 from analysis.geodata.world import offline_world
 from benchmarks.histories import SHAPES
 from benchmarks.tables import JUDGED, Table, at_least, at_most, count, duration, rate
-from benchmarks.timing import seconds_of
+from benchmarks.timing import cpu_seconds_of
 from ingest.columns import Points
 
 if TYPE_CHECKING:  # The process that measures memory loads this module, and no Django.
     from benchmarks.bench import Bench
 
 TRIES = 3
+LONG_RUN_S = 10  # A second try would change little.
 
 
 def measure(bench: "Bench") -> Iterator[Table]:
     small, middle, large = bench.scale.sizes
     rows = []
     for shape in SHAPES:
-        took_s = {size: best_s(bench.points(shape, size)) for size in bench.scale.sizes}
+        took_s = {size: _best_s(bench.points(shape, size)) for size in bench.scale.sizes}
         peer_s = _trackintel_s(bench.points(shape, middle))
         speeds = f"{rate(middle, took_s[middle])} against {rate(middle, peer_s)}"
         rows.append(
@@ -38,14 +39,12 @@ def measure(bench: "Bench") -> Iterator[Table]:
             rows.append([what, times, *at_most(12, took_s[more] / took_s[fewer], "×")])
         peak_mb = _peak_mb(bench.points(shape, large), bench.folder / "points.pickle")
         rows.append([f"{shape}, {count(large)}, peak memory", "the whole process", *at_most(1000, peak_mb, " MB")])
-    note = (
-        f"The best of {TRIES} runs. trackintel only finds stay points, with its defaults, and is handed its own frame."
-    )
+    note = f"Processor time, the best of {TRIES} runs. trackintel only finds stay points, in a frame made beforehand."
     yield Table("Analysis from arrays", ["what", "", *JUDGED], rows, note)
 
 
-def best_s(points: Points) -> float:
-    return min(seconds_of(_analyse, points) for _ in range(TRIES))
+def _best_s(points: Points) -> float:
+    return min(cpu_seconds_of(_analyse, points) for _ in range(TRIES))
 
 
 def _analyse(points: Points) -> None:
@@ -62,7 +61,10 @@ def _trackintel_s(points: Points) -> float:
         geometry=geopandas.points_from_xy(points.lon_deg, points.lat_deg),
         crs="EPSG:4326",
     )
-    return min(seconds_of(frame.generate_staypoints) for _ in range(TRIES))
+    first_s = cpu_seconds_of(frame.generate_staypoints)
+    if first_s > LONG_RUN_S:
+        return first_s
+    return min(first_s, *(cpu_seconds_of(frame.generate_staypoints) for _ in range(TRIES - 1)))
 
 
 def _peak_mb(points: Points, file: Path) -> float:

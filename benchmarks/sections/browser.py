@@ -58,6 +58,7 @@ def _visit(browser: Browser, url: str, path: str, history: Loaded) -> tuple[floa
         context.add_init_script(WATCH_LONG_TASKS)
         page = context.new_page()
         response = page.goto(url + path, wait_until="networkidle")
+        page.wait_for_selector("#map:not([aria-busy=true])")
         if not (response and response.ok and page.locator("#map canvas").count()):
             raise AssertionError(f"{path} drew no map.")
         return page.evaluate(SECONDS_AND_BYTES)

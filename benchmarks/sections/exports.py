@@ -24,7 +24,7 @@ def measure(bench: Bench) -> Iterator[Table]:
         took_s, size_bytes, _ = _download(bench, history, name)
         rows.append([f"{name}, {count(history.size)}", f"{number(size_bytes / 1e6)} MB", duration(took_s), *UNJUDGED])
 
-    bare_s = copy_out_s(large.account.person.pk)
+    bare_s = copy_out_s(bench.database_url, large.account.person.pk)
     took_s, _, growth_mb = _download(bench, large, "points.csv")
     speeds = f"{rate(large.size, took_s)} against {rate(large.size, bare_s)}"
     rows += [

@@ -10,7 +10,6 @@ from benchmarks.bench import Bench
 from benchmarks.tables import JUDGED, Table, at_least, count
 from benchmarks.timing import seconds_of
 from ingest.columns import Points
-from launcher import postgres
 from simulation.files import overland_body
 
 BATCH_POINTS = 200
@@ -40,7 +39,7 @@ def measure(bench: Bench) -> Iterator[Table]:
 def _round(bench: Bench, phones: int) -> tuple[float, float, float]:
     accounts, posts = [bench.account() for _ in range(phones)], bench.scale.posts
     points = bench.fresh_points(posts * (1 + BATCH_ROUND_FACTOR))
-    with bare_server(postgres.url(bench.server.data.cluster)) as address:
+    with bare_server(bench.database_url) as address:
         bare = points_per_s([Connection(address, {}) for _ in accounts], points[:posts], 1)
     single = points_per_s([account.phone for account in accounts], points[:posts], 1)
     batched = points_per_s([account.phone for account in accounts], points[posts:], BATCH_POINTS)

@@ -6,7 +6,7 @@ from pathlib import Path
 
 from benchmarks.bench import SHARED, Bench
 from benchmarks.tables import Table, number, rate
-from benchmarks.timing import seconds_of
+from benchmarks.timing import cpu_seconds_of
 from ingest.formats import read_file
 from ingest.formats.errors import UnreadableFile
 from simulation import write_csv, write_gpx, write_records
@@ -30,7 +30,7 @@ def measure(bench: Bench) -> Iterator[Table]:
 
 
 def _row(name: str, file: Path) -> list[str]:
-    items, took_s = _items_in(file), min(seconds_of(_items_in, file) for _ in range(TRIES))
+    items, took_s = _items_in(file), min(cpu_seconds_of(_items_in, file) for _ in range(TRIES))
     return [name, f"{items:,}", rate(items, took_s), f"{number(file.stat().st_size / 1e6 / took_s)} MB/s"]
 
 
