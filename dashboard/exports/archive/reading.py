@@ -120,10 +120,9 @@ def _corrections(archive: zipfile.ZipFile) -> list[Correction]:
             raise UnreadableFile(Cause.TOO_LARGE, _("The archive holds more than %d corrections.") % MAX_CORRECTIONS)
         if record.created_at > timezone.now() + CLOCK_SLACK:  # It would outrank every correction made until then.
             raise _invalid(where, _("This lies in the future."))
+        given = msgspec.to_builtins(record) | {"text": record.text}  # An empty one, which clears a note, is left out.
         try:
-            corrections.append(
-                Correction(created_at=record.created_at, **rules.run_validation(msgspec.to_builtins(record)))
-            )
+            corrections.append(Correction(created_at=record.created_at, **rules.run_validation(given)))
         except ValidationError as error:
             raise _invalid(where, json.dumps(error.detail, ensure_ascii=False)) from None
     return corrections

@@ -1,6 +1,6 @@
 """The archive's members, and what their records may hold. Decoding into these types is what validates an upload."""
 
-from datetime import UTC, datetime
+from datetime import datetime
 from typing import Annotated, Literal
 
 from msgspec import Meta, Struct
@@ -9,6 +9,7 @@ from accounts.devices import MAX_PHONES
 from accounts.models import Person
 from analysis.core.corrections import Edit
 from analysis.core.items import Mode
+from analysis.corrections.serializers import EARLIEST, LATEST
 from ingest.formats.limits import MAX_DEVICES, MAX_TEXT_LENGTH
 
 VERSION = 1  # Raise it when an older release would restore an archive wrongly, and keep reading the older ones.
@@ -18,7 +19,6 @@ REPORTS = "reports.jsonl"
 CORRECTIONS = "corrections.jsonl"
 
 MAX_PAUSES = 10_000
-EARLIEST, LATEST = datetime(1900, 1, 1, tzinfo=UTC), datetime(2200, 1, 1, tzinfo=UTC)
 
 Moment = Annotated[datetime, Meta(tz=True)]
 Latitude = Annotated[float, Meta(ge=-90, le=90)]

@@ -2,9 +2,11 @@ import io
 import json
 import zipfile
 from contextlib import suppress
+from datetime import timedelta
 from pathlib import Path
 
 import pytest
+from django.contrib.gis.geos import Point
 from django.utils import timezone
 from hypothesis import HealthCheck, given, settings
 from hypothesis import strategies as st
@@ -12,6 +14,7 @@ from hypothesis import strategies as st
 from accounts.credentials import create_api_token
 from accounts.devices import paused_since, set_paused
 from accounts.models import Device, Pause, Person
+from analysis.corrections.serializers import SHAPES
 from analysis.models import Correction, Place, Visit
 from dashboard.exports.archive import read_archive
 from ingest.formats.errors import UnreadableFile
@@ -176,3 +179,16 @@ def test_damage_gives_the_same_points_or_a_clear_error(ada, offset, flipped):
     with suppress(UnreadableFile):
         points = sum(len(batch.points) for batch in read_archive(io.BytesIO(damaged), ada.pk))
         assert points == members_of(VERSION_1)["points.csv"].count(b"\n") - 1
+
+
+@pytest.mark.parametrize("edit", list(SHAPES))
+def test_every_kind_of_correction_restores_even_with_its_text_cleared(ada, bo, client_for, edit):
+    start, spot = timezone.now() - timedelta(days=1), Point(9.52, 47.14, srid=4326)
+    values = dict.fromkeys(("start", "new_start"), start) | dict.fromkeys(("end", "new_end"), timezone.now())
+    values |= {"at": spot, "to": spot, "text": "run" if edit in ("set_mode", "rename_place") else ""}
+    Correction.objects.create(owner=ada, edit=edit, **{name: values[name] for name in SHAPES[edit].needs})
+
+    row = run_import(bo, fetch(client_for(ada), "archive.zip"))
+
+    assert row.state == "done", row.message
+    assert facts(bo)["corrections"] == facts(ada)["corrections"]
