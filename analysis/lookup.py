@@ -1,8 +1,16 @@
-"""A place's key names a moment spent there. It holds no position, and still leads there after any rebuild."""
+"""Finding stored results by what outlasts a rebuild: a time or a position.
+
+A place's key names a moment spent there. It holds no position, and still leads there after any rebuild.
+"""
 
 import re
+from datetime import datetime
+
+from django.contrib.gis.db.models.functions import Distance
+from django.contrib.gis.geos import Point
 
 from accounts.models import Person
+from analysis.core.grouping import ANCHOR_WITHIN_M
 from analysis.models import Place, Visit
 from ingest.times import EARLIEST_MS, LATEST_MS, MINUTE_MS, from_ms
 
@@ -19,6 +27,16 @@ def place_by_key(owner: Person, key: str) -> Place | None:
         return None
     if place := Place.objects.filter(owner=owner, key=key).first():
         return place
-    moment = from_ms(int(parts[1], 16))
-    visit = Visit.objects.filter(owner=owner, start__lte=moment).order_by("-start").select_related("place").first()
-    return visit.place if visit and visit.end >= moment else None
+    visit = visit_at(owner.pk, from_ms(int(parts[1], 16)))
+    return visit.place if visit else None
+
+
+def place_at(owner_id: int, spot: Point) -> Place | None:
+    """The place that a correction made at this spot is about."""
+    near = Place.objects.filter(owner_id=owner_id, position__dwithin=(spot, ANCHOR_WITHIN_M))
+    return near.order_by(Distance("position", spot)).first()
+
+
+def visit_at(owner_id: int, moment: datetime) -> Visit | None:
+    visit = Visit.objects.filter(owner_id=owner_id, start__lte=moment).order_by("-start").first()
+    return visit if visit and visit.end >= moment else None

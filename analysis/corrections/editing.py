@@ -4,17 +4,16 @@ from collections.abc import Callable
 from datetime import datetime, timedelta
 from time import monotonic, sleep
 
-from django.contrib.gis.db.models.functions import Distance
 from django.contrib.gis.geos import Point
 from django.db import transaction
-from django.db.models import F
+from django.db.models import F, Q
 from django.utils import timezone
 from django.utils.translation import gettext as _
 from rest_framework.exceptions import ValidationError
 
 from analysis.core.corrections import PLACE_EDITS, TIMELINE_EDITS, Edit
-from analysis.core.grouping import ANCHOR_WITHIN_M
 from analysis.locking import lock
+from analysis.lookup import place_at
 from analysis.models import Correction, Place, Progress, Visit
 from config.celery import wake
 from ingest.changes import record_change, record_changes
@@ -42,7 +41,9 @@ def undo(correction: Correction) -> None:
     def delete() -> None:
         if correction.edit == Edit.MOVE_PLACE:
             # Later corrections found the place where this one had put it.
-            later = Correction.objects.filter(owner_id=correction.owner_id, edit__in=PLACE_EDITS, pk__gt=correction.pk)
+            made_at = correction.created_at
+            is_later = Q(created_at__gt=made_at) | Q(created_at=made_at, pk__gt=correction.pk)
+            later = Correction.objects.filter(is_later, owner_id=correction.owner_id, edit__in=PLACE_EDITS)
             for field in ("at", "to"):
                 later.filter(**{f"{field}__equals": correction.to}).update(**{field: correction.at})
         correction.delete()
@@ -103,7 +104,7 @@ def _recompute(correction: Correction, store: Callable[[], object]) -> None:
 
 def _edit_stored_place(correction: Correction) -> None:
     """Show the edit at once, at a cost that does not grow with the history. Finding places again gives the same."""
-    place = _place_at(correction.owner_id, correction.at, "at")
+    place = _required_place(correction.owner_id, correction.at, "at")
     row = Place.objects.filter(pk=place.pk)
     match correction.edit:
         case Edit.RENAME_PLACE:
@@ -115,16 +116,15 @@ def _edit_stored_place(correction: Correction) -> None:
         case Edit.MOVE_PLACE if correction.to:
             row.update(lat=correction.to.y, lon=correction.to.x)
         case Edit.MERGE_PLACES:
-            target = _place_at(correction.owner_id, correction.to, "to")
+            target = _required_place(correction.owner_id, correction.to, "to")
             if target == place:
                 raise ValidationError({"to": _("A place cannot be merged with itself.")})
             Visit.objects.filter(place=place).update(place=target)
             row.delete()
 
 
-def _place_at(owner_id: int, spot: Point | None, field: str) -> Place:
-    near = Place.objects.filter(owner_id=owner_id, position__dwithin=(spot, ANCHOR_WITHIN_M))
-    place = near.order_by(Distance("position", spot)).first()
+def _required_place(owner_id: int, spot: Point | None, field: str) -> Place:
+    place = None if spot is None else place_at(owner_id, spot)
     if place is None:
         raise ValidationError({field: _("You have no place there.")})
     return place

@@ -14,11 +14,11 @@ from accounts.models import Person
 from analysis.core.corrections import PLACE_EDITS, TIMELINE_EDITS, Edit
 from analysis.corrections import editing
 from analysis.corrections.serializers import CorrectionSerializer
+from analysis.lookup import place_at
 from analysis.models import Correction
 from dashboard.day.entries import anchor_of
 from dashboard.frame.ranges import DateRange
 from dashboard.frame.zones import local
-from dashboard.home.periods import place_at
 
 PER_PAGE = 30
 
@@ -44,7 +44,7 @@ def _row(person: Person, correction: Correction) -> dict[str, Any]:
     if correction.edit in TIMELINE_EDITS and (moment := correction.new_start or correction.start):
         return row | {"icon": "calendar-days", "moment": local(person, moment), "anchor": anchor_of(moment)}
     spot = correction.to or correction.at
-    row["place"] = place_at(person, spot) if spot else None
+    row["place"] = place_at(person.pk, spot) if spot else None
     if correction.edit in PLACE_EDITS:
         return row | {"icon": "map-pin"}
     dates = DateRange(*(local(person, end).date() if end else None for end in (correction.start, correction.end)))

@@ -3,13 +3,10 @@
 from datetime import datetime
 from typing import TypedDict
 
-from django.contrib.gis.db.models.functions import Distance
-from django.contrib.gis.geos import Point
-
 from accounts.models import Person
-from analysis.core.grouping import ANCHOR_WITHIN_M
 from analysis.core.place_items import Finding, Role
-from analysis.models import Period, Place, Progress
+from analysis.lookup import place_at
+from analysis.models import Period, Progress
 from dashboard.frame.zones import local
 
 PeriodView = TypedDict(
@@ -46,13 +43,8 @@ def home_and_work(person: Person) -> HomeAndWork:
     }
 
 
-def place_at(person: Person, spot: Point) -> Place | None:
-    near = Place.objects.filter(owner=person, position__dwithin=(spot, ANCHOR_WITHIN_M))
-    return near.order_by(Distance("position", spot)).first()
-
-
 def _view(person: Person, period: Period) -> PeriodView:
-    place = place_at(person, period.position)
+    place = place_at(person.pk, period.position)
     return {
         "lat": period.lat,
         "lon": period.lon,

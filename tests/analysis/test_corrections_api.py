@@ -95,6 +95,18 @@ def test_undoing_a_move_keeps_the_name_given_after_it(api, ada):
     assert at(Place.objects.get(name="Blue Cup")) == at(cafe)
 
 
+def test_undoing_a_move_leaves_alone_an_earlier_name_that_an_archive_brought_since(api, ada):
+    cafe = plain_places()[0]
+    move = correct(api, "move_place", at=at(cafe), to={"lat": cafe.lat + 0.003, "lon": cafe.lon})
+    moved = Correction.objects.get()
+    earlier = moved.created_at - timedelta(days=1)
+    Correction.objects.create(owner=ada, edit="rename_place", at=moved.to, text="Next door", created_at=earlier)
+
+    api.delete(move)
+
+    assert Correction.objects.get().at == moved.to
+
+
 def test_a_places_url_survives_older_history_and_means_nothing_to_a_stranger(ada, stranger):
     _, points = simulated(12)
     send(ada, points[len(points) // 2 :])
