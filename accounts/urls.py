@@ -13,7 +13,6 @@ urlpatterns = [
     path("accounts/two-factor/", include("allauth.mfa.urls")),
     path("accounts/provider/", include("allauth.socialaccount.urls")),
     path("consent/", own.consent, name="consent"),
-    path("start/", own.start, name="start"),
     path("settings/", own.preferences, name="settings"),
     path("settings/logins/", own.logins, name="logins"),
     path("settings/tokens/", own.tokens, name="tokens"),

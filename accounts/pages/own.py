@@ -29,14 +29,9 @@ def consent(request: HttpRequest) -> HttpResponse:
         return render(request, "accounts/consent.html", {"has_points": has_points})
     set_consent(person, request.POST.get("history") == "on")
     if person.has_opted_in and not has_points:
-        return redirect("start")
+        return redirect("map")
     messages.success(request, _("Location history is on.") if person.has_opted_in else _("Nothing more is stored."))
     return redirect("consent")
-
-
-@require_safe
-def start(request: HttpRequest) -> HttpResponse:
-    return render(request, "accounts/start.html") if person_of(request).has_opted_in else redirect("consent")
 
 
 @require_safe

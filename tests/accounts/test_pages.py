@@ -35,7 +35,6 @@ def test_the_first_admin_is_led_from_the_setup_link_to_a_first_import(page_for, 
 
     expect(page.get_by_role("link", name="Import a file")).to_have_attribute("href", reverse("imports"))
     expect(page.get_by_role("link", name="Connect a phone")).to_have_attribute("href", reverse("devices"))
-    check_page(page, "start")
 
 
 @at_both_sizes
