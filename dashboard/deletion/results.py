@@ -22,7 +22,6 @@ def places_left_without_visits(selection: Selection) -> QuerySet[models.Place]:
 
 def drop_derived(selection: Selection) -> None:
     """Needs the analysis lock."""
-    start, end = selection.span
     if selection.is_everything:
         drop_results(selection.owner_id)
     else:
@@ -30,7 +29,7 @@ def drop_derived(selection: Selection) -> None:
         _drop_commutes(selection)
         start, end = _drop_timeline(selection)
         _drop_periods(selection)
-    timeline_changed.send(None, owner_id=selection.owner_id, start=start, end=end)
+        timeline_changed.send(None, owner_id=selection.owner_id, start=start, end=end)
     request_history(selection.owner_id, awaited=False)
 
 

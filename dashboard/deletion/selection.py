@@ -58,6 +58,11 @@ class Selection:
     def of_device(self, rows: QuerySet[Any]) -> QuerySet[Any]:
         return rows if self.device_id is None else rows.filter(device_id=self.device_id)
 
+    def spared_points(self) -> QuerySet[Any]:
+        if self.device_id is None:
+            return self.own(Point).exclude(time__gte=self.span[0], time__lt=self.span[1])
+        return self.own(Point).exclude(device_id=self.device_id)
+
     def overlapping(self, model: type[Model]) -> QuerySet[Any]:
         """The visits, trips or commutes that reach into the span."""
         return self.own(model).filter(start__lt=self.span[1], end__gte=self.span[0])

@@ -7,14 +7,15 @@ from datetime import datetime, timedelta
 
 from django.contrib.gis.geos import Point as Position
 from django.contrib.gis.measure import Distance
-from django.db.models import Q
+from django.db.models import Max, Min, Q
 
 from analysis.core.corrections import PERIOD_EDITS, TIMELINE_EDITS, Edit
 from analysis.core.grouping import ANCHOR_WITHIN_M
 from analysis.corrections.editing import note_corrections, span_of
+from analysis.lookup import visit_at
 from analysis.models import Correction, Place, Visit
 from dashboard.deletion.selection import Selection
-from ingest.models import PlaceReport, Point
+from ingest.models import ChangedSpan, PlaceReport, Point
 from ingest.times import EARLIEST_MS, LATEST_MS, from_ms
 
 WITNESS_WITHIN = Distance(m=500)  # Wide enough for a point from a cell tower.
@@ -65,8 +66,8 @@ def _is_about_what_goes(selection: Selection, correction: Correction) -> bool:
 
 
 def _spot_at(selection: Selection, moment: datetime) -> Position | None:
-    visit = selection.own(Visit).filter(start__lte=moment).order_by("-start").first()
-    return visit.position if visit and visit.end >= moment else None
+    visit = visit_at(selection.owner_id, moment)
+    return visit.position if visit else None
 
 
 def _is_forgotten(selection: Selection, spot: Position) -> bool:
@@ -78,9 +79,17 @@ def _is_forgotten(selection: Selection, spot: Position) -> bool:
     if selection.device_id is None and visits.filter(Q(start__lt=start) | Q(end__gt=end)).exists():
         return False
     stays = visits.order_by("-start").values_list("start", "end", "lon", "lat")
-    return bool(stays) and all(
-        _goes_whole(selection, start, end, Position(lon, lat, srid=4326)) for start, end, lon, lat in stays
-    )
+    going = (_goes_whole(selection, start, end, Position(lon, lat, srid=4326)) for start, end, lon, lat in stays)
+    return bool(stays) and all(going) and not _awaits_analysis(selection, spot)
+
+
+def _awaits_analysis(selection: Selection, spot: Position) -> bool:
+    """Points that stay lie there, and may yet make a visit: during a rebuild, the stored visits are not all."""
+    pending = selection.own(ChangedSpan).aggregate(first=Min("start"), last=Max("end"))
+    if pending["first"] is None:
+        return False
+    points = selection.spared_points().filter(time__range=(pending["first"], pending["last"]))
+    return points.filter(position__distance_lte=(spot, Distance(m=ANCHOR_WITHIN_M))).exists()
 
 
 def _goes_whole(selection: Selection, start: datetime, end: datetime, spot: Position | None) -> bool:

@@ -11,7 +11,7 @@ from ingest.batch import Batch
 from ingest.columns import Points
 from ingest.models import Import, PlaceReport, VisitReport
 from ingest.reports import ReportedPlace, ReportedVisit
-from ingest.times import from_ms, to_ms
+from ingest.times import DAY_MS, from_ms, to_ms
 from ingest.writer import write_batch
 from tests.analysis.stored import results, send, simulated
 from tests.dashboard.deletion.conftest import CLINIC_LAT, HOME_LAT, LON
@@ -65,6 +65,18 @@ def test_a_day_goes_with_all_that_tells_of_it_even_with_no_worker(clinic_day, ad
     workers.start()
     assert list(models.Place.objects.values_list("name", flat=True)) == ["Nest"]
     assert_as_if_rebuilt(ada)
+
+
+@pytest.mark.parametrize("what", ["range", "device"])
+def test_a_name_stays_if_the_visits_that_keep_it_are_still_to_be_worked_out(clinic_day, ada, delete, workers, what):
+    workers.stop()
+    add_reporting_phone(ada, "Old phone", Points.of(clinic_day.time_ms[:30] - 7 * DAY_MS, CLINIC_LAT, LON))
+
+    delete(**THE_FOURTH if what == "range" else {"what": "device", "device": clinic_day.phone.pk})
+    workers.start()
+
+    assert models.Place.objects.filter(name="Clinic").exists()
+    assert "Results" not in texts()
 
 
 def test_deleting_days_in_the_middle_spares_the_rest_and_ends_as_a_rebuild_would(
