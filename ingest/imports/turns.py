@@ -8,6 +8,7 @@ from collections.abc import Generator, Iterator
 from contextlib import ExitStack, closing
 from datetime import timedelta
 
+from django.db import InterfaceError, OperationalError
 from django.db.models import Min
 from django.utils import timezone
 
@@ -22,19 +23,25 @@ IMPORT_LOCKS = 0x696D706F  # Sets these apart from other advisory locks on the s
 
 
 def run_waiting_imports() -> None:
-    """Work until no import is left that another worker does not have."""
+    """Work until no import is left that another worker does not have.
+
+    A fault in one person's import is raised only at the end, or it would send the others back to their start.
+    """
     turns: dict[int, Iterator[None]] = {}
+    faults: dict[int, Exception] = {}
     with ExitStack() as stack:
         while True:
             for owner_id in _waiting_owners(is_busy=bool(turns)):
-                if owner_id not in turns and len(turns) < MAX_PEOPLE_AT_ONCE:
+                if owner_id not in turns | faults and len(turns) < MAX_PEOPLE_AT_ONCE:
                     turn = stack.enter_context(closing(work_for(owner_id)))
-                    if _advance(turn):
+                    if _advance(owner_id, turn, faults):
                         turns[owner_id] = turn
                         break
             if not turns:
-                return
-            turns = {owner_id: turn for owner_id, turn in turns.items() if _advance(turn)}
+                break
+            turns = {owner_id: turn for owner_id, turn in turns.items() if _advance(owner_id, turn, faults)}
+    if faults:
+        raise next(iter(faults.values()))
 
 
 def work_for(owner_id: int) -> Generator[None]:
@@ -50,8 +57,15 @@ def work_for(owner_id: int) -> Generator[None]:
             yield
 
 
-def _advance(turn: Iterator[None]) -> bool:
-    return next(turn, "ended") is None
+def _advance(owner_id: int, turn: Iterator[None], faults: dict[int, Exception]) -> bool:
+    """Take one step, and tell whether there are more."""
+    try:
+        return next(turn, "ended") is None
+    except (OperationalError, InterfaceError):
+        raise  # Everyone's lock may have gone with the connection.
+    except Exception as fault:
+        faults[owner_id] = fault
+        return False
 
 
 def _waiting_owners(is_busy: bool) -> list[int]:

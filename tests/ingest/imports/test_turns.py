@@ -106,6 +106,21 @@ def test_an_outage_is_waited_out_but_not_for_ever(ada, monkeypatch):
     assert (row.state, row.added, row.cause) == ("done", 2, "")
 
 
+def test_a_file_that_cannot_be_read_does_not_interrupt_someone_elses_import(ada, bo, monkeypatch):
+    def read_file(stream, name, zone, read=storing.read_file):
+        return (reader_that_raises(PermissionError()) if name == "closed.csv" else read)(stream, name, zone)
+
+    monkeypatch.setattr(turns, "LEFT_FOR_IDLE_WORKERS", timedelta(0))
+    monkeypatch.setattr(storing, "read_file", read_file)
+    queue_import(ada, csv_of(MANY), "large.csv")
+    queue_import(bo, csv_of([1]), "closed.csv")
+
+    with pytest.raises(PermissionError):
+        run_waiting_imports()
+
+    assert dict(Import.objects.values_list("file_name", "state")) == {"large.csv": "done", "closed.csv": "running"}
+
+
 def test_a_lost_file_fails_its_import(ada):
     row = queue_import(ada, csv_of([1]))
     default_storage.delete(row.upload.name)
