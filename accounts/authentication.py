@@ -1,9 +1,13 @@
+from copy import copy
 from datetime import timedelta
 
+from django.http import QueryDict
 from django.utils import timezone
 from django.utils.translation import gettext as _
-from rest_framework.authentication import TokenAuthentication
+from drf_spectacular.authentication import SessionScheme
+from rest_framework.authentication import SessionAuthentication, TokenAuthentication
 from rest_framework.exceptions import AuthenticationFailed
+from rest_framework.request import Request
 
 from accounts.models import ApiToken, Person
 from accounts.tokens import digest_of
@@ -22,3 +26,15 @@ class ApiTokenAuthentication(TokenAuthentication):
         if token.last_used_at is None or now - token.last_used_at > LAST_USE_PRECISION:
             ApiToken.objects.filter(pk=token.pk).update(last_used_at=now)
         return token.owner, token
+
+
+class BrowserAuthentication(SessionAuthentication):
+    def enforce_csrf(self, request: Request) -> None:
+        """Only the header counts. Looking in the form would take in a whole upload before anything could refuse it."""
+        without_form = copy(request._request)
+        without_form.POST = QueryDict()
+        super().enforce_csrf(without_form)  # type: ignore[arg-type]
+
+
+class BrowserScheme(SessionScheme):
+    target_class = BrowserAuthentication

@@ -5,10 +5,14 @@ from allauth.usersessions.models import UserSession
 from django.contrib.auth import SESSION_KEY
 from django.contrib.sessions.models import Session
 from django.utils.crypto import get_random_string
+from django.utils.translation import gettext as _
+from rest_framework.exceptions import ValidationError
 
 from accounts.models import ApiToken, Person
 from accounts.security_log import Kind, record
 from accounts.tokens import digest_of, new_token
+
+MAX_API_TOKENS = 100
 
 
 def new_password() -> str:
@@ -17,6 +21,8 @@ def new_password() -> str:
 
 
 def create_api_token(person: Person, name: str) -> tuple[ApiToken, str]:
+    if ApiToken.objects.filter(owner=person).count() >= MAX_API_TOKENS:
+        raise ValidationError(_("An account can have %d API tokens. Revoke one first.") % MAX_API_TOKENS)
     secret = new_token()
     token = ApiToken.objects.create(owner=person, name=name, digest=digest_of(secret))
     record(person, Kind.TOKEN_CREATED)

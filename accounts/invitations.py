@@ -29,6 +29,11 @@ def invite(invited_by: Person | None, *, note: str = "", is_admin: bool = False)
     return invitation, reverse("join", query={"key": key})
 
 
+def link_for_others(request: HttpRequest, path: str) -> str:
+    """At the public address: whoever invites may be using one that works only on the server itself."""
+    return settings.PUBLIC_URL + path if settings.PUBLIC_URL else request.build_absolute_uri(path)
+
+
 def setup_link() -> str | None:
     """A link that creates the first admin, unless there is one."""
     if Person.objects.filter(is_staff=True).exists():

@@ -2,8 +2,9 @@ import ipaddress
 from collections.abc import Callable
 
 from django.conf import settings
-from django.http import HttpRequest, HttpResponse, HttpResponseBadRequest
+from django.http import HttpRequest, HttpResponse, HttpResponseBadRequest, HttpResponsePermanentRedirect
 from django.http.request import split_domain_port, validate_host
+from django.middleware.common import CommonMiddleware
 from django.template.response import SimpleTemplateResponse
 from django.urls import resolve
 from django.utils.translation import gettext as _
@@ -47,6 +48,15 @@ class KnownHostMiddleware(Middleware):
             # A proxy that does not name the scheme would otherwise be redirected to itself for ever.
             request.META.setdefault("HTTP_X_FORWARDED_PROTO", "https")
         return self.get_response(request)
+
+
+class FinalSlashMiddleware(CommonMiddleware):
+    """After Django's 301 a client repeats a POST or a DELETE as a GET, which succeeds and does nothing."""
+
+    class RepeatRequest(HttpResponsePermanentRedirect):
+        status_code = 308
+
+    response_redirect_class = RepeatRequest
 
 
 class PrivateByDefaultMiddleware(Middleware):

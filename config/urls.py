@@ -14,4 +14,6 @@ urlpatterns = [
     )
 ]
 
+handler400 = "operations.errors.bad_request"
+handler404 = "operations.errors.not_found"
 handler500 = "operations.errors.server_error"

@@ -1,23 +1,44 @@
-"""The answer to an uncaught exception: 503 where trying again will help, and JSON for a program."""
+"""The answers to uncaught exceptions: a page for a person, JSON for a program, 503 where trying again will help."""
 
 import errno
 import sys
 
+from django.conf import settings
+from django.core.exceptions import RequestDataTooBig
 from django.db import InterfaceError, OperationalError
 from django.http import HttpRequest, HttpResponse, JsonResponse
 from django.template.loader import render_to_string
 from django.utils.translation import gettext as _
+from django.views import defaults
 from psycopg.errors import DiskFull
 from redis import RedisError
 from requests import RequestException  # allauth calls a sign-in provider with it.
 
+from accounts.middleware import MACHINE_PATHS
+
 RETRY_AFTER_S = 30
+FOR_PROGRAMS = ("/api/v1/", *MACHINE_PATHS)
+
+
+def bad_request(request: HttpRequest, exception: Exception) -> HttpResponse:
+    if isinstance(exception, RequestDataTooBig):
+        megabytes = settings.DATA_UPLOAD_MAX_MEMORY_SIZE / 10**6
+        return JsonResponse({"detail": _("Only an upload can be larger than %g MB.") % megabytes}, status=413)
+    if request.path.startswith(FOR_PROGRAMS):
+        return JsonResponse({"detail": _("The request is malformed, or has too many fields.")}, status=400)
+    return defaults.bad_request(request, exception)
+
+
+def not_found(request: HttpRequest, exception: Exception) -> HttpResponse:
+    if request.path.startswith(FOR_PROGRAMS):
+        return JsonResponse({"detail": _("There is nothing at this address.")}, status=404)
+    return defaults.page_not_found(request, exception)
 
 
 def server_error(request: HttpRequest) -> HttpResponse:
     outage = _outage(sys.exception())
     status, headers = (503, {"Retry-After": RETRY_AFTER_S}) if outage else (500, {})
-    if request.path.startswith(("/api/v1/", "/ingest/")):
+    if request.path.startswith(FOR_PROGRAMS):
         return JsonResponse(
             {"detail": outage or _("Something went wrong on the server.")}, status=status, headers=headers
         )

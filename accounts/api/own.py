@@ -7,7 +7,6 @@ from django.db.models import QuerySet
 from django.shortcuts import get_object_or_404
 from drf_spectacular.utils import extend_schema
 from rest_framework import generics, serializers, status
-from rest_framework.fields import empty
 from rest_framework.request import Request
 from rest_framework.response import Response
 from rest_framework.views import APIView
@@ -17,12 +16,9 @@ from accounts.access import owned, owned_or_404, person_of
 from accounts.consent import set_consent
 from accounts.models import ApiToken, Person, SecurityEvent
 from accounts.security_log import events_of
+from config.api.reading import ExplicitBooleanField
 
 PREFERENCES = ["distance_unit", "clock", "week_start", "base_map", "email_when_silent"]
-
-
-class ExplicitBooleanField(serializers.BooleanField):
-    default_empty_html = empty  # DRF would take a form without the field for a "no".
 
 
 class ConsentSerializer(serializers.Serializer):
@@ -32,6 +28,7 @@ class ConsentSerializer(serializers.Serializer):
 @extend_schema(tags=["account"], request=ConsentSerializer, responses=ConsentSerializer)
 class ConsentView(APIView):
     def get(self, request: Request) -> Response:
+        """Whether you have opted in."""
         return Response({"history": person_of(request).has_opted_in})
 
     def put(self, request: Request) -> Response:
@@ -85,6 +82,8 @@ class NewApiTokenSerializer(ApiTokenSerializer):
 
 @extend_schema(tags=["account"])
 class ApiTokenList(generics.ListAPIView):
+    """Your API tokens, newest first."""
+
     serializer_class = ApiTokenSerializer
 
     def get_queryset(self) -> QuerySet[ApiToken]:
@@ -102,6 +101,7 @@ class ApiTokenList(generics.ListAPIView):
 @extend_schema(tags=["account"], responses={204: None})
 class ApiTokenDetail(APIView):
     def delete(self, request: Request, pk: int) -> Response:
+        """Revoke a token."""
         credentials.revoke_api_token(owned_or_404(ApiToken, request, pk=pk))
         return Response(status=status.HTTP_204_NO_CONTENT)
 
@@ -125,6 +125,7 @@ class LoginList(APIView):
 @extend_schema(tags=["account"], responses={204: None})
 class LoginDetail(APIView):
     def delete(self, request: Request, pk: int) -> Response:
+        """Sign a browser out."""
         credentials.end_login(get_object_or_404(UserSession, user=person_of(request), pk=pk))
         return Response(status=status.HTTP_204_NO_CONTENT)
 

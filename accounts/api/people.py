@@ -1,6 +1,5 @@
 """The admins' API of people and invitations."""
 
-from django.conf import settings
 from django.db.models import QuerySet
 from django.utils.translation import gettext as _
 from drf_spectacular.utils import OpenApiParameter, extend_schema
@@ -12,7 +11,7 @@ from rest_framework.response import Response
 from accounts.access import admin_of
 from accounts.administration import change_account, everyone
 from accounts.deletion import delete_account
-from accounts.invitations import invite, open_invitations
+from accounts.invitations import invite, link_for_others, open_invitations
 from accounts.models import Invitation, Person
 
 
@@ -35,6 +34,8 @@ class PersonSerializer(serializers.ModelSerializer):
 
 @extend_schema(tags=["admin"])
 class PersonList(generics.ListAPIView):
+    """Every account, by name."""
+
     permission_classes = [IsAdminUser]
     serializer_class = PersonSerializer
     queryset = everyone()
@@ -79,6 +80,8 @@ class NewInvitationSerializer(InvitationSerializer):
 
 @extend_schema(tags=["admin"])
 class InvitationList(generics.ListAPIView):
+    """The invitations to join that are still open."""
+
     permission_classes = [IsAdminUser]
     serializer_class = InvitationSerializer
 
@@ -91,12 +94,14 @@ class InvitationList(generics.ListAPIView):
         wanted = InvitationSerializer(data=request.data)
         wanted.is_valid(raise_exception=True)
         invitation, path = invite(admin_of(request), **wanted.validated_data)
-        link = settings.PUBLIC_URL + path if settings.PUBLIC_URL else request.build_absolute_uri(path)
+        link = link_for_others(request._request, path)
         return Response({**InvitationSerializer(invitation).data, "link": link}, status.HTTP_201_CREATED)
 
 
 @extend_schema(tags=["admin"])
 class InvitationDetail(generics.DestroyAPIView):
+    """Withdraw an invitation to join."""
+
     permission_classes = [IsAdminUser]
     serializer_class = InvitationSerializer
     queryset = Invitation.objects.all()

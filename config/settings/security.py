@@ -42,6 +42,9 @@ SESSION_COOKIE_NAME = "sojourn_session"  # Cookies ignore ports, and a home serv
 SESSION_COOKIE_AGE = 30 * 24 * 3600
 SECURE_REFERRER_POLICY = "strict-origin-when-cross-origin"  # OpenStreetMap's tile servers require an origin.
 
+DATA_UPLOAD_MAX_MEMORY_SIZE = 1_000_000  # Of any body but an upload. Phones have a limit of their own.
+FILE_UPLOAD_HANDLERS = ["config.uploads.SmallFormsOnly"]
+
 METRICS_TOKEN = env.str("SOJOURN_METRICS_TOKEN", "")
 
 MIDDLEWARE = [
@@ -51,7 +54,7 @@ MIDDLEWARE = [
     "whitenoise.middleware.WhiteNoiseMiddleware",
     "django.middleware.csp.ContentSecurityPolicyMiddleware",
     "django.contrib.sessions.middleware.SessionMiddleware",
-    "django.middleware.common.CommonMiddleware",
+    "accounts.middleware.FinalSlashMiddleware",
     "django.middleware.csrf.CsrfViewMiddleware",
     "django.contrib.auth.middleware.AuthenticationMiddleware",
     "django.contrib.auth.middleware.LoginRequiredMiddleware",

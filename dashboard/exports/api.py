@@ -24,7 +24,10 @@ def _in_path(name: str, *choices: str) -> OpenApiParameter:
 
 
 def _files(*extensions: str) -> dict[tuple[int, str], OpenApiTypes]:
-    return {(200, MEDIA_TYPES[extension]): OpenApiTypes.BINARY for extension in extensions}
+    return {
+        (200, MEDIA_TYPES[extension]): OpenApiTypes.OBJECT if extension == "geojson" else OpenApiTypes.BINARY
+        for extension in extensions
+    }
 
 
 def _file_name(subject: str, dates: DateRange) -> str:

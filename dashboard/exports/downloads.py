@@ -23,11 +23,6 @@ MEDIA_TYPES = {
 
 
 class DownloadView(APIView):
-    def perform_content_negotiation(self, request: Request, force: bool = False) -> Any:
-        """The URL names the format, whatever Accept says. An error is JSON."""
-        renderer = self.get_renderers()[0]
-        return renderer, renderer.media_type
-
     def check_throttles(self, request: Request) -> None:
         require_a_turn(person_of(request).pk)
 

@@ -11,6 +11,7 @@ from rest_framework.views import APIView
 from accounts import devices
 from accounts.access import owned, owned_or_404, person_of
 from accounts.models import Device
+from config.api.reading import ExplicitBooleanField
 from ingest.protocols.address import phone_address
 from ingest.protocols.setup import app_setups
 from ingest.removal import delete_device_without_points
@@ -80,6 +81,8 @@ class DeviceList(generics.ListAPIView):
 
 @extend_schema(tags=["devices"])
 class DeviceDetail(generics.RetrieveUpdateAPIView):
+    """One device. Only its name can be changed."""
+
     serializer_class = DeviceSerializer
     http_method_names = ["get", "patch", "delete", "head", "options"]
 
@@ -111,13 +114,14 @@ class DeviceToken(APIView):
 
 
 class RecordingSerializer(serializers.Serializer):
-    paused = serializers.BooleanField()
+    paused = ExplicitBooleanField()
     paused_since = serializers.DateTimeField(read_only=True, allow_null=True)
 
 
 @extend_schema(tags=["devices"], request=RecordingSerializer, responses=RecordingSerializer)
 class Recording(APIView):
     def get(self, request: Request) -> Response:
+        """Whether recording is paused."""
         since = devices.paused_since(person_of(request))
         return Response(RecordingSerializer({"paused": since is not None, "paused_since": since}).data)
 

@@ -4,7 +4,6 @@ from django.db.models import QuerySet
 from django.utils.translation import gettext as _
 from drf_spectacular.utils import OpenApiResponse, extend_schema
 from rest_framework import generics, serializers, status
-from rest_framework.exceptions import PermissionDenied
 from rest_framework.pagination import LimitOffsetPagination
 from rest_framework.parsers import MultiPartParser
 from rest_framework.request import Request
@@ -12,8 +11,6 @@ from rest_framework.response import Response
 from rest_framework.views import APIView
 
 from accounts.access import StoresOnlyAfterOptIn, owned, owned_or_404, person_of
-from accounts.authentication import ApiTokenAuthentication
-from accounts.models import Person
 from ingest.imports import actions
 from ingest.imports.receiving import NoRoom, is_disk_full, prepare_for_upload
 from ingest.imports.zones import validate_zone
@@ -60,17 +57,6 @@ class ImportList(generics.ListAPIView):
     def get_queryset(self) -> QuerySet[Import]:
         return owned(Import, self.request).order_by("-pk")
 
-    def perform_authentication(self, request: Request) -> None:
-        # A browser's CSRF check reads the body, so what can be refused unread is refused before that.
-        if request.method == "POST":
-            by_token = ApiTokenAuthentication().authenticate(request)
-            sender = by_token[0] if by_token else request._request.user
-            if isinstance(sender, Person):
-                if not sender.has_opted_in:
-                    raise PermissionDenied(StoresOnlyAfterOptIn.message)
-                prepare_for_upload(request._request)
-        super().perform_authentication(request)
-
     def handle_exception(self, exc: Exception) -> Response:
         return super().handle_exception(NoRoom() if is_disk_full(exc) else exc)
 
@@ -84,6 +70,7 @@ class ImportList(generics.ListAPIView):
     )
     def post(self, request: Request) -> Response:
         """Upload one file, which is then imported in the background."""
+        prepare_for_upload(request._request)
         upload = UploadSerializer(data=request.data)
         upload.is_valid(raise_exception=True)
         if len(request.FILES.getlist("file")) > 1:
@@ -95,6 +82,8 @@ class ImportList(generics.ListAPIView):
 
 @extend_schema(tags=["imports"])
 class ImportDetail(generics.RetrieveAPIView):
+    """How far an import is, and what it has found."""
+
     serializer_class = ImportSerializer
 
     def get_queryset(self) -> QuerySet[Import]:

@@ -1,7 +1,6 @@
 """The street map and nearby names, for everyone who is signed in."""
 
 import gzip
-from typing import Any
 
 from django.http import HttpResponse
 from drf_spectacular.types import OpenApiTypes
@@ -38,9 +37,6 @@ class StreetMap(APIView):
 
 
 class StreetTile(APIView):
-    def perform_content_negotiation(self, request: Request, force: bool = False) -> Any:
-        return super().perform_content_negotiation(request, force=True)  # A client may accept tiles alone.
-
     @extend_schema(operation_id="street_tile", responses={(200, VECTOR_TILE): OpenApiTypes.BINARY, 204: None})
     def get(self, request: Request, pk: int, z: int, x: int, y: int) -> HttpResponse:
         """One vector tile of a region's street map, at zoom 7 to 14. 204 where there is nothing to draw."""

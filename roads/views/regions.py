@@ -17,6 +17,7 @@ from rest_framework.views import APIView
 
 from accounts.access import admin_of
 from config.celery import wake
+from ingest.imports.receiving import prepare_for_upload
 from roads import regions
 from roads.extracts import MAX_EXTRACT_BYTES, TOO_LARGE
 from roads.models import Region
@@ -36,12 +37,15 @@ def regions_page(request: HttpRequest) -> HttpResponse:
 class RegionsView(APIView):
     permission_classes = [IsAdminUser]
 
-    def initial(self, request: Request, *args: Any, **kwargs: Any) -> None:
-        # First of all, as checking the CSRF token already reads the body.
-        length = request.META.get("CONTENT_LENGTH", "")
+    def extract_sent(self, serializer_class: type[ExtractSerializer]) -> dict[str, Any]:
+        length = self.request.META.get("CONTENT_LENGTH", "")
         if length.isdecimal() and int(length) > MAX_EXTRACT_BYTES:
             raise ValidationError({"file": [TOO_LARGE]})
-        super().initial(request, *args, **kwargs)
+        if self.request.content_type.startswith("multipart/"):
+            prepare_for_upload(self.request._request)
+        serializer = serializer_class(data=self.request.data)
+        serializer.is_valid(raise_exception=True)
+        return serializer.validated_data
 
 
 class RegionList(RegionsView):
@@ -53,7 +57,7 @@ class RegionList(RegionsView):
     @extend_schema(request=NewRegionSerializer, responses={201: RegionSerializer})
     def post(self, request: Request) -> Response:
         """Add a region from an OpenStreetMap extract, given as a file or as an address."""
-        given = _validated(NewRegionSerializer(data=request.data))
+        given = self.extract_sent(NewRegionSerializer)
         name = given.get("name") or regions.name_from(
             given["file"].name if "file" in given else "", given.get("url", "")
         )
@@ -83,7 +87,7 @@ class RegionExtract(RegionsView):
         """Replace a region's extract. The old one stays in use until the new one is built."""
         region = get_object_or_404(Region, pk=pk)
         try:
-            return Response(_build(region, _validated(ExtractSerializer(data=request.data))), status.HTTP_202_ACCEPTED)
+            return Response(_build(region, self.extract_sent(ExtractSerializer)), status.HTTP_202_ACCEPTED)
         except Region.NotUpdated:  # It was removed during the upload.
             raise NotFound from None
 
@@ -92,11 +96,6 @@ class RegionExtract(RegionsView):
         """Cancel a build, or dismiss a failed one. A region that was never built is removed."""
         regions.cancel_build(get_object_or_404(Region, pk=pk))
         return Response(status=status.HTTP_204_NO_CONTENT)
-
-
-def _validated(serializer: ExtractSerializer) -> dict[str, Any]:
-    serializer.is_valid(raise_exception=True)
-    return serializer.validated_data
 
 
 def _build(region: Region, given: dict[str, Any]) -> dict[str, Any]:

@@ -1,6 +1,5 @@
 from typing import Any
 
-from django.conf import settings
 from django.db.models import QuerySet
 from django.shortcuts import get_object_or_404
 from django.urls import reverse
@@ -10,6 +9,7 @@ from rest_framework.request import Request
 from rest_framework.response import Response
 
 from accounts.access import owned, person_of
+from accounts.invitations import link_for_others
 from accounts.models import Person
 from together import links
 from together.api.sharing import ShareSerializer
@@ -91,7 +91,7 @@ class InvitationList(generics.ListAPIView):
     def post(self, request: Request) -> Response:
         """Make an invitation, which one person can accept within a week."""
         invitation, token = links.invite(person_of(request))
-        url = request.build_absolute_uri(settings.PUBLIC_URL + reverse("link-invitation", args=[token]))
+        url = link_for_others(request._request, reverse("link-invitation", args=[token]))
         return Response({**InvitationSerializer(invitation).data, "token": token, "url": url}, status.HTTP_201_CREATED)
 
 

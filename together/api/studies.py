@@ -70,16 +70,12 @@ class StudyList(generics.ListAPIView):
     def get_queryset(self) -> QuerySet[Study]:
         return owned(Study, self.request).defer("pairs").order_by("-pk")
 
-    def perform_authentication(self, request: Request) -> None:
-        if request.method == "POST":  # A browser's CSRF check reads the body, so its size is judged before that.
-            prepare_for_upload(request._request)
-            if int(request.headers["Content-Length"]) > limits.MOST_MEGABYTES * 10**6 + FORM_OVERHEAD_BYTES:
-                raise TooLarge(_("A study's file can be %(size)d MB. Zip it.") % {"size": limits.MOST_MEGABYTES})
-        super().perform_authentication(request)
-
     @extend_schema(request=NewStudySerializer, responses={201: StudySerializer})
     def post(self, request: Request) -> Response:
         """Upload a CSV with an id column. Every pair is then tested in the background."""
+        prepare_for_upload(request._request)
+        if int(request.headers["Content-Length"]) > limits.MOST_MEGABYTES * 10**6 + FORM_OVERHEAD_BYTES:
+            raise TooLarge(_("A study's file can be %(size)d MB. Zip it.") % {"size": limits.MOST_MEGABYTES})
         upload = NewStudySerializer(data=request.data)
         upload.is_valid(raise_exception=True)
         study = actions.submit(person_of(request), **upload.validated_data)

@@ -72,7 +72,7 @@ def test_nobody_else_sees_or_touches_a_device(ada, add, stranger, admin, client_
 def test_the_number_of_phones_is_limited(ada, add, monkeypatch):
     monkeypatch.setattr(devices, "MAX_PHONES", 1)
     add()
-    assert "Remove one" in add()[0]
+    assert "Remove one" in add()["detail"]
 
 
 def test_pausing_twice_is_one_pause(ada, client_for):

@@ -1,0 +1,36 @@
+"""The parts of the OpenAPI description that no single view states."""
+
+from typing import Any
+
+ERROR = {
+    "type": "object",
+    "description": "Either `detail`, or what is wrong under the name of each field at fault.",
+    "properties": {"detail": {"type": "string", "description": "A sentence for the person."}},
+    "additionalProperties": True,
+}
+REFUSED = "400 bad input, 401 no valid token, 403 not allowed, 404 not there or not yours, 413 too large."
+CLOCK_TIME = r"^([01][0-9]|2[0-3]):[0-5][0-9](:[0-5][0-9])?$"
+UNAVAILABLE = "The database is down or the disk is full. Try again later."
+
+
+def add_errors(result: dict[str, Any], **_: Any) -> dict[str, Any]:
+    result["components"]["schemas"]["Error"] = ERROR
+    content = {"application/json": {"schema": {"$ref": "#/components/schemas/Error"}}}
+    for responses in (operation["responses"] for path in result["paths"].values() for operation in path.values()):
+        responses.setdefault("4XX", {"description": REFUSED})
+        responses.setdefault("503", {"description": UNAVAILABLE})
+        for status, response in responses.items():
+            if not status.startswith("2"):
+                response.setdefault("content", content)
+    return result
+
+
+def describe_clock_times(result: Any, **_: Any) -> Any:
+    """Ours are read off a local clock, whereas the format `time` promises an offset."""
+    if isinstance(result, dict) and result.get("format") == "time":
+        del result["format"]
+        result["pattern"] = CLOCK_TIME
+    if isinstance(result, dict | list):
+        for part in result.values() if isinstance(result, dict) else result:
+            describe_clock_times(part)
+    return result

@@ -1,0 +1,63 @@
+"""Reading a request, so that a mistake in it is named and never passes for another wish."""
+
+from collections.abc import Iterable
+from typing import Any
+
+from django.http import QueryDict
+from django.utils.translation import gettext as _
+from rest_framework import parsers, serializers
+from rest_framework.exceptions import NotAcceptable, ParseError, UnsupportedMediaType
+from rest_framework.fields import empty
+from rest_framework.negotiation import DefaultContentNegotiation
+from rest_framework.renderers import BaseRenderer
+from rest_framework.request import Request
+
+MAX_JSON_DEPTH = 20  # No call takes more than two levels.
+
+
+class JsonParser(parsers.JSONParser):
+    def parse(self, *args: Any, **kwargs: Any) -> Any:
+        try:
+            body = super().parse(*args, **kwargs)
+            _check(body)
+        except RecursionError:
+            raise ParseError(_("The JSON is nested more than %d levels deep.") % MAX_JSON_DEPTH) from None
+        except UnicodeEncodeError:
+            raise ParseError(_("The JSON holds half of a surrogate pair, which is not text.")) from None
+        return body
+
+
+def _check(value: object, depth: int = 0) -> None:
+    """An error may quote any part of the body, so every part must be one that can be written out again."""
+    if depth > MAX_JSON_DEPTH:
+        raise RecursionError
+    if isinstance(value, str):
+        value.encode()
+    elif isinstance(value, dict | list):
+        for member in [*value, *value.values()] if isinstance(value, dict) else value:
+            _check(member, depth + 1)
+
+
+class FormParser(parsers.FormParser):
+    def parse(self, *args: Any, **kwargs: Any) -> QueryDict:
+        """`curl -d` labels JSON as a form. Read as one, a wish to pause sharing would succeed and change nothing."""
+        form = super().parse(*args, **kwargs)
+        if any(name.lstrip().startswith("{") for name in form):
+            raise UnsupportedMediaType(self.media_type, _("Send JSON with the header Content-Type: application/json."))
+        return form
+
+
+class ExplicitBooleanField(serializers.BooleanField):
+    default_empty_html = empty  # DRF would take a form without the field for a "no".
+
+
+class LenientNegotiation(DefaultContentNegotiation):
+    def select_renderer(
+        self, request: Request, renderers: Iterable[BaseRenderer], format_suffix: str | None = None
+    ) -> tuple[BaseRenderer, str]:
+        """A client that accepts only a tile or a CSV still gets it, and gets any error as JSON."""
+        try:
+            return super().select_renderer(request, renderers, format_suffix)
+        except NotAcceptable:
+            first = next(iter(renderers))
+            return first, first.media_type
