@@ -48,9 +48,9 @@ class _Slot(NamedTuple):
     commutes: Sequence[Commute]
 
 
-def recent_commutes(person: Person, direction: str) -> list[Commute]:
+def recent_commutes(person: Person, direction: str, now: datetime) -> list[Commute]:
     """Those between the present home and workplace, if the person has both."""
-    current = models.Period.objects.filter(owner=person, end=None)
+    current = models.Period.objects.filter(owner=person).exclude(start__gt=now).exclude(end__lte=now)
     if len(starts := dict(current.values_list("role", "start"))) < len(DIRECTIONS):
         return []
     rows = models.Commute.objects.filter(owner=person, route__direction=direction).order_by("-start")
@@ -63,7 +63,7 @@ def next_commute(
     person: Person, now: datetime, direction: str = "", arrive_by: time | None = None
 ) -> NextCommute | None:
     directions = [direction] if direction else _directions_from_here(person, now)
-    slots = [slot for each in directions for slot in _slots(recent_commutes(person, each), now)]
+    slots = [slot for each in directions for slot in _slots(recent_commutes(person, each, now), now)]
     if not slots:
         return None
     departure, habit, commutes = min(slots, key=lambda slot: slot.departure)

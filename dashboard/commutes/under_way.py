@@ -55,7 +55,8 @@ def commute_now(person: Person, now: datetime) -> CommuteNow:
     track = _track(person, start_ms, to_ms(now))
     if not len(track) or track["time_ms"][-1] < to_ms(now) - LATELY_MS:
         return NO_COMMUTE
-    earlier = [commute for commute in recent_commutes(person, LEAVING[origin.role]) if commute.end_ms < start_ms]
+    recent = recent_commutes(person, LEAVING[origin.role], now)
+    earlier = [commute for commute in recent if commute.end_ms < start_ms]
     alike = _at_that_hour(earlier, start)
     if not alike or (where := whereabouts(track, earlier)) is None:
         return NO_COMMUTE

@@ -65,8 +65,16 @@ def test_the_next_commute_skips_the_weekend_and_says_when_to_leave(commuter, cli
     assert (from_work["direction"], from_work["usual_departure"][:10]) == ("to_home", "2026-04-15")
     assert client.get("/api/v1/commutes/now/").json() == {"running_late": False, "under_way": None}
 
-    client.delete("/api/v1/work/?from=2026-04-17T00:00:00Z")
+    client.delete("/api/v1/work/?from=2026-04-15T00:00:00Z")
     assert client.get("/api/v1/commutes/next/").json() == {"next": None}
+
+
+def test_a_job_that_is_yet_to_end_still_has_a_next_commute(commuter, client_for):
+    client = client_for(commuter)
+
+    client.delete("/api/v1/work/?from=2026-09-01T00:00:00Z")
+
+    assert client.get("/api/v1/commutes/next/").json()["next"]["direction"] == "to_work"
 
 
 def test_a_commute_at_its_usual_pace_raises_no_alert(ada, set_out, client_for):
