@@ -19,7 +19,8 @@ TOWN_TICK = timedelta(minutes=15)
 
 def current_shares() -> QuerySet[Share]:
     is_current = Q(until=None) | Q(until__gt=timezone.now())
-    return Share.objects.filter(is_current, owner__is_active=True, owner__opted_in_at__isnull=False).order_by("pk")
+    both_are_enabled = Q(owner__is_active=True, viewer__is_active=True)
+    return Share.objects.filter(is_current, both_are_enabled, owner__opted_in_at__isnull=False).order_by("pk")
 
 
 def shared_by(owner: Person) -> QuerySet[Share]:
