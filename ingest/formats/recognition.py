@@ -18,7 +18,7 @@ _XML_READERS = {"gpx": "gpx", "kml": "kml", "TrainingCenterDatabase": "tcx"}
 _XML_ROOT = re.compile(r"(?:<\?.*?\?>\s*|<!--.*?-->\s*|<![^>]*>\s*|\]>\s*)*+<(?:[\w.-]+:)?([\w.-]+)", re.DOTALL)
 _JSON = re.compile(r'\{\s*["}]|\[\s*[{\]]')
 _JSON_AFTER_REMARK = re.compile(rf"(?:(?://|#|```).*\n\s*)++(?:{_JSON.pattern})")
-_RECORDER_LINE = re.compile(r"^\d{4}-\d\d-\d\dT\S+[ \t]+\S+[ \t]+\{", re.MULTILINE)
+_RECORDER_LINE = re.compile(r"^\d{4}-\d\d-\d\dT[\d:.Z+-]+[ \t]+\S+[ \t]+\{", re.MULTILINE)
 _GLANCE_LENGTH = 4096
 _BINARY_SIGNATURE_LENGTH = 16
 

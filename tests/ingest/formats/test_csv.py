@@ -132,3 +132,7 @@ def test_a_line_and_the_number_of_devices_have_limits(refusal):
 
     assert "a line larger" in str(refusal("time,lat,lon\n" + "1" * (limits.MAX_LINE_BYTES + 1)))
     assert "1,000 devices" in str(refusal("time,lat,lon,device\n" + many_devices))
+
+
+def test_a_table_whose_text_has_a_brace_is_not_taken_for_a_recorder_file(read):
+    assert len(read("time,lat,lon,device\n2031-03-14T05:06:07Z,12.345,-45.678,My phone {2}\n").points) == 1
