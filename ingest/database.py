@@ -11,10 +11,8 @@ import psycopg
 from django.db import DEFAULT_DB_ALIAS, connections
 from numpy.typing import NDArray
 
-from ingest.times import from_ms, to_ms
+from ingest.times import EARLIEST_MS, LATEST_MS, from_ms, to_ms
 
-EARLIEST_MS = to_ms(datetime.min.replace(tzinfo=UTC))
-LATEST_MS = to_ms(datetime.max.replace(tzinfo=UTC))
 POSTGRES_EPOCH_MS = to_ms(datetime(2000, 1, 1, tzinfo=UTC))
 
 COPY_HEADER = b"PGCOPY\n\xff\r\n\0" + bytes(8)

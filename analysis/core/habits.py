@@ -9,9 +9,8 @@ from numpy.typing import ArrayLike, NDArray
 
 from analysis.core.clustering import leader
 from analysis.core.commutes import Commute, Route
-from ingest.times import from_ms
+from ingest.times import DAY_S, from_ms
 
-DAY_S = 86_400
 SAME_TIME_S = 60 * 60
 ON_TIME_SHARE = 0.9
 FEWEST_FOR_ODDS = 9  # A next commute is slower than the slowest of nine one time in ten. Fewer cannot promise that.

@@ -1,7 +1,6 @@
 """The offline base map's data. It is the same for everyone, so browsers may keep it."""
 
 import gzip
-import math
 from functools import cache
 
 from django.conf import settings
@@ -10,6 +9,7 @@ from django.views.decorators.cache import cache_control
 from django.views.decorators.http import require_safe
 
 from analysis.geodata.towns import largest_towns
+from dashboard.history.mercator import Tile, unproject
 
 TOWNS_PER_TILE = 80
 DEEPEST_ZOOM = 10
@@ -32,11 +32,7 @@ def _packed_countries(scale: str) -> bytes:
 def towns(request: HttpRequest, z: int, x: int, y: int) -> JsonResponse:
     if z > DEEPEST_ZOOM or max(x, y) >= 2**z:
         raise Http404
-    (north, west), (south, east) = _corner_deg(z, x, y), _corner_deg(z, x + 1, y + 1)
+    (west, north), (east, south) = unproject(Tile(z, x, y).corners(margin=0)).tolist()
     found = largest_towns(south, west, north, east, TOWNS_PER_TILE)
     rows = [{"name": t.name, "lat": t.lat_deg, "lon": t.lon_deg, "population": t.population} for t in found]
     return JsonResponse(rows, safe=False)
-
-
-def _corner_deg(z: int, x: int, y: int) -> tuple[float, float]:
-    return math.degrees(math.atan(math.sinh(math.pi * (1 - 2 * y / 2**z)))), 360 * x / 2**z - 180

@@ -9,9 +9,9 @@ from numpy.typing import NDArray
 
 from accounts.models import Person
 from analysis.core.commutes import Commute, Route
-from analysis.core.habits import DAY_S, durations, weekday_habits
+from analysis.core.habits import durations, weekday_habits
 from dashboard.frame import units
-from ingest.times import from_ms
+from ingest.times import DAY_S, from_ms
 
 
 class RouteView(TypedDict):

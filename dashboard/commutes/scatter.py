@@ -8,10 +8,10 @@ import numpy as np
 
 from accounts.models import Person
 from analysis.core.commutes import Commute
-from analysis.core.habits import DAY_S, clock_offset_s, departure_of
+from analysis.core.habits import clock_offset_s, departure_of
 from dashboard.commutes.figures import clock_text, time_of_day
 from dashboard.frame import units
-from ingest.times import from_ms
+from ingest.times import DAY_S, from_ms
 
 MOST_DOTS = 300
 MOST_TICKS = 4

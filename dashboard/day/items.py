@@ -9,6 +9,7 @@ import numpy as np
 from analysis.core.geo import distance_m
 from analysis.core.items import TRACK_POINT, Mode
 from analysis.models import Trip, Visit
+from analysis.store.rows import line_of
 
 MOST_REPLAY_STEPS = 300
 
@@ -82,7 +83,7 @@ def trip_view(trip: Trip) -> TripView:
         "corrected": trip.corrected,
         "fitted": trip.fitted,
         # Read from the bytes, as GEOS hands over a line's coordinates one call at a time.
-        "path": np.frombuffer(trip.path.wkb, "<f8", offset=9).reshape(-1, 2).round(6).tolist(),
+        "path": line_of(bytes(trip.path.wkb)).round(6).tolist(),
         "pace": _pace(trip),
     }
 

@@ -6,7 +6,7 @@ from accounts.access import person_of
 from dashboard.frame.ranges import RANGE_PARAMETERS, DateRange
 from dashboard.frame.schema import replies_with
 from dashboard.places.detail import PlaceDetail, place_detail
-from dashboard.places.search import PlaceList, PlaceQuery, find_places
+from dashboard.places.search import PlaceList, PlaceQuery, search_places
 from dashboard.places.visits import PAGE_PARAMETER
 
 
@@ -17,7 +17,7 @@ def places(request: Request) -> Response:
     query = PlaceQuery(data=request.query_params)
     query.is_valid(raise_exception=True)
     return Response(
-        find_places(person_of(request), DateRange.of(request), query.validated_data, request.GET.get("page"))
+        search_places(person_of(request), DateRange.of(request), query.validated_data, request.GET.get("page"))
     )
 
 

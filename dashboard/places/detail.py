@@ -17,8 +17,8 @@ from analysis.models import Correction, Place
 from dashboard import totals
 from dashboard.frame.ranges import DateRange
 from dashboard.places.visits import VisitList, visit_list
+from ingest.times import HOUR_S
 
-HOUR_S = 3600
 WEEK_HOURS = 7 * 24
 MONDAY_TO_EPOCH_S = 5 * 24 * HOUR_S  # PostgreSQL counts from 1 January 2000, a Saturday.
 

@@ -57,7 +57,7 @@ class Stay(NamedTuple):
     last_date: date
 
 
-def find_places(person: Person, dates: DateRange, query: dict[str, str], page_number: str | None) -> PlaceList:
+def search_places(person: Person, dates: DateRange, query: dict[str, str], page_number: str | None) -> PlaceList:
     places = Place.objects.filter(_of_kind(query["kind"]), owner=person)
     notes = _matches(person, places, fold(query["q"]).split())
     names = dict(places.values_list("pk", "name")) if query["sort"] == "name" else {}

@@ -8,7 +8,7 @@ from accounts.access import person_of
 from dashboard.frame import labels
 from dashboard.frame.ranges import DateRange
 from dashboard.places.detail import place_detail
-from dashboard.places.search import KINDS, SORTS, PlaceQuery, find_places
+from dashboard.places.search import KINDS, SORTS, PlaceQuery, search_places
 from dashboard.places.visits import pager_of
 
 DRAWN_FIELDS = ("key", "name", "lat", "lon", "radius_m", "role", "category", "hidden_by")
@@ -19,7 +19,7 @@ def places_page(request: HttpRequest) -> HttpResponse:
     query, dates = PlaceQuery(data=request.GET), DateRange.of(request)
     if not query.is_valid():
         raise BadRequest(_("That is not a search that this page knows."))
-    found = find_places(person_of(request), dates, query.validated_data, request.GET.get("page"))
+    found = search_places(person_of(request), dates, query.validated_data, request.GET.get("page"))
     context = {"dates": dates, "query": query.validated_data, "sorts": SORTS, "kinds": KINDS}
     return render(request, "places/places.html", context | {"found": found, "pager": pager_of(found)})
 

@@ -11,8 +11,7 @@ from analysis.core.place_items import Role
 from dashboard import totals
 from dashboard.frame.ranges import DateRange
 from dashboard.travel.days import EPOCH, counts_by, covered, day_numbers, number_of, united
-
-DAY_S = 86_400
+from ingest.times import DAY_S
 
 
 class WorkWeek(TypedDict):
