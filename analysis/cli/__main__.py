@@ -19,11 +19,11 @@ def main(argv: list[str] | None = None) -> int:
     )
     parser.add_argument("files", nargs="+", type=Path, metavar="FILE")
     parser.add_argument("--roads", type=Path, metavar="EXTRACT", help="an OpenStreetMap extract, for routes and names")
-    parser.add_argument("--zone", type=_zone, help="the time zone of times that name none (default: UTC)")
+    parser.add_argument("--time-zone", type=_zone, help="the time zone of times that name none (default: UTC)")
     parser.add_argument("--json", action="store_true", help="print everything, as JSON")
     options = parser.parse_args(argv)
     try:
-        history = read_history(options.files, options.zone)
+        history = read_history(options.files, options.time_zone)
         with TemporaryDirectory(prefix="sojourn-roads-") as folder:
             result = analyse(history, _atlas(options.roads, Path(folder)))
     except (UnreadableFile, UnusableExtract, OSError) as error:

@@ -2,11 +2,11 @@ from argparse import ArgumentParser
 from typing import Any
 
 from allauth.mfa.models import Authenticator
-from django.core.management import BaseCommand, CommandError
+from django.core.management import BaseCommand
 from django.db import transaction
 
 from accounts.credentials import end_every_login, new_password
-from accounts.models import Person
+from accounts.management.lookup import person_named
 from accounts.security_log import Kind, record
 
 
@@ -19,9 +19,7 @@ class Command(BaseCommand):
 
     @transaction.atomic
     def handle(self, *args: Any, **options: Any) -> str:
-        person = Person.objects.filter(username__iexact=options["name"], deleted_at=None).first()
-        if person is None:
-            raise CommandError(f"There is no account named {options['name']}.")
+        person = person_named(options["name"])
         password = new_password()
         person.set_password(password)
         person.save(update_fields=["password"])

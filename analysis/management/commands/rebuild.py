@@ -1,9 +1,9 @@
 from argparse import ArgumentParser
 from typing import Any
 
-from django.core.management.base import BaseCommand, CommandError
+from django.core.management.base import BaseCommand
 
-from accounts.models import Person
+from accounts.management.lookup import person_named
 from analysis.rebuild import rebuild
 
 
@@ -14,8 +14,5 @@ class Command(BaseCommand):
         parser.add_argument("name")
 
     def handle(self, *args: Any, name: str, **options: Any) -> None:
-        person = Person.objects.filter(username__iexact=name).first()
-        if person is None:
-            raise CommandError(f"There is no account named {name}.")
-        rebuild(person.pk)
+        rebuild(person_named(name).pk)
         self.stdout.write("The workers will rebuild this history, the most recent days first.")

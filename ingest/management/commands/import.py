@@ -7,6 +7,7 @@ from typing import Any
 from django.core.files import File
 from django.core.management import BaseCommand, CommandError
 
+from accounts.management.lookup import person_named
 from accounts.models import Person
 from ingest import traffic
 from ingest.imports.actions import submit
@@ -56,9 +57,7 @@ class Command(BaseCommand):
 
 
 def _person_who_opted_in(name: str) -> Person:
-    person = Person.objects.filter(username__iexact=name).first()
-    if person is None:
-        raise CommandError(f"There is no account named {name}.")
+    person = person_named(name)
     if not person.has_opted_in:
         raise CommandError(f"{name} has not opted in to location history. They can do so after signing in.")
     return person
