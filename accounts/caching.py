@@ -1,5 +1,3 @@
-"""Cache keys that say whose they are, so that they can go with the account."""
-
 from functools import cache as once
 
 from django.conf import settings
@@ -7,10 +5,6 @@ from django.core.cache import cache
 from redis import Redis
 
 REDIS_TIMEOUT_S = 2
-
-
-def person_key(person_id: int, *parts: object) -> str:
-    return ":".join(map(str, ("person", person_id, *parts)))
 
 
 @once
@@ -21,7 +15,7 @@ def redis_client() -> Redis:
 
 
 def forget_person(person_id: int) -> None:
-    allauths = (f"allauth:rl:*:user:{person_id}", f"allauth.mfa.totp.used?user={person_id}&*")
-    for pattern in (person_key(person_id, "*"), *allauths):
+    """Only allauth caches anything about a person: their rate limits, and the two-factor codes they have used."""
+    for pattern in (f"allauth:rl:*:user:{person_id}", f"allauth.mfa.totp.used?user={person_id}&*"):
         for key in redis_client().scan_iter(cache.make_key(pattern), count=1000):
             redis_client().unlink(key)

@@ -37,7 +37,7 @@ class Protocol:
 def _friends(receipt: Receipt) -> HttpResponse:
     """Exactly `[]` without friends: some Android versions take anything else for a failure."""
     try:
-        friends = import_string(settings.OWNTRACKS_FRIENDS)(receipt.owner_id) if settings.OWNTRACKS_FRIENDS else []
+        friends = import_string(settings.OWNTRACKS_FRIENDS)(receipt.owner_id)
     except Exception:
         logger.exception("Friends were left out of an OwnTracks reply")  # The point is stored, so say so regardless.
         friends = []

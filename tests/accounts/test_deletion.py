@@ -10,7 +10,6 @@ from django.db import connection, transaction
 from django.db.models.signals import pre_delete
 
 from accounts.administration import LastAdmin
-from accounts.caching import person_key
 from accounts.credentials import create_api_token
 from accounts.deletion import delete_account
 from accounts.models import ApiToken, Person
@@ -54,7 +53,7 @@ def test_nothing_of_a_deleted_account_remains(ada, adas_browser, adas_email, dja
     create_api_token(ada, "Script")
     upload = default_storage.save("imports/upload", ContentFile(b"points"))
     Import.objects.create(owner=ada, upload=upload)
-    adas_key, similar_key = person_key(ada.pk, "tile"), person_key(ada.pk * 10, "tile")
+    adas_key, similar_key = (f"allauth:rl:change_password:user:{pk}" for pk in (ada.pk, ada.pk * 10))
     cache.set_many({adas_key: 1, similar_key: 2})
 
     with django_capture_on_commit_callbacks(execute=True):

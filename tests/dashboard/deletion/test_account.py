@@ -1,7 +1,6 @@
 from django.core.cache import cache
 from django.core.files.base import ContentFile
 
-from accounts.caching import person_key
 from accounts.credentials import create_api_token
 from accounts.invitations import sign_in_link
 from accounts.models import Person
@@ -24,7 +23,7 @@ def test_after_an_account_is_deleted_the_server_is_as_if_it_had_never_been(trans
     link = examples.link(ada, bo)
     examples.share(link, bo)
     examples.proposal(link, ada)
-    cache.set(person_key(ada.pk, "tile"), b"")
+    cache.set(f"allauth:rl:change_password:user:{ada.pk}", b"")
     workers.stop()
     queue_import(ada, csv_of(range(3)))
     submit(ada, ContentFile(csv_of(range(3)), "herd.csv"))
