@@ -4,7 +4,7 @@ One person's imports run one after another, so that nobody takes more than one w
 in turn, a batch each, and keeps their readers open: going back to the queue would mean reading a file from its start.
 """
 
-from collections.abc import Generator, Iterator
+from collections.abc import Generator, Iterator, Set
 from contextlib import ExitStack, closing
 from datetime import timedelta
 
@@ -19,6 +19,7 @@ from ingest.models import Import
 
 MAX_PEOPLE_AT_ONCE = 4  # Each open reader holds memory.
 LEFT_FOR_IDLE_WORKERS = timedelta(seconds=1)
+ALONE_FROM_STARTS = 2  # That got no further. If a file kills its worker, those beside it must not fail with it.
 IMPORT_LOCKS = 0x696D706F  # Sets these apart from other advisory locks on the same ids.
 
 
@@ -31,7 +32,7 @@ def run_waiting_imports() -> None:
     faults: dict[int, Exception] = {}
     with ExitStack() as stack:
         while True:
-            for owner_id in _waiting_owners(is_busy=bool(turns)):
+            for owner_id in _waiting_owners(turns.keys()):
                 if owner_id not in turns | faults and len(turns) < MAX_PEOPLE_AT_ONCE:
                     turn = stack.enter_context(closing(work_for(owner_id)))
                     if _advance(owner_id, turn, faults):
@@ -68,8 +69,13 @@ def _advance(owner_id: int, turn: Iterator[None], faults: dict[int, Exception]) 
         return False
 
 
-def _waiting_owners(is_busy: bool) -> list[int]:
-    waiting = Import.objects.filter(state__in=Import.ACTIVE).values("owner_id").annotate(since=Min("updated_at"))
-    if is_busy:
-        waiting = waiting.filter(since__lte=timezone.now() - LEFT_FOR_IDLE_WORKERS)
+def _waiting_owners(served: Set[int]) -> list[int]:
+    """Those who may join the ones being served, the longest waiting first."""
+    active = Import.objects.filter(state__in=Import.ACTIVE)
+    waiting = active.values("owner_id").annotate(since=Min("updated_at"))
+    if served:
+        suspects = set(active.filter(fruitless_starts__gte=ALONE_FROM_STARTS).values_list("owner_id", flat=True))
+        if suspects & served:
+            return []
+        waiting = waiting.filter(since__lte=timezone.now() - LEFT_FOR_IDLE_WORKERS).exclude(owner_id__in=suspects)
     return list(waiting.order_by("since").values_list("owner_id", flat=True))

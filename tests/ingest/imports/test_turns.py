@@ -1,4 +1,5 @@
-from contextlib import closing
+import sys
+from contextlib import closing, suppress
 from datetime import timedelta
 from itertools import islice
 
@@ -119,6 +120,23 @@ def test_a_file_that_cannot_be_read_does_not_interrupt_someone_elses_import(ada,
         run_waiting_imports()
 
     assert dict(Import.objects.values_list("file_name", "state")) == {"large.csv": "done", "closed.csv": "running"}
+
+
+def test_a_file_that_kills_its_worker_does_not_take_someone_elses_import_with_it(ada, bo, monkeypatch):
+    def read_file(stream, name, zone, read=storing.read_file):
+        return sys.exit() if name == "deadly.csv" else read(stream, name, zone)
+
+    monkeypatch.setattr(turns, "LEFT_FOR_IDLE_WORKERS", timedelta(0))
+    monkeypatch.setattr(storing, "read_file", read_file)
+    queue_import(ada, csv_of(MANY), "large.csv")
+    work_briefly(ada, steps=3)
+    queue_import(bo, csv_of([1]), "deadly.csv")
+
+    while Import.objects.filter(state__in=Import.ACTIVE).exists():
+        with suppress(SystemExit):
+            run_waiting_imports()
+
+    assert dict(Import.objects.values_list("file_name", "state")) == {"large.csv": "done", "deadly.csv": "failed"}
 
 
 def test_a_lost_file_fails_its_import(ada):
