@@ -1,6 +1,5 @@
 """The answers to uncaught exceptions: a page for a person, JSON for a program, 503 where trying again will help."""
 
-import errno
 import sys
 
 from django.conf import settings
@@ -10,11 +9,11 @@ from django.http import HttpRequest, HttpResponse, JsonResponse
 from django.template.loader import render_to_string
 from django.utils.translation import gettext as _
 from django.views import defaults
-from psycopg.errors import DiskFull
 from redis import RedisError
 from requests import RequestException  # allauth calls a sign-in provider with it.
 
 from accounts.middleware import MACHINE_PATHS
+from ingest.imports.receiving import is_disk_full
 
 RETRY_AFTER_S = 30
 FOR_PROGRAMS = ("/api/v1/", *MACHINE_PATHS)
@@ -48,8 +47,7 @@ def server_error(request: HttpRequest) -> HttpResponse:
 
 
 def _outage(error: BaseException | None) -> str | None:
-    cause = error.__cause__ if error else None
-    if isinstance(cause, DiskFull) or (isinstance(error, OSError) and error.errno in (errno.ENOSPC, errno.EDQUOT)):
+    if is_disk_full(error):
         return _("The server's disk is full. Nothing already stored is lost. Tell its admin.")
     if isinstance(error, OperationalError | InterfaceError | RedisError | RequestException):
         return _("A service that the server needs is not answering. Try again in a moment.")

@@ -68,7 +68,7 @@ def prepare_for_upload(request: HttpRequest) -> None:
     request.upload_handlers = [SpoolingHandler(request)]
 
 
-def is_disk_full(error: Exception) -> bool:
+def is_disk_full(error: BaseException | None) -> bool:
     if isinstance(error, OSError):
         return error.errno in (errno.ENOSPC, errno.EDQUOT)
     return isinstance(error, OperationalError) and isinstance(error.__cause__, DiskFull)

@@ -1,7 +1,7 @@
 from playwright.sync_api import expect
 
 from tests.conftest import DESKTOP, PHONE, make_person
-from tests.pages import HOSTILE_NAME, check_page
+from tests.pages import HOSTILE_NAME, check_page, press
 from tests.together.conftest import BOS_HOME, CAFE, DAYS, EVENINGS, FIRST_DAY, LAST_DAY, deer, report, spend
 from together import examples, tasks
 from together.comparisons import agreeing
@@ -15,10 +15,6 @@ def check_at_both_sizes(page, name):
     page.set_viewport_size(DESKTOP)
     page.emulate_media(color_scheme="light")
     check_page(page, name)
-
-
-def press(page, name):
-    page.get_by_role("button", name=name, exact=True).click()
 
 
 def test_from_an_invitation_to_the_map_of_meetings(ada, bo, page_for):
