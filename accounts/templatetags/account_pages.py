@@ -1,3 +1,4 @@
+import re
 from datetime import datetime
 from typing import Any
 
@@ -7,6 +8,7 @@ from django.urls import reverse
 from django.utils import timezone
 from django.utils.html import format_html
 from django.utils.timesince import timesince
+from django.utils.translation import get_language
 from django.utils.translation import gettext as _
 
 from accounts.invitations import held_invitation
@@ -62,6 +64,14 @@ def settings_tabs(context: template.RequestContext) -> dict[str, Any]:
     ]
     current = [link for link in links if context.request.path.startswith(link["url"])]
     return {"links": links, "current": current[-1] if current else None}
+
+
+@register.filter(is_safe=True)
+def sentence_case(text: str) -> str:
+    """allauth capitalises every word of its English headings, labels and buttons, and nothing else here does."""
+    if not get_language().startswith("en"):
+        return text
+    return re.sub(r"(?<=\w[ -])[A-Z](?=[a-z])", lambda letter: letter[0].lower(), str(text))
 
 
 @register.filter

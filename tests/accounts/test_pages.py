@@ -1,16 +1,14 @@
 """In a real browser."""
 
+import re
+
 from django.urls import reverse
 from playwright.sync_api import expect
 
 from accounts.models import Person
 from tests.accounts.helpers import run, totp_code
 from tests.conftest import PASSWORD, PHONE
-from tests.pages import HOSTILE_NAME, at_both_sizes, check_page
-
-
-def press(page, name):
-    page.get_by_role("button", name=name, exact=True).click()
+from tests.pages import HOSTILE_NAME, at_both_sizes, check_page, press
 
 
 def sign_in(page, name):
@@ -111,3 +109,10 @@ def test_the_api_reference_works_offline_and_can_try_a_call(ada, page_for):
     press(page, "Execute")
 
     expect(page.locator(".live-responses-table .response .response-col_status")).to_have_text("200")
+
+
+def test_allauths_pages_are_in_sentence_case(ada, client_for):
+    html = client_for(ada).get(reverse("account_change_password")).text
+
+    assert "Change password</h1>" in html
+    assert re.findall(r"\w Password", html) == []
