@@ -22,6 +22,7 @@ from together.sharing.shares import shared_by, shared_with
 from together.studies import limits
 
 MOST_DAY_BARS = 100
+SLIGHT_SHARE = 0.03
 
 
 @require_safe
@@ -78,6 +79,7 @@ def comparison(request: HttpRequest, pk: int) -> HttpResponse:
     context: dict[str, Any] = {"run": run, "friend": run.link.friend_of(person)}
     if own := run.disclosures.filter(owner=person).first():
         context |= _histogram(run.totals["histogram"] if run.totals else [])
+        context["is_slight"] = _is_slight(run.totals)
         context |= {"own": own, "friend_agrees": run.disclosures.exclude(owner=person).get().is_agreed}
         if meetings := run.agreed_meetings:
             context["meetings"] = _charted(meetings, run)
@@ -111,6 +113,13 @@ def _has_ended(request: HttpRequest, job: QuerySet[Any]) -> bool:
     """Whether the job that a progress bar polls has moved on or been deleted, so that its page should reload."""
     states = [Job.State.PROPOSED] if "proposed" in request.GET else [Job.State.QUEUED, Job.State.RUNNING]
     return "HX-Request" in request.headers and not job.filter(state__in=states).exists()
+
+
+def _is_slight(totals: dict[str, Any] | None) -> bool:
+    """Two steady routines vary so little that an hour in a hundred can pass the test."""
+    if not totals or totals["verdict"] not in (Verdict.ATTRACT, Verdict.AVOID):
+        return False
+    return bool(abs(totals["hours"] - totals["expected_hours"]) < SLIGHT_SHARE * totals["expected_hours"])
 
 
 def _histogram(bars: list[dict[str, int]]) -> dict[str, list[int]]:

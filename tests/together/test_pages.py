@@ -111,3 +111,15 @@ def test_a_study_from_its_file_to_its_graph(ada, page_for):
     expect(page.get_by_role("row", name="Bracken · Fern")).to_contain_text("Attraction", timeout=30_000)
     expect(page.get_by_role("rowheader", name=HOSTILE_NAME)).to_have_count(5)
     check_at_both_sizes(page, "study")
+
+
+def test_a_verdict_that_rests_on_a_slight_difference_says_so(finished, ada, client_for):
+    def text():
+        return client_for(ada).get(f"/together/comparisons/{finished.pk}/").text
+
+    assert "difference is slight" not in text()
+
+    finished.totals |= {"verdict": "attract", "hours": 158, "expected_hours": 156}
+    finished.save()
+
+    assert "difference is slight" in text()
