@@ -9,6 +9,7 @@ from roads.files import local_folder
 from roads.layout import STREET_MAP
 from roads.models import Region
 from tests.conftest import PHONE
+from tests.dashboard.rows import add_place, add_visit
 from tests.pages import HOSTILE_NAME, check_page
 from tests.roads.town import Extract, at
 
@@ -99,3 +100,12 @@ def test_overlapping_regions_make_one_map_that_is_clear_outside_them(admin, page
     assert dict(zip(spots, light, strict=True)) == spots
     assert dark == ["1e2629ff"]
     assert page.evaluate(COVERS, [module, [at(200, 250), at(200, 5000)]]) == [True, False]
+
+
+def test_online_streets_are_offered_outside_the_regions_too(ada, page_for, region):
+    add_visit(ada, "2026-03-01T10:00", "2026-03-01T11:00", place=add_place(ada, "Far away", -16.8, 179.9))
+    page = page_for(ada)
+
+    page.goto("/")
+
+    expect(page.get_by_role("button", name="Show streets")).to_be_visible()

@@ -20,25 +20,28 @@ export function addBaseMap(map) {
   const area = map.getContainer().parentElement;
   const offer = document.getElementById("online-offer");
   let layers = L.layerGroup();
-  let lacksStreets = false;
+  let hasStreetsAt = null; // Not known until the regions are.
 
-  function offerStreets() {
-    offer.hidden = !lacksStreets || map.getZoom() < OFFER_FROM_ZOOM || OFFER_DECLINED in localStorage;
+  async function offerStreets() {
+    const lacksStreets = hasStreetsAt && !(await hasStreetsAt(map.getCenter()));
+    offer.hidden = !lacksStreets || !hasStreetsAt || map.getZoom() < OFFER_FROM_ZOOM || OFFER_DECLINED in localStorage;
   }
 
   async function draw() {
     layers.remove();
     const mine = (layers = L.layerGroup().addTo(map));
-    lacksStreets = false;
+    hasStreetsAt = null;
     offerStreets();
     if (area.dataset.baseMap === "openstreetmap") return mine.addLayer(onlineLayer());
     const towns = new TownLayer();
-    mine.addLayer(new LandLayer()).addLayer(towns);
-    const streets = await streetMapLayer(darkMode.matches ? "dark" : "light");
+    const loading = streetMapLayer(darkMode.matches ? "dark" : "light");
+    const covers = async (latLng) => Boolean(await (await loading)?.covers(latLng));
+    mine.addLayer(new LandLayer({ hasStreetsAt: covers })).addLayer(towns);
+    const streets = await loading;
     if (mine !== layers) return;
     if (streets) mine.addLayer(streets.setZIndex(2));
     towns.giveWayTo(streets);
-    lacksStreets = !streets;
+    hasStreetsAt = covers;
     offerStreets();
   }
 
@@ -53,7 +56,7 @@ export function addBaseMap(map) {
     localStorage.setItem(OFFER_DECLINED, "yes");
     offerStreets();
   };
-  map.on("zoomend", offerStreets);
+  map.on("moveend", offerStreets);
   darkMode.addEventListener("change", draw);
   draw();
 }

@@ -3,8 +3,9 @@ import { request } from "../api.js";
 import { colour } from "./colours.js";
 
 const FINE_FROM_ZOOM = 7;
-// Closer in, a coast that is a kilometre off would put seaside places in the sea, so a plain grid is drawn instead.
-const PLAIN_FROM_ZOOM = 12;
+// The coast can be a kilometre off, which close in would put seaside places in the sea. So it fades into a plain grid.
+const GRID_FROM_ZOOM = 12;
+const COAST_OPACITY_BY_ZOOM = { 12: 0.8, 13: 0.6, 14: 0.4 };
 const GRID_PX = 64;
 
 const countriesByScale = {};
@@ -53,15 +54,25 @@ function drawCountries(context, polygons, { x, y, z }) {
   }
 }
 
+function drawWorld(context, polygons, coords) {
+  wash(context, "--map-water");
+  Object.assign(context, { fillStyle: colour("--map-land"), strokeStyle: colour("--map-border"), lineWidth: 0.8, lineJoin: "round" });
+  drawCountries(context, polygons, coords);
+}
+
+function wash(context, variable, globalAlpha = 1) {
+  Object.assign(context, { fillStyle: colour(variable), globalAlpha }).fillRect(0, 0, 256, 256);
+}
+
 function drawGrid(context) {
-  context.fillRect(0, 0, 256, 256);
-  context.fillStyle = colour("--map-grid");
+  Object.assign(context, { fillStyle: colour("--map-grid"), globalAlpha: 1 });
   for (let at = 0; at < 256; at += GRID_PX) {
     context.fillRect(at, 0, 1, 256);
     context.fillRect(0, at, 256, 1);
   }
 }
 
+/** Takes the option `hasStreetsAt(latLng)`, since a street map brings a better coast. */
 export const LandLayer = L.GridLayer.extend({
   options: { className: "land-tiles", attribution: '<a href="https://www.naturalearthdata.com/">Natural Earth</a>' },
 
@@ -78,12 +89,12 @@ export const LandLayer = L.GridLayer.extend({
     // A page fits its map right after making it, so the first tiles are gone before they need any data.
     await Promise.resolve();
     if (!context.canvas.isConnected) return;
-    const isPlain = coords.z >= PLAIN_FROM_ZOOM;
-    const polygons = isPlain ? [] : await countriesAt(coords.z >= FINE_FROM_ZOOM ? "10m" : "50m");
-    context.fillStyle = colour("--map-water");
-    context.fillRect(0, 0, 256, 256);
-    Object.assign(context, { fillStyle: colour("--map-land"), strokeStyle: colour("--map-border"), lineWidth: 0.8, lineJoin: "round" });
-    if (isPlain) drawGrid(context);
-    else drawCountries(context, polygons, coords);
+    if (coords.z < GRID_FROM_ZOOM) return drawWorld(context, await countriesAt(coords.z >= FINE_FROM_ZOOM ? "10m" : "50m"), coords);
+    const opacity = COAST_OPACITY_BY_ZOOM[coords.z] ?? 0;
+    const centre = L.CRS.EPSG3857.pointToLatLng(coords.add([0.5, 0.5]).multiplyBy(256), coords.z);
+    const hasCoast = opacity && !(await this.options.hasStreetsAt(centre));
+    if (hasCoast) drawWorld(context, await countriesAt("10m"), coords);
+    wash(context, "--map-land", hasCoast ? 1 - opacity : 1);
+    drawGrid(context);
   },
 });
