@@ -27,6 +27,7 @@ function draw({ isNewView }) {
   const wasEmpty = !day?.entries.length;
   day = readJson("day-data");
   for (const span of [day, ...day.entries]) Object.assign(span, { startMs: Date.parse(span.start), endMs: Date.parse(span.end) });
+  replay.makeRoom(day);
   drawing.draw(day, { refit: isNewView || wasEmpty });
   replay.load(day, { rewind: isNewView });
   points.load(day);
@@ -68,6 +69,11 @@ on("click", "[data-edit]", (control) => {
 });
 
 on("click", "#show-points", () => points.toggle());
+
+on("submit", "#go-to-day", (form, event) => {
+  event.preventDefault();
+  openInPanel(`${form.action}${form.elements.date.value}/`);
+});
 
 addEventListener("hashchange", () => mark(entryInUrl(), { scroll: true }));
 

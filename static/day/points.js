@@ -38,8 +38,33 @@ export class RawPoints {
     const dots = new Map(found.points.map((point, index) => [point, this.#addDot(point, positions[index])]));
     if (isFirstLook && !day.entries.length) fit(this.map, positions);
     const rejected = found.points.filter(({ reason }) => reason).slice(0, MOST_LISTED);
-    list.replaceChildren(summary(found), element("ul", { className: "list small" }, ...rejected.map((point) => this.#row(point, dots.get(point)))));
+    const hadFocus = list.contains(document.activeElement);
+    const picker = this.#picker(found.points, positions);
+    list.replaceChildren(summary(found), picker, element("ul", { className: "list small" }, ...rejected.map((point) => this.#row(point, dots.get(point)))));
     list.hidden = !found.count;
+    if (hadFocus) picker.querySelector("input").focus();
+  }
+
+  /** A slider through the points, for a keyboard, or a finger that cannot hit a dot. */
+  #picker(points, positions) {
+    if (!points.length) return "";
+    const slider = element("input", { type: "range", max: points.length - 1, ariaLabel: gettext("Point") });
+    slider.value = Math.max(points.findIndex(({ time }) => time === this.pickedTime), 0);
+    const picker = element("div", { className: "point-picker small" }, slider, element("span"), element("span"));
+    const ring = dot(positions[0], { tone: "accent", radius: 11, weight: 3, fillOpacity: 0, interactive: false });
+    const describe = () => {
+      const point = points[slider.value];
+      slider.ariaValueText = picker.children[1].textContent = `${this.#timeOf(point)} · ${sourceOf(point)}`;
+      picker.lastChild.replaceWith(verdictButton(point, point.reason ? gettext("Restore this point") : gettext("Reject this point")));
+    };
+    slider.oninput = () => {
+      this.pickedTime = points[slider.value].time;
+      describe();
+      ring.setLatLng(positions[slider.value]).addTo(this.group);
+      this.map.panInside(ring.getLatLng(), { padding: [60, 60], animate: false });
+    };
+    describe();
+    return picker;
   }
 
   #addCircle({ reason, accuracy_m }, position) {
@@ -57,9 +82,7 @@ export class RawPoints {
   }
 
   #popup(point) {
-    const source = { gps: gettext("GPS"), wifi: gettext("Wi-Fi"), cell: gettext("Cell tower") }[point.source];
-    const accuracy = point.accuracy_m ? `± ${distance(point.accuracy_m)}` : gettext("Accuracy unknown");
-    return popup(this.#timeOf(point), [source, accuracy].filter(Boolean).join(" · "), point.explanation, verdictButton(point));
+    return popup(this.#timeOf(point), sourceOf(point), point.explanation, verdictButton(point));
   }
 
   #row(point, marker) {
@@ -69,16 +92,21 @@ export class RawPoints {
   }
 }
 
-function verdictButton({ time, lat, lon, reason }) {
-  const [label, edit] = reason ? [gettext("Restore"), "restore_point"] : [gettext("Reject"), "reject_point"];
-  return button(label, () => correct({ edit, start: time, at: { lat, lon } }));
+function sourceOf(point) {
+  const source = { gps: gettext("GPS"), wifi: gettext("Wi-Fi"), cell: gettext("Cell tower") }[point.source];
+  const accuracy = point.accuracy_m ? `± ${distance(point.accuracy_m)}` : gettext("Accuracy unknown");
+  return [source, accuracy].filter(Boolean).join(" · ");
+}
+
+function verdictButton({ time, lat, lon, reason }, label = reason ? gettext("Restore") : gettext("Reject")) {
+  return button(label, () => correct({ edit: reason ? "restore_point" : "reject_point", start: time, at: { lat, lon } }));
 }
 
 function summary({ count, rejected, points }) {
   const sentences = [
     interpolate(ngettext("%s point, %s rejected.", "%s points, %s rejected.", count), [count.toLocaleString(), rejected.toLocaleString()]),
     points.length < count && gettext("Close neighbours are left off the map."),
-    gettext("Click a point to reject or restore it."),
+    gettext("Pick one on the map or with the slider."),
   ];
   return element("p", { className: "muted small" }, sentences.filter(Boolean).join(" "));
 }

@@ -35,10 +35,14 @@ export class Replay {
     playButton.onclick = () => (this.frame ? this.#pause() : this.#play());
   }
 
+  /** Before the map is fitted, which keeps clear of the bar. */
+  makeRoom(day) {
+    bar.hidden = !day.entries.length;
+  }
+
   load(day, { rewind }) {
     this.day = day;
     this.walkers = new Map(day.entries.filter(({ path }) => path).map((trip) => [trip, walker(this.drawing.positionsOf(trip))]));
-    bar.hidden = !day.entries.length;
     slider.max = Math.ceil((day.endMs - day.startMs) / STEP_MS) - 1;
     strip.replaceChildren(...day.entries.filter(({ kind }) => kind !== "gap").map((entry) => this.#stripe(entry)));
     if (rewind) this.moveTo(day.startMs);

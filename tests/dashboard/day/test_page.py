@@ -106,6 +106,14 @@ def test_points_can_be_restored_and_rejected(ada, errand_day, page_for, viewport
     press(page, "Reject")
     expect(points).to_contain_text("Rejected by you")
 
+    for key in ("End", "ArrowLeft"):
+        page.get_by_role("slider", name="Point").press(key)
+    page.keyboard.press("Tab")
+    page.keyboard.press("Enter")
+    expect(points).to_contain_text("3 rejected")
+    expect(page.get_by_role("slider", name="Point")).to_be_focused()
+    expect(page.get_by_role("button", name="Restore this point")).to_be_visible()
+
 
 def test_the_list_the_map_the_slider_and_the_url_follow_each_other(ada, errand_day, page_for):
     page = page_for(ada, color_scheme="dark")
@@ -138,6 +146,10 @@ def test_the_list_the_map_the_slider_and_the_url_follow_each_other(ada, errand_d
     expect(page.get_by_role("heading", level=1)).to_have_text("14 Feb 2026")
     page.go_back()
     expect(page.get_by_role("heading", level=1)).to_have_text("5 Mar 2026")
+    press(page, "Calendar")
+    page.get_by_label("Go to a date").fill("2014-07-09")
+    page.keyboard.press("Enter")
+    expect(page).to_have_url("/day/2014-07-09/")
 
 
 def test_times_are_typed_on_the_clock_of_the_place_even_as_it_changes(ada, page_for):
