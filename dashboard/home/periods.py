@@ -3,7 +3,11 @@
 from datetime import datetime
 from typing import TypedDict
 
+from django.contrib.gis.geos import Point
+from django.db.models import F
+
 from accounts.models import Person
+from analysis.core.grouping import ANCHOR_WITHIN_M
 from analysis.core.place_items import Finding, Role
 from analysis.lookup import place_at
 from analysis.models import Period, Progress
@@ -41,6 +45,13 @@ def home_and_work(person: Person) -> HomeAndWork:
         "home_finding": Finding(progress.home_finding),
         "work_finding": Finding(progress.work_finding),
     }
+
+
+def left_on(person: Person, role: str, spot: Point) -> datetime | None:
+    """When a home or a workplace stopped being one, unless it still is."""
+    periods = Period.objects.filter(owner=person, role=role, position__dwithin=(spot, ANCHOR_WITHIN_M))
+    last = periods.order_by(F("end").desc(nulls_first=True)).first()
+    return local(person, last.end) if last and last.end else None
 
 
 def _view(person: Person, period: Period) -> PeriodView:

@@ -37,6 +37,7 @@ def map_page(request: HttpRequest) -> HttpResponse:
         "shares": _shares(totals.time_by_role(person, dates)),
         "roles": roles,
         "ranking": Paginator(places, PLACES_PER_PAGE).get_page(request.GET.get("page")),
+        "lacks_names": sum(place["name"] == place["town"] for place in places) > len(places) / 2,
         "drawn": {"places": places, "periods": pins, "places_url": reverse("places")},
     }
     return render(request, "home/map.html", context)

@@ -1,6 +1,6 @@
 // The map page: a circle for each place, which grows with the time spent there, and a pin for each home and workplace.
 import { element, on, readJson } from "../js/dom.js";
-import { createMap, dot, fit, pin, popup, sameWorld, show } from "../js/map.js";
+import { createMap, dot, fit, fitPlaces, pin, popup, sameWorld, show } from "../js/map.js";
 import { followPanel } from "../js/panel.js";
 import { showBoth } from "../js/sheet.js";
 import { duration } from "../js/units.js";
@@ -11,8 +11,6 @@ const [SMALLEST_RADIUS_PX, LARGEST_RADIUS_PX] = innerWidth > 760 ? [5, 40] : [4,
 // The long tail of places is drawn as specks, or thousands of them would merge into one blot.
 const MOST_CIRCLES = 100;
 const SPECK = { radius: 2.5, stroke: false, fillOpacity: 0.45 };
-// Where most of the time is spent in one region, the map opens on it, and one holiday does not shrink it to a dot.
-const REGIONS = [{ radiusM: 15_000, share: 0.85 }, { radiusM: 60_000, share: 0.7 }];
 
 const map = createMap();
 const drawing = L.layerGroup().addTo(map);
@@ -29,16 +27,12 @@ function draw({ isNewView }) {
   data.places.forEach((place, rank) => layers.set(place.key, placeCircle(place, rank, world.position(place))));
   for (const period of data.periods) layers.set(period.id, periodPin(period, world.position(period), data.places));
   layers.forEach((layer) => drawing.addLayer(layer));
-  if (isNewView || wasEmpty) frame(data.places, world);
+  if (isNewView || wasEmpty) frame(data, world);
 }
 
-function frame(places, world) {
-  fit(map, (places.length ? places : data.periods).map(world.position));
-  const seconds = (some) => some.reduce((sum, place) => sum + place.seconds, 0);
-  for (const { radiusM, share } of REGIONS) {
-    const near = places.filter((place) => world.position(place).distanceTo(world.position(places[0])) < radiusM);
-    if (seconds(near) >= share * seconds(places)) return show(map, near.map(world.position), { animate: false });
-  }
+function frame({ places, periods }, world) {
+  if (places.length) fitPlaces(map, places, world);
+  else fit(map, periods.map(world.position));
 }
 
 function placeCircle(place, rank, latLng) {

@@ -8,12 +8,14 @@ export { sameWorld } from "./map/date-line.js";
 export { toneColour };
 
 const CLOSEST_FIT_ZOOM = 16;
+const CLOSEST_PLACES_ZOOM = 14; // A lone place needs its town around it.
+const REGIONS = [{ radiusM: 15_000, share: 0.85 }, { radiusM: 60_000, share: 0.7 }];
 
 /** The map of partials/map.html. Its "Show everything" button fits `map.everything`, which `fit` sets. */
-export function createMap() {
+export function createMap(options = {}) {
   const container = document.getElementById("map");
   const renderer = L.canvas({ tolerance: L.Browser.mobile ? 10 : 4, padding: 0.3 });
-  const map = L.map(container, { renderer, zoomControl: false, minZoom: 1, maxZoom: 19 }).setView([30, 10], 2);
+  const map = L.map(container, { renderer, zoomControl: false, minZoom: 1, maxZoom: 19, ...options }).setView([30, 10], 2);
   map.attributionControl.setPrefix(false);
   L.control.scale({ metric: !usesMiles, imperial: usesMiles }).addTo(map);
   addBaseMap(map);
@@ -29,6 +31,16 @@ export function createMap() {
 export function fit(map, latLngs) {
   map.everything = latLngs;
   show(map, latLngs, { animate: false });
+}
+
+/** As `fit`, but where most of the time is spent in one region, show that, so that a holiday does not shrink it to a dot. */
+export function fitPlaces(map, places, world) {
+  const seconds = (some) => some.reduce((sum, place) => sum + place.seconds, 0);
+  const longest = places.reduce((one, other) => (other.seconds > one.seconds ? other : one), places[0]);
+  const within = (radiusM) => places.filter((place) => world.position(place).distanceTo(world.position(longest)) < radiusM);
+  const region = REGIONS.find(({ radiusM, share }) => seconds(within(radiusM)) >= share * seconds(places));
+  map.everything = places.map(world.position);
+  show(map, (region ? within(region.radiusM) : places).map(world.position), { animate: false, maxZoom: CLOSEST_PLACES_ZOOM });
 }
 
 /** Bring some Leaflet positions into view, clear of the controls. */

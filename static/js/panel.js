@@ -25,7 +25,18 @@ export const refreshPanel = () => load(view());
 /** Go to another URL of the same page. */
 export const openInPanel = (url) => load(url, { isNavigation: true });
 
-async function load(url, { isNavigation = false, isUnasked = false } = {}) {
+/** Show a form's results while someone types in it. The form stays as it is, and Back undoes the whole search. */
+export function searchInPanel(form, { isRefinement }) {
+  return load(urlOf(form), { isNavigation: true, isRefinement, kept: form.closest("#panel > *") });
+}
+
+function urlOf(form) {
+  const url = new URL(form.action);
+  url.search = new URLSearchParams([...new FormData(form)].filter(([, value]) => value));
+  return url;
+}
+
+async function load(url, { isNavigation = false, isRefinement = false, isUnasked = false, kept = null } = {}) {
   loading?.abort();
   const mine = (loading = new AbortController());
   panel.ariaBusy = String(!isUnasked);
@@ -34,26 +45,35 @@ async function load(url, { isNavigation = false, isUnasked = false } = {}) {
     const page = new DOMParser().parseFromString(await response.text(), "text/html");
     if (!page.getElementById("panel")) return location.assign(url);
     if (isUnasked && isInUse()) return false;
-    if (isNavigation && response.url !== location.href) history.pushState(null, "", response.url);
+    if (isNavigation && response.url !== location.href) history[isRefinement ? "replaceState" : "pushState"](null, "", response.url);
     document.querySelector(":popover-open")?.hidePopover();
-    swap(page);
+    swap(page, kept);
   } finally {
     if (loading === mine) [loading, panel.ariaBusy] = [null, null];
   }
 }
 
-function swap(page) {
+function swap(page, kept) {
   const fresh = page.getElementById("panel");
   const isNewView = view() !== shown.view;
   const [focused, scrollTop] = [document.activeElement, panel.scrollTop];
   const hasChanged = fresh.innerHTML !== shown.html;
   shown = { view: view(), html: fresh.innerHTML };
   document.title = page.title;
-  if (hasChanged) panel.replaceChildren(...fresh.childNodes);
+  if (kept?.isConnected) replaceAround(kept, [...fresh.children]);
+  else if (hasChanged) panel.replaceChildren(...fresh.childNodes);
   htmx.process(panel);
   panel.scrollTop = isNewView ? 0 : scrollTop;
   draw({ isNewView });
   if (!focused.isConnected) (document.getElementById(focused.id) ?? panel).focus({ preventScroll: true });
+}
+
+/** Taken out even for a moment, a field would lose its focus, and a phone would close its keyboard. */
+function replaceAround(kept, fresh) {
+  const index = [...panel.children].indexOf(kept);
+  for (const child of [...panel.children]) if (child !== kept) child.remove();
+  kept.before(...fresh.slice(0, index));
+  kept.after(...fresh.slice(index + 1));
 }
 
 addEventListener("popstate", () => view() !== shown.view && load(view()));
@@ -66,7 +86,5 @@ on("click", "[data-panel-links] a[href]", (link, event) => {
 
 on("submit", "[data-panel-links] form", (form, event) => {
   event.preventDefault();
-  const url = new URL(form.action);
-  url.search = new URLSearchParams([...new FormData(form)].filter(([, value]) => value));
-  openInPanel(url);
+  openInPanel(urlOf(form));
 });

@@ -1,12 +1,15 @@
 // The list of places, with those listed on the map.
 import { element, on, readJson } from "../js/dom.js";
-import { createMap, fit, pin, popup, sameWorld } from "../js/map.js";
-import { followPanel } from "../js/panel.js";
+import { createMap, fit, fitPlaces, pin, popup, sameWorld } from "../js/map.js";
+import { followPanel, searchInPanel } from "../js/panel.js";
 import { duration } from "../js/units.js";
+
+const TYPING_PAUSE_MS = 200;
 
 const map = createMap();
 const drawing = L.layerGroup().addTo(map);
 let markers = new Map();
+let typing;
 
 function draw({ isNewView }) {
   const places = readJson("map-data");
@@ -14,8 +17,12 @@ function draw({ isNewView }) {
   const wasEmpty = !markers.size;
   drawing.clearLayers();
   markers = new Map(places.map((place, rank) => [place.key, placePin(place, world.position(place), rank).addTo(drawing)]));
-  if (isNewView || wasEmpty) fit(map, places.map(world.position));
+  if (!isNewView && !wasEmpty) return;
+  if (isAsked("q") || isAsked("kind") || isAsked("sort")) fit(map, places.map(world.position));
+  else fitPlaces(map, places, world);
 }
+
+const isAsked = (name) => new URLSearchParams(location.search).has(name);
 
 function placePin(place, latLng, rank) {
   const { href } = document.querySelector(`[data-place="${place.key}"] a`);
@@ -31,6 +38,10 @@ function highlight(key) {
 on("mouseover", "[data-place]", ({ dataset }) => highlight(dataset.place));
 on("focusin", "[data-place]", ({ dataset }) => highlight(dataset.place));
 on("change", "#place-search select", ({ form }) => form.requestSubmit());
-on("input", "#words", ({ form, value }) => value || form.requestSubmit());
+on("submit", "#place-search", () => clearTimeout(typing));
+on("input", "#words", ({ form }) => {
+  clearTimeout(typing);
+  typing = setTimeout(() => searchInPanel(form, { isRefinement: isAsked("q") }), TYPING_PAUSE_MS);
+});
 
 followPanel(draw);

@@ -1,8 +1,9 @@
 import pytest
+from django.utils.html import strip_tags
 from playwright.sync_api import expect
 
 from analysis.models import Period, Place
-from tests.dashboard.rows import add_place, add_visit
+from tests.dashboard.rows import add_place, add_visit, move_house
 from tests.pages import HOSTILE_NAME, at_both_sizes, check_page
 
 
@@ -16,9 +17,10 @@ def test_searching_opening_and_going_back(ada, page_for, viewport):
     expect(page.locator(".leaflet-popup")).to_contain_text(HOSTILE_NAME)
     check_page(page, "places")
 
-    page.get_by_role("searchbox").fill("cafe")
-    page.keyboard.press("Enter")
+    page.get_by_role("searchbox").fill("ca")
     expect(page.locator(".found a")).to_have_text(["Café"])
+    page.keyboard.type("fe")
+    expect(page).to_have_url("/places/?q=cafe&sort=time")
     page.get_by_label("Show", exact=True).select_option("Hidden places")
     expect(page.get_by_role("heading", name="No place matches")).to_be_visible()
     page.go_back()
@@ -104,3 +106,14 @@ def test_moving_merging_and_giving_a_role_and_undoing_each(page):
         assert Period.objects.get(role=role, corrected=True).start.isoformat() == "2026-02-28T23:00:00+00:00"
         undo(page)
         assert not Period.objects.filter(corrected=True).exists()
+
+
+@pytest.mark.parametrize("url", ["/", "/places/", "/overview/"])
+def test_lists_tell_a_former_home_from_the_present_one(ada, client_for, url):
+    move_house(ada)
+    Place.objects.update(role="home")
+
+    text = strip_tags(client_for(ada).get(url).text)
+
+    assert "Old flat until Mar 2026" in text
+    assert "New flat until" not in text
