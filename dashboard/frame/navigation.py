@@ -22,7 +22,7 @@ OCCASIONAL = [
     ("together", _("Together"), "users"),
 ]
 PERSONAL = [
-    ("imports", _("Import"), "upload"),
+    ("imports", _("Imports"), "upload"),
     ("devices", _("Devices"), "smartphone"),
     ("corrections", _("Corrections"), "pencil"),
     ("studies", _("Studies"), "paw-print"),

@@ -7,6 +7,7 @@ import { distance, duration } from "../js/units.js";
 
 const [THINNEST_PX, WIDEST_PX] = [2, 11];
 const OPACITY = 0.85;
+const SAME_END_M = 500;
 
 const map = createMap();
 const drawing = L.layerGroup().addTo(map);
@@ -24,7 +25,7 @@ function draw() {
   if (commute) drawCommute(commute, world);
   if (other) line(world.path(other), { tone: "warning", weight: 6, dashArray: "1 11", interactive: false }).addTo(drawing);
   if (position) pin(world.position(position), { tone: position.mode, title: gettext("Your latest position") }).addTo(drawing);
-  if (paths.length) drawEnds(world.path(paths[0]), ends, names);
+  drawEnds(paths.map(world.path), ends, names);
   // Paging through the list, or choosing another time, leaves the map where it was put.
   const shown = JSON.stringify(paths[0]);
   if (shown !== framed) fit(map, paths.flatMap(world.path));
@@ -37,7 +38,7 @@ function routeLine(route, world) {
   const title = route.letter ? interpolate(gettext("Route %s"), [route.letter]) : gettext("A rare route");
   const count = interpolate(ngettext("%s commute", "%s commutes", route.commutes), [route.commutes]);
   const figures = `${distance(route.distance_m)} · ${duration(route.typical_s)}`;
-  return line(world.path(route.path), { tone: route.tone, weight, opacity: OPACITY })
+  return line(world.path(route.path), { tone: route.tone, weight, opacity: OPACITY, dashArray: null })
     .bindTooltip(() => popup(title, count, figures, !route.fitted && gettext("Not fitted")), { sticky: true })
     .on("click", () => toggle(route.id));
 }
@@ -56,11 +57,13 @@ function drawCommute({ path, points, waypoints }, world) {
   }
 }
 
-function drawEnds(latLngs, roles, names) {
-  [latLngs[0], latLngs.at(-1)].forEach((latLng, end) => {
+/** After a move or a new job, the routes have more than two ends. */
+function drawEnds(paths, roles, names) {
+  [paths.map((path) => path[0]), paths.map((path) => path.at(-1))].forEach((latLngs, end) => {
     const title = roles ? { home: gettext("Home"), work: gettext("Work") }[roles[end]] : names[end];
     const look = roles ? { tone: roles[end] } : { tone: "accent", text: String(end + 1) };
-    pin(latLng, { title, ...look }).bindPopup(popup(title)).addTo(drawing);
+    const apart = latLngs.filter((latLng) => latLngs.find((other) => other.distanceTo(latLng) < SAME_END_M) === latLng);
+    for (const latLng of apart) pin(latLng, { title, ...look }).bindPopup(popup(title)).addTo(drawing);
   });
 }
 

@@ -7,7 +7,7 @@ import { showBoth } from "../js/sheet.js";
 const MOST_LABELLED = 20;
 const ARC = { weight: 2.5, opacity: 0.8 };
 
-const map = createMap();
+const map = createMap({ zoomSnap: 0.25 }); // At this scale, a whole step of zoom is a continent too many.
 const drawing = L.layerGroup().addTo(map);
 const arcs = new Map();
 
