@@ -150,6 +150,7 @@ def test_nothing_is_spooled_for_someone_who_has_not_opted_in(ada, spooled, by_to
     else:
         client.force_login(ada)
         client.cookies["csrftoken"] = "a" * 32
+        client.credentials(HTTP_X_CSRFTOKEN="a" * 32)
     Person.objects.update(opted_in_at=None)
 
     reply = client.post(reverse("api-imports"), {"file": SimpleUploadedFile("a.csv", csv_of([1]))})

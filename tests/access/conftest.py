@@ -1,0 +1,22 @@
+import pytest
+
+from analysis.corrections import editing
+from roads import jobs
+from tests.access.household import furnish
+from tests.analysis.stored import install_town
+
+
+@pytest.fixture(autouse=True)
+def _no_downloads(monkeypatch):
+    """Generated input can name any address, and none may be visited."""
+    monkeypatch.setattr(jobs, "download", lambda *_: pytest.fail("A region was about to be downloaded."))
+
+
+@pytest.fixture
+def the(transactional_db, ada, bo, stranger, admin, settings, tmp_path, tmp_path_factory, monkeypatch):
+    """The things on a furnished server."""
+    settings.CACHE_DIR = tmp_path / "cache"
+    settings.METRICS_TOKEN = "metrics-token"
+    things = furnish(ada, bo, stranger, install_town(tmp_path_factory))
+    monkeypatch.setattr(editing, "LONGEST_WAIT_S", 0)  # No worker sees a request that is rolled back.
+    return things
