@@ -38,8 +38,8 @@ def _lock_if_wanted(owner_id: int) -> bool:
 
 
 def _restore_preferences(owner_id: int, preferences: Preferences) -> None:
-    """A choice that was made on this server stands."""
-    for name in set(PREFERENCES).intersection(preferences.__struct_fields__):
+    """A choice that was made on this server stands. No file turns on online tiles, which reveal positions."""
+    for name in set(PREFERENCES).intersection(preferences.__struct_fields__) - {"base_map"}:
         untouched = Person.objects.filter(pk=owner_id, **{name: getattr(Person(), name)})
         untouched.update(**{name: getattr(preferences, name)})
 

@@ -95,6 +95,13 @@ def test_an_archive_begins_with_its_manifest_and_holds_no_secret(ada, client_for
         assert hidden.encode() not in b"".join(members.values())
 
 
+def test_a_restore_does_not_turn_on_online_tiles(ada):
+    row = run_import(ada, edited("sojourn.json", b'"offline"', b'"openstreetmap"'))
+
+    ada.refresh_from_db()
+    assert (row.state, ada.distance_unit, ada.base_map) == ("done", "mi", "offline")
+
+
 def test_a_restore_neither_deletes_nor_pauses_nor_overrides_a_choice(ada, bo, client_for):
     Person.objects.filter(pk=ada.pk).update(keep_months=3, week_start=6, clock=12)
     Person.objects.filter(pk=bo.pk).update(week_start=5)
