@@ -12,13 +12,10 @@ from ingest.times import DAY_MS
 
 type Span = tuple[int, int]
 
-# A phone that was offline posts thousands of times in a row. Only the first change in each second wakes
-# the analysis, with a delay that lets the rest of that second's changes arrive.
-WOKEN_THIS_SECOND = """EXISTS (
-    SELECT FROM ingest_changedspan
-    WHERE owner_id = %(owner)s AND created_at >= date_trunc('second', statement_timestamp())
-)"""
-PHONE_WAKE_DELAY_S = 1
+# A phone that was offline posts thousands of times in a row, and a wake-up for each would bury everyone else's. So it
+# sends none while a change is waiting: the analysis looks for more when it has done that one.
+IS_WOKEN = "EXISTS (SELECT FROM ingest_changedspan WHERE owner_id = %(owner)s)"
+PHONE_WAKE_DELAY_S = 1  # Lets the rest of a burst arrive.
 
 
 def spans_of(points: Points) -> list[Span]:
@@ -48,13 +45,13 @@ def record_changes(owner_id: int, spans: list[Span]) -> None:
 
 def record_phone_changes(owner_id: int, spans: list[Span]) -> None:
     if spans:
-        (is_woken,) = fetch_row(f"SELECT {WOKEN_THIS_SECOND}", {"owner": owner_id}, prepare=True)
+        (is_woken,) = fetch_row(f"SELECT {IS_WOKEN}", {"owner": owner_id}, prepare=True)
         _add_spans(owner_id, spans)
         if not is_woken:
-            wake_after_this_second(owner_id)
+            wake_shortly(owner_id)
 
 
-def wake_after_this_second(owner_id: int) -> None:
+def wake_shortly(owner_id: int) -> None:
     wake(settings.ON_HISTORY_CHANGED_TASK, owner_id, countdown=PHONE_WAKE_DELAY_S)
 
 

@@ -10,11 +10,11 @@ from accounts.models import Device
 from ingest.admission import Admission, is_storable
 from ingest.batch import Batch, DeviceLabel
 from ingest.changes import (
-    WOKEN_THIS_SECOND,
+    IS_WOKEN,
     record_changes,
     record_phone_changes,
     spans_of,
-    wake_after_this_second,
+    wake_shortly,
 )
 from ingest.columns import Points
 from ingest.database import fetch_row
@@ -122,7 +122,7 @@ ADD_ONE_NEW_POINT = f"""
     )
     UPDATE accounts_device SET point_count = point_count + 1, last_report_at = now(), software = %(software)s
     WHERE id = (SELECT device_id FROM point)
-    RETURNING {WOKEN_THIS_SECOND}
+    RETURNING {IS_WOKEN}
 """
 
 
@@ -145,5 +145,5 @@ def _add_one_new_point(phone: Phone, point: Points) -> bool:
     }
     row = fetch_row(ADD_ONE_NEW_POINT, values, prepare=True)
     if row == (False,):
-        wake_after_this_second(phone.owner_id)
+        wake_shortly(phone.owner_id)
     return row is not None

@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 from contextlib import contextmanager
 from datetime import timedelta
-from time import monotonic
+from time import process_time
 
 from django.db import transaction
 from django.db.models import F
@@ -17,6 +17,7 @@ from analysis.store.fits import fit_some, store_fits, waiting_trips
 from analysis.store.history import store_history
 from analysis.store.timeline import apply_change, next_change
 from config.celery import wake
+from ingest.changes import PHONE_WAKE_DELAY_S
 from ingest.models import ChangedSpan
 from roads.installed import roads_version
 
@@ -47,7 +48,7 @@ def live_step(owner_id: int) -> None:
         with _turn(owner_id) as progress:
             if progress is not None:
                 _history_step(progress)
-    _follow_up(owner_id, is_large)
+    _follow_up(owner_id, is_large, pause_s=None if is_large else PHONE_WAKE_DELAY_S)
 
 
 def bulk_step(owner_id: int) -> None:
@@ -123,18 +124,18 @@ def _rest(progress: Progress) -> timedelta:
 
 
 def _history_step(progress: Progress) -> None:
-    started_s = monotonic()
+    started_s = process_time()  # By the clock, a busy machine would earn a short history a long rest.
     store_history(progress.owner_id)
     row = Progress.objects.filter(pk=progress.pk)
-    row.update(history_took_s=monotonic() - started_s, history_done_at=timezone.now())
+    row.update(history_took_s=process_time() - started_s, history_done_at=timezone.now())
     # A correction made meanwhile has set a new time, and so gets a run of its own.
     row.filter(history_due_at=progress.history_due_at).update(history_due_at=None, awaited=False, catching_up=False)
 
 
-def _follow_up(owner_id: int, is_large: bool) -> None:
+def _follow_up(owner_id: int, is_large: bool, pause_s: float | None = None) -> None:
     """Runs after the commit, so it sees the work of any wake-up that found the lock taken."""
     due = Progress.objects.filter(owner_id=owner_id, history_due_at__lte=timezone.now()).first()
     if due:
         wake("analysis.tasks.refresh" if due.awaited else "analysis.tasks.settle", owner_id)
     if ChangedSpan.objects.filter(owner_id=owner_id).exists():
-        wake("analysis.tasks.catch_up" if is_large else "analysis.tasks.refresh", owner_id)
+        wake("analysis.tasks.catch_up" if is_large else "analysis.tasks.refresh", owner_id, countdown=pause_s)

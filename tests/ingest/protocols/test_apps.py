@@ -272,16 +272,16 @@ def test_with_the_database_down_the_reply_is_503_and_is_counted_afterwards(send,
 
 
 @pytest.mark.parametrize("points", [1, 2])
-def test_a_burst_of_posts_wakes_the_analysis_once_a_second(ada, send, wakes, points):
+def test_a_burst_of_posts_wakes_the_analysis_once_however_far_behind_it_is(ada, send, wakes, points):
     def post(number):
         send("batch", body={"points": [OURS | {"time": TIME_S + number * points + i} for i in range(points)]})
 
     post(0)
-    ChangedSpan.objects.update(created_at=timezone.now() + timedelta(hours=1))  # Holds the second still.
+    ChangedSpan.objects.update(created_at=from_ms(0))
     post(1)
     assert wakes == [ada.pk]
 
-    ChangedSpan.objects.update(created_at=from_ms(0))
+    ChangedSpan.objects.all().delete()
     post(2)
     assert wakes == [ada.pk, ada.pk]
 
