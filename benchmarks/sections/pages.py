@@ -1,10 +1,9 @@
-"""Requests over HTTP, one at a time, with the person's cache emptied before each."""
+"""Requests over HTTP, one at a time. The server caches no page or reply."""
 
 from collections.abc import Iterator
 from http import HTTPStatus
 from time import perf_counter
 
-from accounts.caching import forget_person
 from benchmarks.accounts import Refused
 from benchmarks.bench import Bench, say
 from benchmarks.loading import Loaded
@@ -45,7 +44,6 @@ def _p95s(path: str, histories: list[Loaded], values: dict[Loaded, dict[str, obj
     """The histories take turns, so that whatever else the machine does falls on all alike."""
 
     def get_s(history: Loaded, turn: int) -> float:
-        forget_person(history.account.person.pk)
         return seconds_of(history.account.send, "GET", path.format(day=day_of(history, turn), **values[history]))
 
     get_s(histories[0], 0)  # Compiles the templates.

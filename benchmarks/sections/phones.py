@@ -8,8 +8,9 @@ from benchmarks.accounts import Connection
 from benchmarks.baselines import bare_server
 from benchmarks.bench import Bench
 from benchmarks.tables import JUDGED, Table, at_least, count
-from benchmarks.timing import seconds_of
+from benchmarks.timing import seconds_of, wait_until
 from ingest.columns import Points
+from ingest.models import ChangedSpan
 from simulation.files import overland_body
 
 BATCH_POINTS = 200
@@ -43,8 +44,7 @@ def _round(bench: Bench, phones: int) -> tuple[float, float, float]:
         bare = points_per_s([Connection(address, {}) for _ in accounts], points[:posts], 1)
     single = points_per_s([account.phone for account in accounts], points[:posts], 1)
     batched = points_per_s([account.phone for account in accounts], points[posts:], BATCH_POINTS)
-    for account in accounts:
-        account.wait_for_analysis()
+    wait_until(lambda: not ChangedSpan.objects.exists())  # Work left over would slow the next round's baseline.
     return bare, single, batched
 
 

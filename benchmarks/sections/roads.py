@@ -8,35 +8,30 @@ from django.db.models.expressions import RawSQL
 
 from analysis.core.items import TRACK_POINT, Mode
 from analysis.core.road_fit import fit_trip
-from analysis.models import Commute, Progress, Trip
-from analysis.status import is_pending
+from analysis.models import Commute, Trip
+from benchmarks.accounts import Account
 from benchmarks.bench import Bench
 from benchmarks.loading import Loaded, load
 from benchmarks.routes import values_of
 from benchmarks.sections import changes
 from benchmarks.tables import JUDGED, UNJUDGED, Table, at_most, duration
-from benchmarks.timing import p95, seconds_of, wait_until
+from benchmarks.timing import p95, seconds_of
 from roads.installed import installed_atlas
 from roads.models import Region
 from simulation import write_csv
 
 
 def measure(bench: Bench) -> Iterator[Table]:
-    account, extract, file = bench.account(), bench.folder / "town.osm.pbf", bench.folder / "commuter.csv"
+    account = Account(bench.server.address, "commuter")  # Before the others come, who would all be fitted too.
+    extract, file = bench.folder / "town.osm.pbf", bench.folder / "commuter.csv"
     bench.town.write_extract(extract)
     rows = [["`roads`, a simulated town", duration(seconds_of(bench.server.command, "roads", str(extract))), *UNJUDGED]]
-    _wait_for_everyone()
     write_csv(points := bench.fresh_points(bench.scale.sizes[0]), file)
     history = load(account, points, file)
     rows += [*_fitting(history), _refitting(history), *_requests(history, bench.scale.repeats)]
     account.send("DELETE", f"/api/v1/regions/{Region.objects.get().pk}/")
-    _wait_for_everyone()
+    account.wait_for_analysis()
     yield Table("Roads", ["what", *JUDGED], rows)
-
-
-def _wait_for_everyone() -> None:
-    owner_ids = list(Progress.objects.values_list("owner_id", flat=True))
-    wait_until(lambda: not any(map(is_pending, owner_ids)), every_s=1)
 
 
 def _fitting(history: Loaded) -> list[list[str]]:
