@@ -73,14 +73,8 @@ def node_modules(prefix: Path) -> Path:
         say("Installing the map's libraries (once)...")
         for lock in locks:
             shutil.copy(lock, folder)
-        options = [
-            "--ignore-scripts",
-            "--omit=dev",
-            "--no-audit",
-            "--no-fund",
-            "--no-update-notifier",
-            "--loglevel=error",
-        ]
+        # The tests' one small library comes too, so that they run on the very files that are served.
+        options = ["--ignore-scripts", "--include=dev", "--no-audit", "--no-fund", "--no-update-notifier", "--quiet"]
         env = {**os.environ, "PATH": f"{prefix / 'bin'}{os.pathsep}{os.environ.get('PATH', os.defpath)}"}
         build_step(prefix / "bin/npm", "ci", *options, "--cache", cache_folder() / "downloads/npm", env=env, cwd=folder)
 

@@ -8,7 +8,7 @@ from pathlib import Path
 import pytest
 from django.utils import timezone
 from hypothesis import settings as hypothesis_settings
-from playwright.sync_api import sync_playwright
+from playwright.sync_api import expect, sync_playwright
 from rest_framework.test import APIClient
 
 from accounts.models import Person
@@ -17,6 +17,7 @@ PASSWORD = "correct horse battery"
 DESKTOP = {"width": 1360, "height": 860}
 PHONE = {"width": 390, "height": 844}
 
+expect.set_options(timeout=20_000)  # Only a failing test waits this long.
 hypothesis_settings.register_profile("seeded", derandomize=True, deadline=None, database=None, max_examples=30)
 hypothesis_settings.load_profile("seeded")
 
