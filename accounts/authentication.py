@@ -37,4 +37,4 @@ class BrowserAuthentication(SessionAuthentication):
 
 
 class BrowserScheme(SessionScheme):
-    target_class = BrowserAuthentication
+    target_class = "accounts.authentication.BrowserAuthentication"

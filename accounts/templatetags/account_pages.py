@@ -69,7 +69,7 @@ def settings_tabs(context: template.RequestContext) -> dict[str, Any]:
 @register.filter(is_safe=True)
 def sentence_case(text: str) -> str:
     """allauth capitalises every word of its English headings, labels and buttons, and nothing else here does."""
-    if not get_language().startswith("en"):
+    if not (get_language() or "").startswith("en"):
         return text
     return re.sub(r"(?<=\w[ -])[A-Z](?=[a-z])", lambda letter: letter[0].lower(), str(text))
 

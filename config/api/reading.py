@@ -3,7 +3,6 @@
 from collections.abc import Iterable
 from typing import Any
 
-from django.http import QueryDict
 from django.utils.translation import gettext as _
 from rest_framework import parsers, serializers
 from rest_framework.exceptions import NotAcceptable, ParseError, UnsupportedMediaType
@@ -39,7 +38,7 @@ def _check(value: object, depth: int = 0) -> None:
 
 
 class FormParser(parsers.FormParser):
-    def parse(self, *args: Any, **kwargs: Any) -> QueryDict:
+    def parse(self, *args: Any, **kwargs: Any) -> Any:
         """`curl -d` labels JSON as a form. Read as one, a wish to pause sharing would succeed and change nothing."""
         form = super().parse(*args, **kwargs)
         if any(name.lstrip().startswith("{") for name in form):

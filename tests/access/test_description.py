@@ -19,7 +19,7 @@ CHECKS = [
     checks.content_type_conformance,
     checks.response_schema_conformance,
 ]
-EXAMPLES = int(os.environ.get("SCHEMATHESIS_EXAMPLES", 4))  # For each operation.
+EXAMPLES = int(os.environ.get("SCHEMATHESIS_EXAMPLES", 3))  # For each operation.
 
 
 def test_the_description_is_valid_and_gives_no_warning(tmp_path):

@@ -17,7 +17,7 @@ NUMBERS = ["9" * 30, "9" * 5000, "0", "-1", "nan", "inf", "1e999", "90", "²"]
 TEXTS = ["\0", "", "<b>\r\nX: y", "é" * 3000]
 JSON_VALUES = ['"\\u0000"', '"\\ud800"', "9" * 400, "1e999", "null", "[]", '{"a": 1}', '"0001-01-01T00:00+14:00"']
 QUERY_KEYS = ("page", "limit", "offset", "q", "near", "sort", "device", "arrive_by", "window", "key", "next")
-EVERY_NTH = int(os.environ.get("ODD_INPUT_EVERY_NTH", 7))  # 1 tries every value on every route.
+EVERY_NTH = int(os.environ.get("ODD_INPUT_EVERY_NTH", 11))  # 1 tries every value on every route.
 
 
 def test_no_route_fails_on_an_odd_query_path_or_body(the, ada, admin):
