@@ -1,7 +1,6 @@
 """Brings visits, trips and rejections up to date with the spans of points that changed, the newest first."""
 
 from datetime import datetime
-from itertools import count
 from typing import NamedTuple
 
 import numpy as np
@@ -9,12 +8,13 @@ from django.contrib.gis.db.models.functions import GeometryDistance
 from django.contrib.gis.geos import Point as GeosPoint
 from django.db.models import Q
 from django.db.models.functions import Coalesce, Greatest, Least
+from numpy.typing import NDArray
 
 from accounts.models import Device
 from analysis import models
 from analysis.core.clustering import SAME_SPOT_M
 from analysis.core.corrections import TIMELINE_EDITS
-from analysis.core.items import Timeline, Visit
+from analysis.core.items import Timeline, Trip, Visit
 from analysis.core.timeline import build_timeline
 from analysis.expressions import EpochMs
 from analysis.geodata.world import offline_world
@@ -39,6 +39,17 @@ class Change(NamedTuple):
     end_ms: int
     span_ids: list[int]
     rest_start_ms: int | None  # Where the part left for later starts, if this is only a slice.
+
+
+class Splice(NamedTuple):
+    """What a window gave. It holds from `start_ms` to `end_ms`, where it joins the stored timeline."""
+
+    start_ms: int
+    end_ms: int
+    points: Points
+    reasons: NDArray[np.uint8]
+    visits: dict[int, Visit]  # By digest.
+    trips: dict[int, Trip]
 
 
 def next_change(owner_id: int, most_points: int) -> Change | None:
@@ -68,8 +79,22 @@ def _day_start_ms(time_ms: int) -> int:
 
 
 def apply_change(owner_id: int, change: Change) -> None:
-    for depth in (FIRST_DEPTH * 4**growth for growth in count()):
-        is_slice = change.rest_start_ms is not None
+    splice = _splice_for(owner_id, change)
+    has_changed = _store_items(owner_id, splice)
+    _store_rejections(owner_id, splice)
+    store_days(owner_id, splice.points, splice.reasons, change.start_ms, change.end_ms)
+
+    ChangedSpan.objects.filter(pk__in=change.span_ids).delete()
+    if change.rest_start_ms is not None:
+        ChangedSpan.objects.create(owner_id=owner_id, start=from_ms(change.rest_start_ms), end=from_ms(change.start_ms))
+    if has_changed:
+        timeline_changed.send(None, owner_id=owner_id, start=from_ms(splice.start_ms), end=from_ms(splice.end_ms))
+
+
+def _splice_for(owner_id: int, change: Change) -> Splice:
+    """Widen the window until its timeline joins the stored one on both sides."""
+    is_slice, depth = change.rest_start_ms is not None, FIRST_DEPTH
+    while True:
         before = side_cut_at(change.start_ms) if is_slice else side_before(owner_id, change.start_ms, depth)
         after = side_after(owner_id, change.end_ms, depth)
         points, timeline = _compute(owner_id, before, after)
@@ -78,43 +103,30 @@ def apply_change(owner_id: int, change: Change) -> None:
         digests = visits.keys() | trips.keys()
         start_ms, end_ms = before.join_ms(digests), after.join_ms(digests)
         if start_ms is not None and end_ms is not None:
-            break
+            return Splice(start_ms, end_ms, points, timeline.reasons, visits, trips)
+        depth *= 4
 
+
+def _store_items(owner_id: int, splice: Splice) -> bool:
+    """Replace only the rows that differ, and tell whether any did."""
+    start_ms, end_ms = splice.start_ms, splice.end_ms
     between = Q(owner_id=owner_id, start__gte=_start_of_overlap(owner_id, start_ms), start__lt=from_ms(end_ms))
     stored_visits, stored_trips = models.Visit.objects.filter(between), models.Trip.objects.filter(between)
     stored = set(stored_visits.values_list("digest", flat=True).union(stored_trips.values_list("digest", flat=True)))
-    wanted = {digest for digest, item in (visits | trips).items() if start_ms <= item.start_ms < end_ms}
+    wanted = {digest for digest, item in (splice.visits | splice.trips).items() if start_ms <= item.start_ms < end_ms}
     added, removed = wanted - stored, stored - wanted
 
-    new_visits = {digest: visit for digest, visit in visits.items() if digest in added}
+    new_visits = {digest: visit for digest, visit in splice.visits.items() if digest in added}
     to_place = new_visits if len(new_visits) <= MOST_VISITS_TO_PLACE else {}
     placings = {digest: _placing(owner_id, visit) for digest, visit in to_place.items()}
     if removed:
         stored_visits.filter(digest__in=removed).delete()
         stored_trips.filter(digest__in=removed).delete()
-    copy_rows(
-        models.Visit,
-        (
-            visit_row(visit) | {"owner_id": owner_id, "digest": digest} | placings.get(digest, UNPLACED)
-            for digest, visit in new_visits.items()
-        ),
-    )
-    copy_rows(
-        models.Trip,
-        (
-            trip_row(trip) | {"owner_id": owner_id, "digest": digest}
-            for digest, trip in trips.items()
-            if digest in added
-        ),
-    )
-    _store_rejections(owner_id, points, timeline, start_ms, end_ms)
-    store_days(owner_id, points, timeline.reasons, change.start_ms, change.end_ms)
-
-    ChangedSpan.objects.filter(pk__in=change.span_ids).delete()
-    if change.rest_start_ms is not None:
-        ChangedSpan.objects.create(owner_id=owner_id, start=from_ms(change.rest_start_ms), end=from_ms(change.start_ms))
-    if added or removed:
-        timeline_changed.send(None, owner_id=owner_id, start=from_ms(start_ms), end=from_ms(end_ms))
+    keys = {digest: {"owner_id": owner_id, "digest": digest} for digest in added}
+    visits = (visit_row(visit) | keys[digest] | placings.get(digest, UNPLACED) for digest, visit in new_visits.items())
+    copy_rows(models.Visit, visits)
+    copy_rows(models.Trip, (trip_row(trip) | keys[digest] for digest, trip in splice.trips.items() if digest in added))
+    return bool(added or removed)
 
 
 def _compute(owner_id: int, before: Side, after: Side) -> tuple[Points, Timeline]:
@@ -151,16 +163,15 @@ def _placing(owner_id: int, visit: Visit) -> dict[str, object]:
     """Until places are found again, a new visit takes the place of the nearest earlier one, merges and all."""
     spot = GeosPoint(visit.lon_deg, visit.lat_deg, srid=4326)
     near = models.Visit.objects.filter(owner_id=owner_id, place__isnull=False, position__dwithin=(spot, SAME_SPOT_M))
-    return near.order_by(GeometryDistance("position", spot)).values("place_id", "role").first() or UNPLACED
+    return dict(near.order_by(GeometryDistance("position", spot)).values("place_id", "role").first() or UNPLACED)
 
 
-def _store_rejections(owner_id: int, points: Points, timeline: Timeline, start_ms: int, end_ms: int) -> None:
-    rows = np.flatnonzero((timeline.reasons != 0) & (start_ms <= points.time_ms) & (points.time_ms < end_ms))
+def _store_rejections(owner_id: int, splice: Splice) -> None:
+    start_ms, end_ms, points, reasons, *_ = splice
+    rows = np.flatnonzero((reasons != 0) & (start_ms <= points.time_ms) & (points.time_ms < end_ms))
     rejected = points[rows]
     models.Rejection.objects.filter(owner_id=owner_id, time__gte=from_ms(start_ms), time__lt=from_ms(end_ms)).delete()
-    columns = zip(
-        rejected.time_ms.tolist(), rejected.position_hash().tolist(), timeline.reasons[rows].tolist(), strict=True
-    )
+    columns = zip(rejected.time_ms.tolist(), rejected.position_hash().tolist(), reasons[rows].tolist(), strict=True)
     copy_rows(
         models.Rejection,
         (
