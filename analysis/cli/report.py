@@ -67,7 +67,7 @@ def _lines(history: History, result: Result) -> Iterator[str]:
     yield f"Points    {len(history.points):,} read{dates}; {len(history.points) - len(kept_ms):,} set aside"
     for reason, count in history.skipped.most_common():
         yield f"          {count:,} skipped: {reason}"
-    yield f"Timeline  {len(timeline.visits):,} visits, {len(timeline.trips):,} trips"
+    yield f"Timeline  {_counted(len(timeline.visits), 'visit')}, {_counted(len(timeline.trips), 'trip')}"
     metres: Counter[Mode] = Counter()
     for trip in timeline.trips:
         metres[trip.mode] += round(trip.distance_m)
@@ -84,6 +84,10 @@ def _lines(history: History, result: Result) -> Iterator[str]:
     yield f"Places    {len(ranked):,}"
     for place, hours in ranked[:MOST_PLACES_LISTED]:
         yield f"{hours:15,.1f} h {len(place.visits):5,} x  {place.lat_deg:.5f}, {place.lon_deg:.5f}  {place.name}"
+
+
+def _counted(count: int, noun: str) -> str:
+    return f"{count:,} {noun}{'' if count == 1 else 's'}"
 
 
 def _period_lines(title: str, periods: list[Period], finding: Finding) -> Iterator[str]:
