@@ -46,7 +46,6 @@ class _Routine:
         self.works = [Period(self.diary.arrived_ms, self.work)] if WORKDAYS[person.schedule] else []
         self.commuter = Commuter(self.diary, self.home, self.work, person.travel)
         self.favourites = [self._favourite(category) for category in HABITS]
-        self.appointments = {appointment.day: appointment for appointment in person.appointments}
 
     def play(self, days: int) -> Life:
         holidays = {holiday.day: holiday for holiday in self.person.holidays}
@@ -69,14 +68,16 @@ class _Routine:
             self._outing(day, 15.5, 17.5, chance=0.4)
             self._shift(day, weekday, NIGHT_SHIFT_HOURS, errand_chance=0)
             return
-        appointment = self.appointments.get(day)
+        booked = sorted(appointment for appointment in self.person.appointments if appointment.day == day)
         if is_workday:
-            self._shift(day, weekday, DAY_SHIFT_HOURS, errand_chance=0 if appointment else 0.2)
-        elif weekday >= 5 or not self.works:
+            self._keep([appointment for appointment in booked if appointment.start_hour < DAY_SHIFT_HOURS[0]])
+            booked = [appointment for appointment in booked if appointment.start_hour >= DAY_SHIFT_HOURS[0]]
+            self._shift(day, weekday, DAY_SHIFT_HOURS, errand_chance=0 if booked else 0.2)
+        elif (weekday >= 5 or not self.works) and not (booked and booked[0].start_hour < 12):
             self._outing(day, 9.5, 11.5, chance=0 if self.is_nocturnal else 0.7)
-            self._outing(day, 14, 15, chance=0.3 if appointment else 0.6)
-        if appointment:
-            self._keep(appointment)
+            self._outing(day, 14, 15, chance=0.3 if booked else 0.6)
+        if booked:
+            self._keep(booked)
         else:
             self._outing(day, 18.7, 20, chance=0.3)
 
@@ -113,12 +114,17 @@ class _Routine:
         self.diary.go(venue, leave_ms, mode)
         self.diary.go(self.home, self.diary.after_ms(*VENUE_KINDS[venue.category].minutes), mode)
 
-    def _keep(self, appointment: Appointment) -> None:
-        diary, (day, start_hour, end_hour, spot) = self.diary, appointment
-        mode = diary.mode_to(spot, self.person.travel)
-        lead_ms = round(diary.route_to(spot, mode).usual_s) * 1000 + self.rng.randint(0, 5) * MINUTE_MS
-        diary.go(spot, diary.clock_ms(day, start_hour) - lead_ms, mode)
-        diary.go(self.home, diary.clock_ms(day, end_hour), mode)
+    def _keep(self, appointments: list[Appointment]) -> None:
+        """Go to the first, on foot from each to the next, and home after the last."""
+        if not appointments:
+            return
+        diary, last = self.diary, appointments[-1]
+        mode_home = diary.mode_to(last.spot, self.person.travel)
+        for index, (day, start_hour, _, spot) in enumerate(appointments):
+            mode = Mode.WALK if index else diary.mode_to(spot, self.person.travel)
+            lead_ms = round(diary.route_to(spot, mode).usual_s) * 1000 + self.rng.randint(0, 5) * MINUTE_MS
+            diary.go(spot, diary.clock_ms(day, start_hour) - lead_ms, mode)
+        diary.go(self.home, diary.clock_ms(last.day, last.end_hour), mode_home)
 
     def _pick_venue(self) -> Spot:
         if self.rng.random() < ONE_OFF_CHANCE:

@@ -24,7 +24,7 @@ class Holiday(NamedTuple):
 
 
 class Appointment(NamedTuple):
-    """An evening out, in local hours. It is missed on a holiday or a night shift."""
+    """Time at a spot, in local hours: until the day's next one, if any. It is missed on a holiday or a night shift."""
 
     day: int
     start_hour: float

@@ -22,13 +22,14 @@ MOST_SLOWER = 1.4
 class Town:
     """About 10 km across. The same seed gives the same town at any site."""
 
-    def __init__(self, seed: int = 0, site: Site = BEAUCE) -> None:
+    def __init__(self, seed: int = 0, site: Site = BEAUCE, name: str = "") -> None:
         rng = np.random.default_rng(seed)
         self.seed, self.site = seed, site
         self.landscape = Landscape(rng)
         self.streets: Streets = lay_streets(self.landscape, rng)
         self.buildings = raise_buildings(self.landscape, self.streets, rng)
-        self.name = draw_names(rng, NEIGHBOURHOODS[:1], 1)[0]
+        made_up_name = draw_names(rng, NEIGHBOURHOODS[:1], 1)[0]
+        self.name = name or made_up_name
         self._centres_deg = site.degrees(self.buildings.centre_m)
         self._shapes_deg = site.degrees(self.streets.shape_m)
         self._router = Router(self.streets)

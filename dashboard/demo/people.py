@@ -31,14 +31,14 @@ TURNED_AWAY = {
 
 
 def add_account(member: Member, password_hash: str, *, is_admin: bool) -> Person:
-    person = Person.objects.create(username=member.name.lower(), password=password_hash, is_staff=is_admin)
+    person = Person.objects.create(username=member.name, password=password_hash, is_staff=is_admin)
     set_consent(person, True)
     return person
 
 
 def add_points(person: Person, points: Points, app: str, now: datetime) -> None:
     """The admin brings the older weeks from Google. All else comes from a phone."""
-    phone, _ = add_phone(person, f"{person.username.title()}'s simulated phone")
+    phone, _ = add_phone(person, f"{person.username}'s simulated phone")
     age_days = (to_ms(now) - points.time_ms) / DAY_MS
     is_imported = person.is_staff & (IMPORTED_AGES_DAYS[0] < age_days) & (age_days < IMPORTED_AGES_DAYS[1])
     with transaction.atomic():  # The import, and then the analysis, start once all of this is in.

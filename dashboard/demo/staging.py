@@ -3,6 +3,7 @@
 import tempfile
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
+from datetime import timedelta
 from pathlib import Path
 from time import sleep
 
@@ -17,7 +18,7 @@ from dashboard.demo.corrections import add_corrections
 from dashboard.demo.people import APPS, add_account, add_points, add_refusals
 from roads.installed import install_extract
 from simulation import Town
-from simulation.cast import demo_cast
+from simulation.cast import demo_cast, demo_town
 from simulation.herd import herd_csv
 from together import examples
 
@@ -27,7 +28,7 @@ POLL_S = 0.2
 
 def stage_demo(password: str, say: Callable[[str], None]) -> dict[Person, str]:
     """Returns each person's story, the lead's first."""
-    town, now, password_hash = Town(seed=1), timezone.now(), make_password(password)
+    town, now, password_hash = demo_town(), timezone.now(), make_password(password)
     with _tasks_run_here():
         say("Building a town, its roads and its people…")
         _install_roads(town)
@@ -40,7 +41,7 @@ def stage_demo(password: str, say: Callable[[str], None]) -> dict[Person, str]:
         add_refusals(now)
         _wait_for_results(people)
         say("Comparing friends…")
-        add_corrections(people[0])
+        add_corrections(people[0], cast[0].life)
         _add_friends(*people)
         _wait_for_results(people)
     return {person: member.story for person, member in zip(people, cast, strict=True)}
@@ -74,5 +75,7 @@ def _add_friends(lead: Person, friend: Person, night_worker: Person, colleague: 
     close = examples.link(lead, friend)
     examples.comparison(close, with_meetings=True)
     examples.share(close, friend, is_exact=True)
-    examples.comparison(examples.link(colleague, lead))
+    # Over whole weeks, the colleagues' verdict does not depend on the day that the demo is started.
+    today = timezone.now().date()
+    examples.comparison(examples.link(colleague, lead), last_day=today - timedelta(today.isoweekday()))
     examples.proposal(examples.link(night_worker, lead), night_worker)

@@ -7,11 +7,11 @@ from django.db.models import Count
 from django.urls import reverse
 
 from accounts.models import Person
-from analysis.models import Commute, Correction, Trip
+from analysis.models import Commute, Correction, Place, Trip
 from analysis.status import is_pending
 from ingest.models import Import, Traffic
 from ingest.times import DAY_MS, to_ms
-from simulation.cast import demo_cast
+from simulation.cast import demo_cast, demo_town
 from together.models import Comparison, Share, Study
 
 PAGES = ("map", "overview", "places", "travel", "flights", "commutes", "history", "together", "studies", "monitoring")
@@ -33,6 +33,7 @@ def test_the_demo_leaves_every_page_something_to_show(transactional_db, client, 
     assert Trip.objects.filter(owner=ada, mode="flight").exists()
     assert Correction.objects.filter(owner=ada).count() >= 2
     assert Comparison.objects.filter(state="done").count() == 2
+    assert set(Place.objects.filter(role__in=["home", "work"]).values_list("town", flat=True)) == {demo_town().name}
     assert Share.objects.filter(viewer=ada).exists()
     assert Study.objects.get(owner=ada).state == "done"
     assert len(Traffic.objects.values("outcome").annotate(Count("hour"))) == 3
