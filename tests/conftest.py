@@ -13,6 +13,8 @@ from rest_framework.test import APIClient
 
 from accounts.models import Person
 
+pytest_plugins = ["tests.workers"]
+
 PASSWORD = "correct horse battery"
 DESKTOP = {"width": 1360, "height": 860}
 PHONE = {"width": 390, "height": 844}
