@@ -15,7 +15,6 @@ class Progress(models.Model):
     revision = models.BigIntegerField(default=0)  # Grows whenever a result changes; fit for cache keys and ETags.
 
     history_due_at = models.DateTimeField(null=True)  # When the steps over the whole history should next run.
-    history_done_at = models.DateTimeField(null=True)
     history_took_s = models.FloatField(default=0)
     awaited = models.BooleanField(default=False)  # A correction waits for those steps.
     catching_up = models.BooleanField(default=False)  # They have more to take in than a phone's latest points.

@@ -127,7 +127,7 @@ def _history_step(progress: Progress) -> None:
     started_s = process_time()  # By the clock, a busy machine would earn a short history a long rest.
     store_history(progress.owner_id)
     row = Progress.objects.filter(pk=progress.pk)
-    row.update(history_took_s=process_time() - started_s, history_done_at=timezone.now())
+    row.update(history_took_s=process_time() - started_s)
     # A correction made meanwhile has set a new time, and so gets a run of its own.
     row.filter(history_due_at=progress.history_due_at).update(history_due_at=None, awaited=False, catching_up=False)
 

@@ -171,7 +171,7 @@ def test_a_bad_correction_is_refused_by_field(ada, client_for, body, field):
 def test_an_edit_to_a_long_history_shows_before_places_are_found_again(api, ada, monkeypatch):
     Progress.objects.update(history_took_s=5)
     monkeypatch.setattr(steps, "settle_step", lambda owner_id: None)  # A worker would wait out the countdown.
-    visit, done_at = Visit.objects.latest("start"), Progress.objects.get().history_done_at
+    visit = Visit.objects.latest("start")
 
     correct(api, "note_visit", start=visit.start, end=visit.end, text="Dentist")
     correct(api, "rename_place", at=at(plain_places()[0]), text="Gym")
@@ -179,5 +179,5 @@ def test_an_edit_to_a_long_history_shows_before_places_are_found_again(api, ada,
     assert Visit.objects.filter(note="Dentist").exists()
     assert plain_places()[0].name == "Gym"
     progress = Progress.objects.get()
-    assert (progress.history_done_at, progress.awaited) == (done_at, False)
+    assert (progress.history_took_s, progress.awaited) == (5, False)
     assert progress.history_due_at < timezone.now() + timedelta(seconds=EDITING_S)
