@@ -57,6 +57,7 @@ LEFT_OUT = (
     "/metrics",
     "/api/v1/deletion/",
     "/api/v1/names/",
+    "/api/v1/history/spot/",
     "/ingest/",
     "/api/v1/export/",
 )
