@@ -3,6 +3,7 @@
 import re
 
 from django.urls import reverse
+from django.utils.html import strip_tags
 from playwright.sync_api import expect
 
 from accounts.models import Person
@@ -114,5 +115,5 @@ def test_the_api_reference_works_offline_and_can_try_a_call(ada, page_for):
 def test_allauths_pages_are_in_sentence_case(ada, client_for):
     html = client_for(ada).get(reverse("account_change_password")).text
 
-    assert "Change password</h1>" in html
-    assert re.findall(r"\w Password", html) == []
+    assert re.search(r"<h1>\s*Change password", html)
+    assert re.findall(r"\w Password", strip_tags(html)) == []

@@ -102,10 +102,11 @@ def test_overlapping_regions_make_one_map_that_is_clear_outside_them(admin, page
     assert page.evaluate(COVERS, [module, [at(200, 250), at(200, 5000)]]) == [True, False]
 
 
-def test_online_streets_are_offered_outside_the_regions_too(ada, page_for, region):
+def test_outside_the_regions_the_coast_stays_and_online_streets_are_offered(ada, page_for, region):
     add_visit(ada, "2026-03-01T10:00", "2026-03-01T11:00", place=add_place(ada, "Far away", -16.8, 179.9))
     page = page_for(ada)
 
-    page.goto("/")
+    with page.expect_response("**/countries-10m.json"):
+        page.goto("/")
 
     expect(page.get_by_role("button", name="Show streets")).to_be_visible()
