@@ -10,12 +10,16 @@ from playwright.sync_api import expect
 from tests.conftest import DESKTOP, PHONE
 
 HOSTILE_NAME = "<img src=x onerror=alert(1)>"
+TRANSITIONS_END = """Promise.allSettled(
+    document.getAnimations().filter((one) => one instanceof CSSTransition).map((one) => one.finished)
+).then(() => null)"""
 
 at_both_sizes = pytest.mark.parametrize("viewport", [DESKTOP, PHONE], ids=["desktop", "phone"])
 
 
 def check_page(page, name=None):
     """Fail on a serious axe-core finding or on sideways scrolling. With SCREENSHOTS=folder, also save a picture."""
+    page.evaluate(TRANSITIONS_END)  # A popup that is still fading in has too little contrast.
     if name and (folder := os.environ.get("SCREENSHOTS")):
         page.screenshot(path=Path(folder) / f"{name}-{page.viewport_size['width']}.png", full_page=True)
     if not page.evaluate("'axe' in window"):
