@@ -20,6 +20,8 @@ from ingest.times import DAY_MS, HOUR_MS
 MAX_CANDIDATES = 40
 
 NIGHT_ENDS_MS = 6 * HOUR_MS
+NIGHT_BONUS = 0.5  # With more, a night shift would outweigh the day at home.
+DAY_SLEEPER_MS = 10 * HOUR_MS  # So long at one place in a day counts as a night there.
 LEAST_KNOWN_MS = 12 * HOUR_MS  # A day known for less than this counts for less.
 NO_HOME_SHARE = 0.3
 MOVE_COST_DAYS = 6.0
@@ -53,17 +55,18 @@ class _Evidence:
 
 
 def find_homes(visits: VisitColumns, labels: NDArray, centres_m: NDArray, called_home: NDArray) -> Found:
-    """Home is where most of the day is spent, the night counting double. That also holds for people who work nights."""
+    """Home is where most of the day is spent, the night counting extra. That also holds for people who work nights."""
     visit, day, start_ms, end_ms = _split_at_midnight(visits)
     night_ms = np.clip(np.minimum(end_ms, NIGHT_ENDS_MS) - start_ms, 0, None)
-    weight_ms = (end_ms - start_ms + night_ms) * np.where(called_home[visit], 2, 1)
+    weight_ms = (end_ms - start_ms + NIGHT_BONUS * night_ms) * np.where(called_home[visit], 2, 1)
     days, day_row = np.unique(day, return_inverse=True)
     shares = _Evidence(visit, day, weight_ms / np.maximum(np.bincount(day_row, weight_ms), LEAST_KNOWN_MS)[day_row])
     # A day on which little is known, such as one logged run, says little against having a home.
     nowhere = NO_HOME_SHARE * np.bincount(day_row, shares.amount)
     stretches = []
     for rows, run_days in _stretches(shares, labels, days, nowhere, centres_m, MOVE_COST_DAYS, FAR_MOVE_COST_DAYS):
-        nights = len(np.unique(day[rows][night_ms[rows] >= NIGHT_ENDS_MS / 2]))
+        by_night_ms, in_all_ms = (np.bincount(day_row[rows], ms[rows]) for ms in (night_ms, end_ms - start_ms))
+        nights = np.count_nonzero((by_night_ms >= NIGHT_ENDS_MS / 2) | (in_all_ms >= DAY_SLEEPER_MS))
         is_sure = nights >= SURE_HOME_NIGHTS
         is_likely = nights >= max(PROVISIONAL_HOME_NIGHTS, PROVISIONAL_HOME_SHARE * (run_days.stop - run_days.start))
         if is_sure or is_likely or called_home[visit[rows]].any():

@@ -91,7 +91,7 @@ def assert_right(life, result):
 @pytest.mark.parametrize(
     ("site", "phone", "traits"),
     [
-        pytest.param(BEAUCE, THRIFTY, {"schedule": Schedule.NIGHT, "days": 35}, id="night worker"),
+        pytest.param(BEAUCE, THRIFTY, {"schedule": Schedule.NIGHT}, id="night worker"),
         pytest.param(BEAUCE, MIXED, {"travel": Mode.WALK}, id="walker"),
         pytest.param(BEAUCE, THRIFTY, {"travel": Mode.CYCLE}, id="cyclist"),
         pytest.param(TAVEUNI, MIXED, {"between": [(-3500, -1500), (-1000, 1500)]}, id="west of the date line"),

@@ -77,6 +77,13 @@ def test_nights_evenings_and_part_time_are_work_too(start_hour, end_hour, days_a
     assert (spots(result.homes), spots(result.works)) == ([HOME], [OFFICE])
 
 
+@pytest.mark.parametrize(("days", "nights_a_week"), [(7, 5), (14, 5), (21, 6)])
+def test_a_night_worker_has_a_home_from_the_first_week(days, nights_a_week):
+    result = found(life(days, lambda day: [visit(OFFICE, day, 21.5, 30)] * (day % 7 < nights_a_week)))
+
+    assert (spots(result.homes), spots(result.works)) == ([HOME], [OFFICE])
+
+
 def test_a_daily_gym_a_weekly_sleepover_and_sundays_with_family_are_not_work():
     def outings(day):
         return [
