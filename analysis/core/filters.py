@@ -1,6 +1,6 @@
 """The four filters of Kirmse et al. 2011, section 3.2. They run on each device's points alone."""
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterable, Mapping
 from datetime import UTC, datetime
 
 import numpy as np
@@ -28,7 +28,9 @@ JUMP_WINDOW_S = 15 * 60  # Longer could be an errand that one point saw.
 JUMP_SUDDENNESS = 3.0
 
 
-def find_reasons(points: Points, fixes: Fixes, world: World, software: Mapping[int, str]) -> NDArray[np.uint8]:
+def find_reasons(
+    points: Points, fixes: Fixes, rows_by_device: Iterable[Rows], world: World, software: Mapping[int, str]
+) -> NDArray[np.uint8]:
     """A Reason for each point. Each filter sees only what the ones before it kept."""
     reasons = np.zeros(len(points), np.uint8)
     at_sea = ~world.over_land(points.lat_deg, points.lon_deg)
@@ -41,24 +43,17 @@ def find_reasons(points: Points, fixes: Fixes, world: World, software: Mapping[i
         reasons[rows[rejected]] = reason
         return rows[~rejected]
 
-    for rows in _rows_by_device(points.device):
+    for rows in rows_by_device:
         launch_ms = _launch_ms(software.get(int(points.device[rows[0]]), ""))
         rows = without(rows, points.time_ms[rows] < launch_ms, Reason.BEFORE_LAUNCH)
         if any_at_sea:
             rows = without(rows, _find_adrift(fixes, rows, at_sea), Reason.OFF_LAND)
         rows = without(rows, _find_jitter(fixes, rows), Reason.JITTER)
         rows = without(rows, find_impossible(fixes, rows), Reason.IMPOSSIBLE_SPEED)
+        rows = without(rows, _find_jitter(fixes, rows), Reason.JITTER)  # What an impossible point vouched for.
         rows = rows[is_accurate[rows]]
         without(rows, _find_lone_jumps(fixes, rows), Reason.JITTER)
     return reasons
-
-
-def _rows_by_device(device: NDArray[np.int32]) -> Iterator[Rows]:
-    if device.size and device.min() == device.max():
-        yield np.arange(len(device))
-    elif device.size:
-        order = np.argsort(device, kind="stable")
-        yield from np.split(order, np.flatnonzero(np.diff(device[order])) + 1)
 
 
 def _launch_ms(software: str) -> int:

@@ -24,6 +24,7 @@ type Rows = NDArray[np.intp]  # Ascending indexes into some Fixes.
 
 VAGUE_M = 300.0  # Between Wi-Fi, at about 100 m, and cell towers, at about 1,000 m.
 BEST_ACCURACY_M = 5.0  # No phone does better, whatever it claims.
+MOST_SKIPPED = 2  # Vague points in a row, on the way to an accurate one.
 
 
 def to_fixes(points: Points) -> Fixes:
@@ -62,6 +63,11 @@ def elapsed_s(earlier: Fix, later: Fix) -> float:
 
 
 @njit(cache=True)
+def speed_mps(earlier: Fix, later: Fix) -> float:
+    return apart_m(earlier, later) / max(elapsed_s(earlier, later), 1.0)
+
+
+@njit(cache=True)
 def noise_m(a: Fix, b: Fix) -> float:
     """How far apart two readings of one spot usually lie."""
     return math.sqrt(a.accuracy_m**2 + b.accuracy_m**2)
@@ -76,3 +82,12 @@ def is_vague(fix: Fix) -> bool:
 def is_back(before: Fix, away: Fix, after: Fix) -> bool:
     """Whether the first and last point are near each other, compared with the one between."""
     return 2 * apart_m(before, after) < min(apart_m(before, away), apart_m(away, after))
+
+
+@njit(cache=True)
+def accurate_from(fixes: Fixes, start: int, away: int) -> int:
+    """The first accurate point among the next few, or -1."""
+    for i in range(start, start + away * (MOST_SKIPPED + 1), away):
+        if 0 <= i < len(fixes) and not is_vague(fixes[i]):
+            return i
+    return -1

@@ -19,16 +19,19 @@ RAIL_MPS = 47.0  # 170 km/h
 # A mode shows in the speed that is passed for some share of the moving time.
 PEAK_SHARE, CRUISING_SHARE, HALF = 0.05, 0.15, 0.5
 
-PACE_WINDOW_S = 20.0  # Speeds are averaged over this, since one late timestamp makes a short step look fast.
+PACE_WINDOW_S = 15.0  # Speeds are averaged over this, since one late timestamp makes a short step look fast.
 LONGEST_SAY_S = 90.0  # One silence does not outvote the steps that were seen.
-HIDDEN_SPEED = 0.25  # A step of minutes hides bends and stops, so the vehicle went this much faster.
-HIDING_S = 180.0
+# A step of minutes hides bends, and in traffic stops as well, so the top speed was this much more than the average.
+HIDDEN_BY_BENDS, HIDDEN_IN_TRAFFIC = 0.25, 0.4
+HIDING_S = 150.0
+FEWEST_RUNNING_STEPS = 4  # Fewer cannot tell a run from a ride that was held up, which is far more common.
 
 SHORTEST_WALK_S = 120.0  # At either end of a ride.
-SHORTEST_TRANSFER_S = 300.0  # Between two rides, where a queue of traffic looks much the same.
+SHORTEST_TRANSFER_S = 420.0  # Between two rides, where a queue of traffic looks much the same.
 SHORTEST_WALK_M = 100.0
 SHORTEST_RIDE_M = 400.0
 SHORTEST_TRAINING_S = 20 * 60.0
+LOGGED_STEP_S = 20.0
 UNSEEN_S = 20 * 60.0  # The average over a longer step says little.
 
 HALTS, RIDES, WALKS = range(3)  # The order in which runs of steps are doubted.
@@ -113,19 +116,21 @@ def _is_false(steps: NDArray, doubt: int, is_inside: bool) -> bool:
 @njit(cache=True)
 def _mode(steps: NDArray) -> int:
     if not steps[0].is_ride:
-        return UNKNOWN if len(steps) == 1 and steps[0].seconds > UNSEEN_S else WALK
+        return UNKNOWN if len(steps) == 1 and (steps[0].seconds > UNSEEN_S or steps[0].pace_mps > BRISK_MPS) else WALK
     if _share_above(steps, RAIL_MPS, 0.0) > 2 * CRUISING_SHARE:
         return RAIL
     if (
-        _share_above(steps, CYCLE_MPS, HIDDEN_SPEED) > CRUISING_SHARE
+        _share_above(steps, CYCLE_MPS, HIDDEN_IN_TRAFFIC) > CRUISING_SHARE
         or _share_above(steps, SPRINT_MPS, 0.0) > PEAK_SHARE
     ):
         return CYCLE if _is_training_ride(steps) else DRIVE
     if len(steps) == 1:
         return UNKNOWN
-    if _share_above(steps, RUN_MPS, HIDDEN_SPEED) > CRUISING_SHARE:
+    if _share_above(steps, RUN_MPS, HIDDEN_BY_BENDS) > CRUISING_SHARE:
         return CYCLE
-    return RUN if _share_above(steps, JOG_MPS, 0.0) > HALF else WALK
+    if _share_above(steps, JOG_MPS, 0.0) <= HALF:
+        return WALK
+    return RUN if len(steps) >= FEWEST_RUNNING_STEPS else UNKNOWN
 
 
 @njit(cache=True)
@@ -136,7 +141,7 @@ def _is_training_ride(steps: NDArray) -> bool:
         total_s += step.seconds
         slow_s += step.seconds * (step.pace_mps < RUN_MPS)
     is_steady = slow_s < CRUISING_SHARE * total_s and _share_above(steps, RACING_MPS, 0.0) < PEAK_SHARE
-    is_logged = total_s < len(steps) * PACE_WINDOW_S
+    is_logged = total_s < len(steps) * LOGGED_STEP_S
     return (
         total_s >= SHORTEST_TRAINING_S
         and is_logged

@@ -20,6 +20,7 @@ FASTEST_WAYS = ((0.0, 50.0), (300.0, 90.0), (1800.0, 250.0))
 WINDOW_S = 6 * 3600
 MOST_STRAYS = 30  # A longer run that never comes back is believed.
 MOST_STALE = 2  # More accurate points than this outrank a vague one, which is often an old fix repeated.
+WAKING_S = 20 * 60  # Out of flight mode, a phone may take this long to find itself.
 MOST_MOVES, MOVE_M = 3, 100.0
 
 
@@ -107,17 +108,37 @@ def _reject_weaker_side(fixes: Fixes, rows: Rows, rejected: NDArray, last: int, 
     leap_m = apart_m(fixes[rows[last]], fixes[rows[first]])
     earlier = _support(fixes, rows, rejected, last, -1, leap_m, MOST_STRAYS)
     later = _support(fixes, rows, rejected, first, 1, leap_m, MOST_STRAYS)
-    if _is_far_vaguer(fixes[rows[first]], fixes[rows[last]]) and earlier > 1:
+    stale = _stale_count(fixes, rows, rejected, last, first) if later > MOST_STALE else 0
+    if stale:
+        earlier = stale
+    elif _is_far_vaguer(fixes[rows[first]], fixes[rows[last]]) and earlier > 1:
         return first + 1
-    if _is_far_vaguer(fixes[rows[last]], fixes[rows[first]]) and later > MOST_STALE:
+    elif _is_far_vaguer(fixes[rows[last]], fixes[rows[first]]) and later > MOST_STALE:
         earlier = 1
-    if later <= earlier:
+    if later <= earlier and not stale:
         return first + later if later < MOST_STRAYS else first
     while earlier:
         earlier -= not rejected[last]
         rejected[last] = True
         last -= 1
     return first
+
+
+@njit(cache=True)
+def _stale_count(fixes: Fixes, rows: Rows, rejected: NDArray, last: int, first: int) -> int:
+    """How many points before a leap only repeat where the phone was before a silence, as it does after a flight.
+
+    They count only if the silence gave time for the leap.
+    """
+    fresh, count = fixes[rows[first]], 0
+    for i in range(last, max(last - MOST_STRAYS, 0), -1):
+        before, fix = fixes[rows[i - 1]], fixes[rows[i]]
+        if elapsed_s(fix, fixes[rows[last]]) > WAKING_S or (i < last and _certain_m(fix, fixes[rows[last]]) > MOVE_M):
+            break
+        count += not rejected[i]
+        if elapsed_s(before, fix) > WAKING_S:
+            return count if _certain_m(before, fix) <= MOVE_M and not _is_too_quick(before, fresh) else 0
+    return 0
 
 
 @njit(cache=True)

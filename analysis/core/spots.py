@@ -5,7 +5,7 @@ import math
 import numpy as np
 from numba import njit
 
-from analysis.core.fixes import VAGUE_M, Fix, Fixes, apart_m, elapsed_s, is_vague, noise_m
+from analysis.core.fixes import VAGUE_M, Fix, Fixes, accurate_from, apart_m, elapsed_s, is_vague, noise_m, speed_mps
 
 SPOT = np.dtype(
     [
@@ -27,7 +27,9 @@ type Spot = Fix  # One SPOT record.
 SPOT_M = 60.0  # A building and its yard.
 ROOM_M = 15.0  # People move about, so no one reading, however good, pins the centre closer than this.
 PASSING_M = 60.0  # A point just after or before a step of travel may itself be on the way.
-TRAVEL_STEP_M, TRAVEL_STEP_S = 100.0, 180
+TRAVEL_STEP_M, TRAVEL_STEP_S = 40.0, 600
+FULL_SPEED_SHARE = 0.8
+UNSEEN_STEP_SHARE = 0.25  # The stop came somewhere in the next step.
 BIAS_SHARE = 0.25  # This much of a reading's error is the same every time in one spot, and never averages out.
 LONGEST_SAY_S = 30 * 60
 ERRORS = 2.0  # A stated accuracy holds two readings in three. Twice that holds nearly all.
@@ -44,20 +46,40 @@ def begin(spot: Spot, fixes: Fixes, i: int) -> None:
 def add(spot: Spot, fixes: Fixes, i: int) -> None:
     """A point stands for the time until the next. So one good fix on the way in cannot outvote hours of Wi-Fi."""
     seconds = min(max(elapsed_s(fixes[i], fixes[min(i + 1, len(fixes) - 1)]), 1.0), LONGEST_SAY_S)
-    variance_m2 = fixes[i].accuracy_m ** 2 + (PASSING_M if _borders_travel(fixes, i) else ROOM_M) ** 2
+    variance_m2 = fixes[i].accuracy_m ** 2 + _leeway_m(fixes, i) ** 2
     pull(spot, fixes[i], seconds, seconds / variance_m2, seconds**2 / variance_m2)
     spot.last = i
 
 
 @njit(cache=True)
-def _borders_travel(fixes: Fixes, i: int) -> bool:
-    before, fix, after = fixes[max(i - 1, 0)], fixes[i], fixes[min(i + 1, len(fixes) - 1)]
-    return _is_travel(before, fix) or _is_travel(fix, after)
+def _leeway_m(fixes: Fixes, i: int) -> float:
+    """How far from the spot the person may have been at a point, however well it was measured."""
+    before, after = accurate_from(fixes, i - 1, -1), accurate_from(fixes, i + 1, 1)
+    came, went = _is_travel(fixes, before, i), _is_travel(fixes, i, after)
+    if went and not _are_close_in_time(fixes, before, i):
+        return max(PASSING_M, apart_m(fixes[i], fixes[after]) / (after - i))  # Phones wake a step or so away.
+    if came and not _are_close_in_time(fixes, i, after) and _is_at_full_speed(fixes, before, i):
+        return max(PASSING_M, UNSEEN_STEP_SHARE * apart_m(fixes[before], fixes[i]) / (i - before))
+    return PASSING_M if came or went else ROOM_M
 
 
 @njit(cache=True)
-def _is_travel(a: Fix, b: Fix) -> bool:
-    return elapsed_s(a, b) <= TRAVEL_STEP_S and apart_m(a, b) > TRAVEL_STEP_M + noise_m(a, b)
+def _are_close_in_time(fixes: Fixes, earlier: int, later: int) -> bool:
+    return min(earlier, later) >= 0 and elapsed_s(fixes[earlier], fixes[later]) <= TRAVEL_STEP_S
+
+
+@njit(cache=True)
+def _is_travel(fixes: Fixes, earlier: int, later: int) -> bool:
+    a, b = fixes[earlier], fixes[later]
+    return _are_close_in_time(fixes, earlier, later) and apart_m(a, b) > TRAVEL_STEP_M + ERRORS * noise_m(a, b)
+
+
+@njit(cache=True)
+def _is_at_full_speed(fixes: Fixes, before: int, i: int) -> bool:
+    """Whether the step to a point was about as fast as the one before, so that the stop was still to come."""
+    earlier = accurate_from(fixes, before - 1, -1)
+    step_mps = speed_mps(fixes[before], fixes[i])
+    return earlier >= 0 and step_mps > FULL_SPEED_SHARE * speed_mps(fixes[earlier], fixes[before])
 
 
 @njit(cache=True)

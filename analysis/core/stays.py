@@ -4,9 +4,9 @@ import numpy as np
 from numba import njit
 from numpy.typing import NDArray
 
-from analysis.core.fixes import Fixes, apart_m, elapsed_s, is_vague, noise_m
+from analysis.core.fixes import Fixes, accurate_from, apart_m, elapsed_s, is_vague, noise_m
 from analysis.core.spots import ERRORS, SPOT, TOWER_ERRORS, Spot, add, begin, fits, pull
-from analysis.core.stay_edges import LONGEST_SILENCE_S, SETTLED_S, arrival_ms, departure_ms
+from analysis.core.stay_edges import LONGEST_SILENCE_S, SETTLED_S, arrival_ms, departure_ms, pace_from
 
 SHORTEST_STAY_S = 9 * 60  # Finds a ten-minute visit, and no red light or level crossing.
 SHORTEST_SPARSE_STAY_S = 7.5 * 60  # With points minutes apart, ten minutes can measure this little.
@@ -18,9 +18,13 @@ STRAY_POINTS = 2
 DRIFT_FROM_S, DRIFT_UNTIL_S = 90, 180  # A point is compared with the mean of those this much further in,
 DRIFT_SILENCE_S = 5 * 60  # or else with the next, up to this.
 DRIFT_M = 30.0
+ESTABLISHED_S = 20 * 60  # After this, the centre is a better yardstick than a point or two.
 STROLL_MPS = 0.15
+HALF_A_WALK_MPS = 0.4  # As the crow flies. A faster drift is more like walking on than standing still.
+ON_FOOT_MPS = 2.0
 
 SAME_SPOT_M = 100.0
+LONE_ERRORS = 4.0  # One reading in a hundred or so is this far off, which is likelier than a walk that no point saw.
 OUTING_M = 150.0  # Going no farther than this between two stays in one spot is not leaving.
 
 
@@ -70,7 +74,7 @@ def _gather(stay: Spot, fixes: Fixes, seed: int) -> None:
         if is_inside and is_vague(fix) != is_vague(stay):
             continue
         if is_inside and (strays == 0 or apart_m(stay, fix) < apart_m(fixes[last_stray], fix)):
-            if strays > 1 and elapsed_s(fixes[first_stray], fix) > 3 * STRAY_S:
+            if strays and _was_away(stay, fixes, strays, elapsed_s(fixes[first_stray], fix)):
                 return
             add(stay, fixes, i)
             strays = 0
@@ -79,6 +83,13 @@ def _gather(stay: Spot, fixes: Fixes, seed: int) -> None:
         is_settled = elapsed_s(fixes[seed], fixes[stay.last]) >= SETTLED_S
         if not is_settled or (strays > STRAY_POINTS and elapsed_s(fixes[first_stray], fix) > STRAY_S):
             return
+
+
+@njit(cache=True)
+def _was_away(stay: Spot, fixes: Fixes, strays: int, away_s: float) -> bool:
+    """Whether strays were more than noise. If the phone slept at one, the few points before were the way there."""
+    seen_s = elapsed_s(fixes[stay.first], fixes[stay.last])
+    return (strays > 1 and away_s > 3 * STRAY_S) or away_s > max(2 * seen_s, SHORTEST_SPARSE_STAY_S)
 
 
 @njit(cache=True)
@@ -114,6 +125,9 @@ def _is_moving(stay: Spot, fixes: Fixes, edge: int, far_edge: int, further_in: S
     """Whether a point at one edge lies clear of where the person was a couple of minutes further in."""
     if is_vague(fixes[edge]) != is_vague(stay):
         return True
+    is_established = elapsed_s(fixes[stay.first], fixes[stay.last]) >= ESTABLISHED_S
+    if is_established and apart_m(stay, fixes[edge]) <= DRIFT_M + fixes[edge].accuracy_m:
+        return False
     step = 1 if far_edge > edge else -1
     further_in.weight, nearest = 0.0, edge
     for i in range(edge + step, far_edge + step, step):
@@ -148,13 +162,22 @@ def _is_stroll(stay: Spot, fixes: Fixes, early: Spot, late: Spot) -> bool:
         if _is_member(stay, fixes, i) and not third_s < seconds < 2 * third_s:
             add(early if seconds <= third_s else late, fixes, i)
     allowed_m = max(DRIFT_M, 2 * third_s * STROLL_MPS) + ERRORS * noise_m(early, late)
+    if _is_on_foot(stay, fixes):
+        allowed_m = min(allowed_m, max(2 * third_s * HALF_A_WALK_MPS, DRIFT_M + noise_m(early, late)))
     return early.weight > 0 and late.weight > 0 and apart_m(early, late) > allowed_m
+
+
+@njit(cache=True)
+def _is_on_foot(stay: Spot, fixes: Fixes) -> bool:
+    """Whether nothing faster than a walk led to the stay or away from it."""
+    return max(pace_from(fixes, stay.first, 0), pace_from(fixes, stay.last, len(fixes) - 1)) < ON_FOOT_MPS
 
 
 @njit(cache=True)
 def _continues(earlier: Spot, later: Spot, fixes: Fixes) -> bool:
     """Whether two stays are in one spot, with no sign of an outing and no long silence between them."""
-    if apart_m(earlier, later) > SAME_SPOT_M + ERRORS * noise_m(earlier, later):
+    allowed_m = max(ERRORS * noise_m(earlier, later), _lone_error_m(earlier, later, fixes))
+    if apart_m(earlier, later) > SAME_SPOT_M + allowed_m:
         return False
     away = 0
     for i in range(earlier.last + 1, later.first + 1):
@@ -166,6 +189,15 @@ def _continues(earlier: Spot, later: Spot, fixes: Fixes) -> bool:
         ):
             return False
     return True
+
+
+@njit(cache=True)
+def _lone_error_m(earlier: Spot, later: Spot, fixes: Fixes) -> float:
+    """How wrong one of two stays may be that rests on a single point, with no other to show a way between them."""
+    lone = earlier if earlier.first == earlier.last else later
+    is_unseen = accurate_from(fixes, earlier.last + 1, 1) in (later.first, -1)
+    is_hearsay = lone.first == lone.last and is_unseen and not (is_vague(earlier) or is_vague(later))
+    return LONE_ERRORS * fixes[lone.first].accuracy_m if is_hearsay else 0.0
 
 
 @njit(cache=True)

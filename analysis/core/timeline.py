@@ -6,12 +6,13 @@ from types import MappingProxyType
 import numpy as np
 from numpy.typing import NDArray
 
-from analysis.core.accuracy import assume_accuracies
+from analysis.core.accuracy import assume_accuracies, credit_steadiness
 from analysis.core.carried import carried_fixes
+from analysis.core.copies import find_originals
 from analysis.core.corrections import Correction
 from analysis.core.edits import edit_modes, edit_points, edit_visits, mark_corrected
 from analysis.core.filters import find_reasons
-from analysis.core.fixes import Fixes, to_fixes
+from analysis.core.fixes import Fixes, Rows, to_fixes
 from analysis.core.flights import find_flown_over, mark_airport_waits
 from analysis.core.items import Reason, Timeline
 from analysis.core.reported import Witnesses, label_reported_modes, use_reported_lengths, weigh_visits
@@ -43,6 +44,7 @@ def build_timeline(
     window of a history gives, away from its ends, the very same items as the whole.
     """
     reasons, fixes = _usable_fixes(points, world, software, corrections)
+    credit_steadiness(fixes)
     stays = find_stays(fixes)
     visits = visits_of(stays[~find_flown_over(stays, fixes, world)], world)
     if reported_visits or reported_trips:
@@ -65,7 +67,20 @@ def _usable_fixes(
     points: Points, world: World, software: Mapping[int, str], corrections: Sequence[Correction]
 ) -> tuple[NDArray[np.uint8], Fixes]:
     fixes = to_fixes(points)
-    assume_accuracies(fixes, points)
-    reasons = find_reasons(points, fixes, world, software)
+    copies, originals = find_originals(fixes, points)
+    is_original = np.ones(len(points), bool)
+    is_original[copies] = False
+    rows_by_device = _by_device(np.flatnonzero(is_original), points.device)
+    for rows in rows_by_device:
+        assume_accuracies(fixes, points, rows)
+    reasons = find_reasons(points, fixes, rows_by_device, world, software)
+    reasons[copies] = reasons[originals]
     edit_points(points, reasons, corrections)
-    return reasons, carried_fixes(fixes, np.flatnonzero(reasons == Reason.KEPT), points.device)
+    return reasons, carried_fixes(fixes, np.flatnonzero(is_original & (reasons == Reason.KEPT)), points.device)
+
+
+def _by_device(rows: Rows, device: NDArray[np.int32]) -> list[Rows]:
+    if not rows.size or device.min() == device.max():
+        return [rows] if rows.size else []
+    rows = rows[np.argsort(device[rows], kind="stable")]
+    return np.split(rows, np.flatnonzero(np.diff(device[rows])) + 1)

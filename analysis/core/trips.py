@@ -1,24 +1,30 @@
 """Trips: what lies between the visits, cut at gaps and wherever the mode changes."""
 
+from bisect import bisect_left, bisect_right
 from collections.abc import Sequence
 from dataclasses import replace
+from operator import itemgetter
 
 import numpy as np
 from numpy.typing import NDArray
 
-from analysis.core.fixes import Fixes
+from analysis.core.fixes import Fix, Fixes
 from analysis.core.flights import airport_code, label_flights
 from analysis.core.items import Mode, Trip, Visit
 from analysis.core.modes import label_modes
 from analysis.core.speed_filter import TOP_SPEED_MPS
 from analysis.core.steps import BOAT, FLIGHT, MODES, NO_TRIP, UNDECIDED, Steps
 from analysis.core.tracks import BREAK_S, MOST_TRACK_POINTS, outline, thin_journeys
+from analysis.core.trains import label_trains
 from analysis.core.world import World
 
 # A step is a gap if it lasts longer than this and is slower than that: too little of its time was travel.
 GAPS_S_MPS = ((BREAK_S, 0.5), (3600, 5.0), (12 * 3600, np.inf))
 LEAP_M = 10_000.0  # Shorter steps at impossible speeds are only late timestamps.
 SHORTEST_TRIP_M = 50.0
+OVERRULED_M = 400.0  # A smaller correction is the other end of a car park, and the trip goes on to it.
+DOOR_TO_DOOR_MPS = 35.0  # Nothing on the ground leaves or reaches a door faster.
+TYPED_WITHIN_S = 60.0
 
 # A step hides bends: more if it is long, and more if the line turns at its ends.
 # Each is a share of the step's length, half of which is reached at the length beside it.
@@ -30,8 +36,10 @@ MOST_DETOUR = 0.4  # Two sides of a square against its diagonal.
 def label_steps(fixes: Fixes, visits: Sequence[Visit], world: World) -> Steps:
     steps = Steps.along(*thin_journeys(fixes, visits))
     label_flights(steps, world)
+    _label_overruled(steps, fixes, visits)
     _label_gaps(steps)
     label_modes(steps)
+    label_trains(steps)
     _label_boats(steps, world)
     return steps
 
@@ -41,6 +49,24 @@ def _label_gaps(steps: Steps) -> None:
     for longest_s, slowest_mps in GAPS_S_MPS:
         is_gap |= (steps.seconds > longest_s) & (steps.speed_mps < slowest_mps)
     steps.label[is_gap & (steps.label == UNDECIDED)] = NO_TRIP
+
+
+def _label_overruled(steps: Steps, fixes: Fixes, visits: Sequence[Visit]) -> None:
+    """Leave a gap where a corrected visit would need a way that the points, or the time left for it, rule out."""
+    for visit in np.flatnonzero(steps.is_visit)[np.array([visit.corrected for visit in visits], bool)].tolist():
+        was_elsewhere = _was_elsewhere(fixes, *steps.line[visit : visit + 2])
+        for step in (visit - 1, visit + 1):
+            if 0 <= step < len(steps.label) and steps.label[step] == UNDECIDED and steps.metres[step] > OVERRULED_M:
+                is_too_fast = steps.metres[step] > DOOR_TO_DOOR_MPS * (steps.seconds[step] + TYPED_WITHIN_S)
+                steps.label[step] = NO_TRIP if was_elsewhere or is_too_fast else UNDECIDED
+
+
+def _was_elsewhere(fixes: Fixes, start: Fix, end: Fix) -> bool:
+    """Whether there are points during a visit, and none of them is near it."""
+    time_ms = itemgetter("time_ms")
+    during = fixes[bisect_left(fixes, time_ms(start), key=time_ms) : bisect_right(fixes, time_ms(end), key=time_ms)]
+    away_m = np.sqrt(sum((during[axis] - start[axis]) ** 2 for axis in "xyz"))
+    return bool(len(during) and (away_m > OVERRULED_M + 2 * during["accuracy_m"]).all())
 
 
 def _label_boats(steps: Steps, world: World) -> None:

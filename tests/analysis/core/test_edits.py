@@ -45,6 +45,20 @@ def test_of_a_visit_that_has_grown_since_only_the_deleted_span_goes():
     assert rest.start_ms == at(15)
 
 
+@pytest.mark.parametrize(
+    "correction",
+    [
+        Correction(Edit.MOVE_VISIT, **SHOP, to=grid(5400, 3000)),
+        Correction(Edit.RETIME_VISIT, **SHOP, at=grid(5400), new_start_ms=at(62), new_end_ms=at(130)),
+    ],
+)
+def test_a_way_that_a_correction_implies_but_no_point_saw_is_a_gap(correction):
+    timeline = edited(correction)
+    assert modes(timeline) == ["drive", "drive"]
+    assert all(trip.distance_m <= 1.1 * DRIVE * (trip.end_ms - trip.start_ms) / 1000 for trip in timeline.trips)
+    assert timeline.trips[0].end_ms < timeline.visits[1].start_ms
+
+
 def test_a_split_gives_two_visits_and_no_trip_between():
     timeline = edited(Correction(Edit.SPLIT_VISIT, at(90)))
     assert (timeline.visits[1].end_ms, timeline.visits[2].start_ms, len(timeline.trips)) == (at(90), at(90), 2)

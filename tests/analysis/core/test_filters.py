@@ -56,6 +56,17 @@ def test_far_towers_between_accurate_points_are_jitter():
     assert rejected(track) == {3: Reason.JITTER, 4: Reason.JITTER}
 
 
+def test_a_teleport_does_not_vouch_for_the_far_towers_beside_it():
+    track = Track(180).stay(30).stay(6, east_m=8000, accuracy_m=1200).report(300_000).stay(30)
+    assert np.count_nonzero(timeline_of(track).reasons) == 3
+
+
+def test_a_copy_shares_its_originals_fate_and_gives_it_no_support():
+    points = Track(60).stay(3).stay(2, east_m=300_000).stay(3).points()
+    copy = replace(points, time_ms=points.time_ms + 400, accuracy_m=points.accuracy_m * np.nan)
+    assert (timeline_of(points, copy).reasons == np.repeat(timeline_of(points).reasons, 2)).all()
+
+
 def test_a_tower_whose_reach_holds_the_spot_is_not_jitter():
     assert rejected(Track(180).stay(9).report(800, accuracy_m=1000).stay(9)) == {}
 
@@ -88,6 +99,13 @@ def test_a_teleport_and_back_is_rejected(every_s, count):
 
 def test_a_teleport_out_of_a_silence_is_rejected():
     assert rejected(Track().stay(5).silence(300).report(490_000).stay(5)) == {10: Reason.IMPOSSIBLE_SPEED}
+
+
+@pytest.mark.parametrize("count", [1, 8])
+def test_a_phone_that_wakes_from_a_flight_with_its_old_position_has_still_flown(count):
+    track = Track().stay(60).silence(150).stay(count / 2).silence(0, origin=(38.78, -9.13))
+    timeline = timeline_of(track.stay(60))
+    assert (np.count_nonzero(timeline.reasons), modes(timeline)) == (count, ["flight"])
 
 
 def test_a_bad_first_point_costs_only_itself():

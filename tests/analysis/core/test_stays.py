@@ -70,6 +70,44 @@ def test_a_phone_that_sleeps_on_arrival_and_wakes_down_the_road_still_shows_the_
     assert visit.accuracy_m > 50  # Its one point may have been taken on the way in.
 
 
+def test_a_phone_that_sleeps_from_arrival_until_monday_spent_the_weekend_there():
+    (visit,) = visits(Track().go(4500, 0, DRIVE).stay(3).silence(62 * 60, 4900).go(9900, 0, DRIVE))
+    assert minutes(visit) == pytest.approx((5, 62 * 60 + 7), abs=1.5)
+
+
+@pytest.mark.parametrize(("seen_minutes", "hours", "woken_m"), [(180, 62, 4900), (3, 62, 4500), (3, 90, 4900)])
+def test_a_phone_switched_off_started_at_the_door_or_silent_for_longer_leaves_a_gap(seen_minutes, hours, woken_m):
+    track = Track().go(4500, 0, DRIVE).stay(seen_minutes).silence(hours * 60, woken_m).go(9900, 0, DRIVE)
+    assert all(minutes(visit)[1] < 200 for visit in visits(track))
+
+
+def test_a_silence_belongs_to_where_the_walk_ended_and_not_to_the_street_before():
+    track = Track(60, 7).go(840, 0, WALK).report().report(900, accuracy_m=120).report(1030).silence(21, 910)
+    (visit,) = visits(track.go(0, 0, WALK))
+    assert off_m(visit, 1030) < 1
+
+
+def test_a_tower_heard_during_a_sleep_leaves_the_visit_where_the_phone_arrived():
+    track = Track(60).go(5400, 0, DRIVE).report().silence(30).report(5800, accuracy_m=900).silence(80, 6200)
+    (visit,) = visits(track.go(12_000, 0, DRIVE))
+    assert off_m(visit, 5400) < 1
+
+
+def test_one_wrong_wifi_fix_of_a_quiet_phone_is_no_visit_next_door():
+    (visit,) = visits(Track(1800, 60).report(320).stay(300))
+    assert off_m(visit, 0) < 40
+
+
+def test_a_walker_between_a_good_fix_and_a_poor_one_has_not_stopped():
+    track = Track(240, 8).go(1344, 0, WALK).report().stay(8, east_m=2000, accuracy_m=1000)
+    assert visits(track.report(1690, accuracy_m=150).silence(0, 2020).go(3400, 0, WALK)) == []
+
+
+def test_a_poor_point_before_the_last_does_not_end_a_long_visit_early():
+    track = Track(120).stay(120).report(180, accuracy_m=110).report().silence(0, 1800).go(7200, 0, DRIVE)
+    assert minutes(visits(track)[0])[1] >= 122
+
+
 def test_a_long_step_between_distant_points_is_no_stay():
     assert visits(Track().go(900, 0, WALK).silence(180, 60_000).go(61_000, 0, WALK)) == []
 
@@ -113,6 +151,26 @@ def test_with_no_accuracies_a_repeated_far_position_is_taken_for_a_tower():
     noise, track.rng = track.rng, None
     track.stay(21, east_m=900).rng = noise
     assert len(visits(track.stay(60).points(accuracy_m=float("nan")))) == 1
+
+
+def test_with_no_accuracies_a_tower_seen_during_a_visit_is_known_at_its_start_too():
+    track = Track(900).go(27_000, 0, DRIVE).stay(60, east_m=27_500)
+    for east_m in (27_010, 26_980, 27_500, 27_020, 26_990):
+        track.report(east_m)
+    (visit,) = visits(track.points(accuracy_m=float("nan")))
+    assert off_m(visit, 27_000) < 30
+
+
+def test_with_no_accuracies_a_position_repeated_at_the_end_of_an_errand_is_a_visit():
+    track = Track(120).go(5400, 0, DRIVE).stay(40).silence(0, 3630).go(30, 0, DRIVE)
+    (visit,) = visits(track.points(accuracy_m=float("nan")))
+    assert off_m(visit, 5400) < 1
+
+
+def test_a_smooth_line_of_close_points_is_better_than_its_stock_accuracy():
+    (trip,) = timeline_of(Track(10, 65).go(1400, 0, WALK)).trips
+    (noisy,) = timeline_of(Track(10, 65, seed=1).go(1400, 0, WALK)).trips
+    assert trip.track["accuracy_m"].min() < 35 < noisy.track["accuracy_m"].min()
 
 
 def test_towers_vouch_for_a_visit_without_moving_it():

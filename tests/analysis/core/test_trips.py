@@ -26,6 +26,22 @@ def test_a_long_steady_ride_at_racing_speed_is_by_bicycle():
     assert modes(timeline_of(Track(2, 5).go(18_000, 0, 9))) == ["cycle"]
 
 
+def stop_and_go(corners_m):
+    track = Track(10, seed=1)
+    for corner_m in corners_m:
+        track.go(*corner_m, 28).stay(1)
+    return track
+
+
+def test_surges_from_station_to_station_are_a_train_but_round_corners_a_drive():
+    assert modes(timeline_of(stop_and_go([(3000, 0), (7000, 500), (10_000, 1500), (14_000, 2000)]))) == ["rail"]
+    assert modes(timeline_of(stop_and_go([(3000, 0), (3000, 4000), (6000, 4000), (6000, 8000)]))) == ["drive"]
+
+
+def test_two_steps_at_running_speed_do_not_make_a_run():
+    assert modes(timeline_of(Track(240).go(1400, 0, RUN).report())) == ["unknown"]
+
+
 def test_a_journey_is_split_where_the_mode_changes():
     timeline = timeline_of(Track(10).go(840, 0, WALK).go(9840, 0, DRIVE).go(10_680, 0, WALK))
     assert modes(timeline) == ["walk", "drive", "walk"]
