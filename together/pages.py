@@ -101,7 +101,7 @@ def study(request: HttpRequest, pk: int) -> HttpResponse:
     study = owned_or_404(Study, request, pk=pk)
     context = {
         "study": study,
-        "graph": graph.study_graph(study),
+        "graph": graph.study_graph(study) if study.individuals else None,
         "pairs": sorted(study.pairs, key=_most_telling_first),
         "verdicts": dict(Counter(pair["verdict"] for pair in study.pairs)),
         "needed": next((pair["needed"] for pair in study.pairs if pair["needed"]), ""),

@@ -1,3 +1,4 @@
+import pytest
 from playwright.sync_api import expect
 
 from tests.conftest import DESKTOP, PHONE, make_person
@@ -5,7 +6,7 @@ from tests.pages import HOSTILE_NAME, check_page, press
 from tests.together.conftest import BOS_HOME, CAFE, DAYS, EVENINGS, FIRST_DAY, LAST_DAY, deer, report, spend
 from together import examples, tasks
 from together.comparisons import agreeing
-from together.models import Link
+from together.models import Link, Study
 
 NARROW_AND_DARK = {"viewport": PHONE, "color_scheme": "dark"}
 
@@ -123,3 +124,10 @@ def test_a_verdict_that_rests_on_a_slight_difference_says_so(finished, ada, clie
     finished.save()
 
     assert "difference is slight" in text()
+
+
+@pytest.mark.parametrize("state", [Study.State.QUEUED, Study.State.RUNNING, Study.State.FAILED])
+def test_a_study_has_a_page_before_it_has_a_result(ada, client_for, state):
+    study = Study.objects.create(owner=ada, name="deer.csv", state=state)
+
+    assert "deer.csv" in client_for(ada).get(f"/studies/{study.pk}/").text
