@@ -14,7 +14,7 @@ MIN_ACCURACY_M = 5.0  # A phone that reports 0 m must not get infinite weight.
 TOLERANCE = 1 + 1e-6  # "Within a radius" includes the radius, whatever rounding does to it.
 
 NEIGHBOURHOOD_RADII = 1.5  # The least with which the paper's square of four points becomes one cluster.
-SETTLED_RADII = 0.01
+SETTLED_RADII = 0.05
 MAX_ITERATIONS = 20
 POOLED_RADII = 0.1  # Points this close move as one, which keeps thousands of nights at home from costing their square.
 
@@ -67,20 +67,18 @@ class Shifted(NamedTuple):
 def mean_shift(xyz_m: NDArray, accuracy_m: NDArray, radius_m: float, max_iterations: int = MAX_ITERATIONS) -> Shifted:
     """Move every point to the mean of its neighbours, weighted by 1 / accuracy, until none moves; cluster round those.
 
-    Leader clustering takes the points that no centre is near, or all of them if they never settle.
+    Leader clustering takes the points that no settled centre is near.
     """
     if len(xyz_m) == 0:
         return Shifted(np.empty(0, np.intp), 0, 0)
     weights = 1 / np.maximum(accuracy_m, MIN_ACCURACY_M)
     pools = leader(xyz_m, POOLED_RADII * radius_m)
     pool_weights = np.bincount(pools, weights)
-    modes_m, iterations = _climb(centres_of(xyz_m, weights, pools), pool_weights, radius_m, max_iterations)
-    if modes_m is None:
-        return Shifted(leader(xyz_m, radius_m), iterations, len(xyz_m))
+    modes_m, unsettled, iterations = _climb(centres_of(xyz_m, weights, pools), pool_weights, radius_m, max_iterations)
 
     labels = np.full(len(xyz_m), NO_CLUSTER, np.intp)
     nearby, count = Nearby(xyz_m, radius_m), 0
-    spent = np.zeros(len(modes_m), bool)
+    spent = np.isin(np.arange(len(modes_m)), unsettled)
     for pool in np.argsort(-pool_weights, kind="stable"):
         if spent[pool]:
             continue
@@ -94,18 +92,19 @@ def mean_shift(xyz_m: NDArray, accuracy_m: NDArray, radius_m: float, max_iterati
     return Shifted(labels, iterations, int(left.sum()))
 
 
-def _climb(xyz_m: NDArray, weights: NDArray, radius_m: float, max_iterations: int) -> tuple[NDArray | None, int]:
+def _climb(xyz_m: NDArray, weights: NDArray, radius_m: float, max_iterations: int) -> tuple[NDArray, Labels, int]:
+    """Where each point ended, which of them were still moving, and after how many iterations."""
     nearby = Nearby(xyz_m, NEIGHBOURHOOD_RADII * radius_m)
     modes_m, moving = xyz_m.copy(), np.arange(len(xyz_m))
-    for iteration in range(1, max_iterations + 1):
+    iterations = 0
+    while len(moving) and iterations < max_iterations:
+        iterations += 1
         before_m = modes_m[moving]
         for index in moving:
             near = nearby.around(modes_m[index])
             modes_m[index] = weights[near] @ xyz_m[near] / weights[near].sum()
         moving = moving[np.linalg.norm(modes_m[moving] - before_m, axis=1) >= SETTLED_RADII * radius_m]
-        if len(moving) == 0:
-            return modes_m, iteration
-    return None, max_iterations
+    return modes_m, moving, iterations
 
 
 def by_leader(xyz_m: NDArray, accuracy_m: NDArray, radius_m: float) -> Labels:

@@ -90,3 +90,11 @@ class TestAdaptiveRadius:
         accuracy_m = np.array([10, 10, 900, 900, 900, 900])
 
         assert adaptive_radius(spots, accuracy_m, np.ones(6), cluster).tolist() == [0] * 6
+
+
+def test_points_that_settled_keep_their_cluster_when_others_do_not():
+    settled = on_a_plane((5000, 0), (5002, 0))
+
+    shifted = mean_shift(np.vstack([SQUARE, settled]), np.full(6, 10), RADIUS_M, max_iterations=1)
+
+    assert shifted.left_to_leader == 4
