@@ -8,7 +8,7 @@ from datetime import UTC, date, datetime, time, timedelta
 from typing import Any, NamedTuple, TypedDict, cast
 
 from django.db import models
-from django.db.models import Case, Count, F, Func, QuerySet, Subquery, Sum, Value, When
+from django.db.models import Case, Count, F, Func, Q, QuerySet, Subquery, Sum, Value, When
 from django.db.models.functions import Coalesce
 
 from accounts.models import Person
@@ -18,6 +18,7 @@ from dashboard.frame.ranges import ONE_DAY, DateRange
 
 WIDEST_OFFSET = timedelta(hours=15)  # No clock is further from UTC.
 PLACE_FIELDS = ("key", "name", "town", "country", "role", "category", "lat", "lon")
+LISTED = Q(hidden=False) & ~Q(role=Role.AIRPORT)  # Waiting for a flight is not visiting a place.
 
 
 class TimeByRole(NamedTuple):
@@ -79,11 +80,11 @@ def time_by_role(person: Person, dates: DateRange) -> TimeByRole:
     return TimeByRole(seconds.pop(Role.HOME, 0.0), seconds.pop(Role.WORK, 0.0), sum(seconds.values(), 0.0))
 
 
-def time_by_place(person: Person, dates: DateRange, *, hidden: bool = False) -> list[PlaceTotal]:
+def time_by_place(person: Person, dates: DateRange, among: Q = LISTED) -> list[PlaceTotal]:
     """The places visited, longest first, each with its `seconds` and number of `visits`."""
     totals = visits_in(person, dates).values_list("place_id").annotate(Sum("seconds"), Count("pk"))
     spent = {place_id: {"seconds": seconds, "visits": visits} for place_id, seconds, visits in totals}
-    rows = Place.objects.filter(owner=person, hidden=hidden).values_list("pk", *PLACE_FIELDS)
+    rows = Place.objects.filter(among, owner=person).values_list("pk", *PLACE_FIELDS)
     found = [dict(zip(PLACE_FIELDS, values, strict=True)) | spent[pk] for pk, *values in rows if pk in spent]
     return sorted(cast(list[PlaceTotal], found), key=lambda place: (-place["seconds"], place["key"]))
 

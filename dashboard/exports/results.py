@@ -8,6 +8,7 @@ from typing import Any, NamedTuple
 from zoneinfo import ZoneInfo
 
 import msgspec
+from django.db.models import Q
 
 from accounts.models import Person
 from analysis.models import Commute
@@ -57,7 +58,7 @@ def _places(person: Person, dates: DateRange) -> Iterable[Iterable[Any]]:
     places = (
         {**place, "hidden": hidden}
         for hidden in (False, True)
-        for place in totals.time_by_place(person, dates, hidden=hidden)
+        for place in totals.time_by_place(person, dates, Q(hidden=True) if hidden else totals.LISTED)
     )
     return batched(places, PAGE_ROWS, strict=False)
 

@@ -56,7 +56,7 @@ class Overview(Figures):
 
 def figures(person: Person, dates: DateRange) -> Figures:
     time, modes = totals.time_by_role(person, dates), totals.distance_by_mode(person, dates)
-    shown = Place.objects.filter(owner=person, hidden=False).values_list("pk", flat=True)
+    shown = Place.objects.filter(totals.LISTED, owner=person).values_list("pk", flat=True)
     shown_ids = new_ids = set(shown)
     if dates.first:
         new_ids = set(shown.exclude(Exists(Visit.objects.filter(place=OuterRef("pk"), start_date__lt=dates.first))))

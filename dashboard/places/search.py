@@ -95,8 +95,8 @@ def fold(text: str) -> str:
 
 
 def _of_kind(kind: str) -> Q:
-    special = {"": Q(), "hidden": Q(), "other": Q(role="", category="")}
-    return Q(hidden=kind == "hidden") & special.get(kind, Q(role=kind) | Q(category=kind))
+    special = {"": totals.LISTED, "hidden": Q(hidden=True), "other": Q(hidden=False, role="", category="")}
+    return special.get(kind, Q(hidden=False, role=kind) | totals.LISTED & Q(category=kind))
 
 
 def _matches(person: Person, places: Any, words: list[str]) -> dict[int, str]:

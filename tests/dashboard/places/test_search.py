@@ -51,3 +51,13 @@ def test_filtering(names):
 @pytest.mark.parametrize("query", ["sort=size", "kind=x", "q=%00", "from=soon"])
 def test_a_bad_query_is_refused(ada, client_for, path, query):
     assert client_for(ada).get(f"{path}?{query}").status_code == 400
+
+
+def test_an_airport_is_listed_only_when_asked_for(ada, client_for):
+    orly = add_place(ada, "Orly", role="airport", category="transport")
+    add_visit(ada, "2026-03-02 09:00", "2026-03-02 11:00", place=orly)
+    get = client_for(ada).get
+
+    assert [place["name"] for place in get("/api/v1/places/?kind=airport").data["places"]] == ["Orly"]
+    for path in ("/", "/places/", "/places/?kind=transport", "/overview/"):
+        assert "Orly" not in get(path).text
