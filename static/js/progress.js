@@ -2,13 +2,14 @@
 import { api } from "./api.js";
 import { toast } from "./toast.js";
 
-const CATCHING_UP_POLL_MS = 2000;
+const QUICK_POLL_MS = 1000;
 const IDLE_POLL_MS = 15_000;
 
 const banner = document.getElementById("analysis-banner");
 let shownRevision = Number(banner?.dataset.revision);
 let refresh = null;
 let timer;
+let waitMs = QUICK_POLL_MS; // One change is often followed by another, so looks grow rarer only while nothing happens.
 
 /** Call `refreshPage` whenever results change. If it resolves to false, it is called again at the next look. */
 export function followResults(refreshPage) {
@@ -18,8 +19,7 @@ export function followResults(refreshPage) {
 
 function schedule() {
   clearTimeout(timer);
-  if (!banner.hidden) timer = setTimeout(look, CATCHING_UP_POLL_MS);
-  else if (refresh) timer = setTimeout(look, IDLE_POLL_MS);
+  if (!banner.hidden || refresh) timer = setTimeout(look, waitMs);
 }
 
 async function look() {
@@ -36,6 +36,7 @@ async function look() {
 async function show({ catching_up, revision }) {
   const hasFinished = !banner.hidden && !catching_up;
   banner.hidden = !catching_up;
+  waitMs = catching_up || revision !== shownRevision ? 2 * QUICK_POLL_MS : Math.min(2 * waitMs, IDLE_POLL_MS);
   if (!refresh) {
     const action = { label: gettext("Reload"), run: () => location.reload() };
     if (hasFinished) toast(gettext("Your history is up to date."), { action });

@@ -21,14 +21,15 @@ def drag(page, marker, right_px, down_px):
 
 
 @pytest.mark.parametrize(
-    ("file", "home", "work"),
+    ("file", "home", "work", "places"),
     [
-        ("lives/office-mixed.csv.gz", "Vaduz", "Change"),
-        ("formats/google-takeout/hestialabs_google-takeout-france.zip", "Not enough to tell", "Not enough to tell"),
+        ("lives/office-mixed.csv.gz", "Vaduz", "Change", 10),
+        ("formats/google-takeout/hestialabs_google-takeout-france.zip", "Not enough to tell", "Not enough to tell", 10),
+        ("formats/gpx/reitti_20250617.gpx", "Not enough to tell", "Not enough to tell", 1),
     ],
-    ids=["simulated life", "real takeout"],
+    ids=["simulated life", "real takeout", "real day"],
 )
-def test_from_signing_in_to_places_on_the_map(page_for, shared, file, home, work):
+def test_from_signing_in_to_places_on_the_map(page_for, shared, file, home, work, places):
     make_person("newcomer", opted_in_at=None)
     page = page_for()
     page.goto("/")
@@ -45,7 +46,7 @@ def test_from_signing_in_to_places_on_the_map(page_for, shared, file, home, work
 
     roles = page.get_by_role("list", name="Home and work").get_by_role("listitem")
     expect(roles).to_contain_text([home, work])
-    expect(page.locator(".ranked").nth(9)).to_be_visible()
+    expect(page.locator(".ranked").nth(places - 1)).to_be_visible()
     expect(page.locator(".town").first).to_be_attached()
 
 
