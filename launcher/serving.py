@@ -20,7 +20,9 @@ def serve() -> int:
         # The link is fetched while the web server loads, and printed once it would work.
         with subprocess.Popen([*MANAGE, "setup_link"], env=app.env, stdout=subprocess.PIPE, text=True) as asking:
             running.supervisor.start("app", ready=address.is_healthy)
-            print(f"Sojourn is running at {address.url}\n{asking.communicate()[0]}", end="", flush=True)
+            print(f"Sojourn is running at {address.url}", flush=True)
+            if link := asking.communicate()[0].strip():
+                print(f"Create the first admin with this link, which works once: {link}", flush=True)
         if is_root():
             say("As root, only PostgreSQL drops its privileges. For a lasting install, use a user of its own.")
         running.supervisor.start("chores")

@@ -38,7 +38,7 @@ def post_point(install, phone, second):
 def test_an_install_survives_a_kill_and_moves_house_in_a_backup(install, serve):
     install = install.but(data=install.folder / ("a long name, 100% too long for a socket; " * 3))
     server = serve(install)
-    welcome = urllib3.request("GET", server.stdout.readline().strip())
+    welcome = urllib3.request("GET", server.stdout.readline().split()[-1])
     script = request(install, "GET", re.search(r'/static/[^"]+\.js', welcome.data.decode())[0])
     assert (welcome.status, script.headers["Content-Encoding"]) == (200, "gzip")
     assert "immutable" in script.headers["Cache-Control"]
