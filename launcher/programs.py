@@ -30,7 +30,7 @@ def web(address: Address) -> list[str]:
     return [
         *("granian", "config.wsgi:application", "--interface=wsgi", "--no-ws", "--log-level=error"),
         *(f"--host={address.ip}", f"--port={address.port}", f"--workers={_count('SOJOURN_WEB_PROCESSES', 1)}"),
-        *("--blocking-threads=8", "--workers-kill-timeout=3"),
+        *("--blocking-threads=8", "--blocking-threads-idle-timeout=15", "--workers-kill-timeout=3"),
     ]
 
 
@@ -38,8 +38,7 @@ def worker(queue: str) -> list[str]:
     command = [*CELERY, "worker", f"--queues={queue}", f"--hostname={_node(queue)}"]
     command += ["--without-mingle", "--without-gossip", "--without-heartbeat"]
     if queue == "live":
-        # One process, which keeps the analysis loaded so that a new point shows at once.
-        return [*command, "--pool=solo"]
+        return [*command, "--autoscale=1,0"]  # See config/autoscaling.py.
     # Processes exist only while there is work, so the memory that a large import took is given back.
     return ["nice", *command, f"--autoscale={_count('SOJOURN_BULK_PROCESSES', 2)},0"]
 

@@ -8,10 +8,11 @@ from benchmarks.accounts import Connection
 from benchmarks.bench import Bench
 from benchmarks.processes import MB, PARTS, family, part, pss_mb
 from benchmarks.tables import JUDGED, UNJUDGED, Table, at_most, duration, number
+from config.autoscaling import KEEP_ANALYSIS_S
 from drill.server import running
 
 ENGINES = ("numba", "llvmlite", "tzfpy", "shapely", "osmium", "valhalla")
-REST_S = 12  # Long enough for each sweep to have run.
+REST_S = KEEP_ANALYSIS_S + 20  # Long enough for what was loaded to be let go, and for each sweep to have run.
 
 
 def measure(bench: Bench) -> Iterator[Table]:
@@ -25,7 +26,7 @@ def measure(bench: Bench) -> Iterator[Table]:
     files = {mapped.path for process in part(bench.server, "web") for mapped in process.memory_maps()}
     engines = [name for name in ENGINES if any(f"/{name}/" in file for file in files)]
     rows = [
-        ["the whole instance at rest, after all of the above (PSS)", *at_most(600, whole_mb, " MB")],
+        [f"the whole instance after {REST_S} s of rest, after all of the above (PSS)", *at_most(600, whole_mb, " MB")],
         *([f"of which {name}", f"{number(mb)} MB", *UNJUDGED] for name, mb in parts_mb.items()),
         [f"analysis engines in the web process {', '.join(engines)}", *at_most(0, len(engines))],
     ]

@@ -19,5 +19,6 @@ CELERY_TASK_ROUTES = {
     "together.tasks.sweep": {"queue": "live"},
 }
 CELERY_WORKER_PREFETCH_MULTIPLIER = 1
+CELERY_WORKER_AUTOSCALER = "config.autoscaling:KeepsAnalysisWhileInUse"
 
 CELERY_BEAT_SCHEDULE: dict[str, dict[str, object]] = {}  # Filled by config.celery.every.
