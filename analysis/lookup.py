@@ -10,7 +10,7 @@ from django.contrib.gis.db.models.functions import Distance
 from django.contrib.gis.geos import Point
 
 from accounts.models import Person
-from analysis.core.grouping import ANCHOR_WITHIN_M
+from analysis.core.places.grouping import ANCHOR_WITHIN_M
 from analysis.models import Place, Visit
 from ingest.times import EARLIEST_MS, LATEST_MS, MINUTE_MS, from_ms
 

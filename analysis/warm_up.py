@@ -5,8 +5,8 @@ import numpy as np
 from analysis.core.relate.group import on_one_clock
 from analysis.core.relate.significance import relate
 from analysis.core.relate.terms import DEFAULT_WITHIN_M, Null
-from analysis.core.timeline import build_timeline
-from analysis.core.tracks import MOST_TRACK_POINTS
+from analysis.core.timeline.build import build_timeline
+from analysis.core.timeline.tracks import MOST_TRACK_POINTS
 from analysis.geodata.world import offline_world
 from ingest.columns import Kind, Points
 from ingest.times import DAY_MS, MINUTE_MS

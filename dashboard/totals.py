@@ -12,7 +12,7 @@ from django.db.models import Case, Count, F, Func, Q, QuerySet, Subquery, Sum, V
 from django.db.models.functions import Coalesce
 
 from accounts.models import Person
-from analysis.core.place_items import Role
+from analysis.core.places.items import Role
 from analysis.models import Place, Trip, Visit
 from dashboard.frame.ranges import ONE_DAY, DateRange
 

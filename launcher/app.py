@@ -118,4 +118,5 @@ def _sources() -> list[Path]:
 def _kernel_sources() -> list[Path]:
     sources = _sources()
     folders = {file.parent for file in sources if IMPORTS_NUMBA.search(file.read_bytes())}
+    folders |= {folder.parent for folder in folders}  # Which hold the constants that kernels are compiled with.
     return [file for file in sources if file.parent in folders]

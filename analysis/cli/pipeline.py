@@ -3,14 +3,14 @@
 from dataclasses import dataclass, replace
 
 from analysis.cli.files import History
-from analysis.core.commutes import Commute, find_commutes
+from analysis.core.commutes.journeys import Leg, passages, stays_of
+from analysis.core.commutes.road_fit import fit_trip
+from analysis.core.commutes.routes import Commute, find_commutes
 from analysis.core.geo import drawn_path
 from analysis.core.items import Timeline, Trip
-from analysis.core.journeys import Leg, passages, stays_of
-from analysis.core.place_items import Places
-from analysis.core.places import find_places
-from analysis.core.road_fit import fit_trip
-from analysis.core.timeline import build_timeline
+from analysis.core.places.find import find_places
+from analysis.core.places.items import Places
+from analysis.core.timeline.build import build_timeline
 from analysis.geodata.airports import airport_name
 from analysis.geodata.world import offline_world
 from analysis.naming import namer_for

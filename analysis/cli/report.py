@@ -8,9 +8,9 @@ import numpy as np
 
 from analysis.cli.files import History
 from analysis.cli.pipeline import Result
-from analysis.core.commutes import Commute
+from analysis.core.commutes.routes import Commute
 from analysis.core.items import Mode, Reason, Trip, Visit
-from analysis.core.place_items import Finding, Period, Place, Role
+from analysis.core.places.items import Finding, Period, Place, Role
 from ingest.times import HOUR_MS, from_ms
 
 MOST_PLACES_LISTED = 15

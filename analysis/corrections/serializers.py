@@ -10,7 +10,7 @@ from rest_framework import serializers
 
 from analysis.core.corrections import PERIOD_EDITS, TIMELINE_EDITS, Edit
 from analysis.core.items import Mode
-from analysis.core.place_items import Category
+from analysis.core.places.items import Category
 from analysis.models import Correction
 
 MAX_NAME_CHARS = 200

@@ -1,7 +1,7 @@
 from django.db import models
 
 from accounts.models import Person
-from analysis.core.place_items import Category, Role
+from analysis.core.places.items import Category, Role
 from analysis.models.located import Located
 
 

@@ -1,7 +1,7 @@
 from django.db import models
 
 from accounts.models import Person
-from analysis.core.place_items import Finding
+from analysis.core.places.items import Finding
 
 ALGORITHM_VERSION = 1  # Raise it whenever a change alters results: every history is then rebuilt in the background.
 

@@ -9,9 +9,9 @@ from django.db.models import QuerySet
 from numpy.typing import NDArray
 
 from analysis import models
-from analysis.core.commutes import Commute, Route, find_commutes
+from analysis.core.commutes.journeys import Leg, Passage, Stay, joined_tracks, legs_within, passages
+from analysis.core.commutes.routes import Commute, Route, find_commutes
 from analysis.core.items import TRACK_POINT, Mode
-from analysis.core.journeys import Leg, Passage, Stay, joined_tracks, legs_within, passages
 from analysis.expressions import EpochMs
 from analysis.models.progress import ALGORITHM_VERSION
 from analysis.store.rows import LineBytes, copy_rows, digest_of_values, line_ewkb, line_of

@@ -9,9 +9,9 @@ import numpy as np
 from django.db.models import Q, QuerySet
 
 from analysis import models
+from analysis.core.commutes.road_fit import Router, fit_trip
 from analysis.core.geo import drawn_path
 from analysis.core.items import TRACK_POINT, Mode
-from analysis.core.road_fit import Router, fit_trip
 from analysis.signals import timeline_changed
 from analysis.store.rows import line_ewkb
 from roads.installed import installed_atlas, roads_version

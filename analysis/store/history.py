@@ -4,11 +4,11 @@ from django.db import connection
 from django.db.models import F
 
 from analysis import models
+from analysis.core.commutes.journeys import stays_of
 from analysis.core.corrections import TIMELINE_EDITS
 from analysis.core.items import Visit
-from analysis.core.journeys import stays_of
-from analysis.core.place_items import Places, Role
-from analysis.core.places import find_places
+from analysis.core.places.find import find_places
+from analysis.core.places.items import Places, Role
 from analysis.geodata.airports import airport_name
 from analysis.lookup import place_key
 from analysis.naming import namer_for

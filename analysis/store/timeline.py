@@ -12,10 +12,10 @@ from numpy.typing import NDArray
 
 from accounts.models import Device
 from analysis import models
-from analysis.core.clustering import SAME_SPOT_M
 from analysis.core.corrections import TIMELINE_EDITS
 from analysis.core.items import Timeline, Trip, Visit
-from analysis.core.timeline import build_timeline
+from analysis.core.places.clustering import SAME_SPOT_M
+from analysis.core.timeline.build import build_timeline
 from analysis.expressions import EpochMs
 from analysis.geodata.world import offline_world
 from analysis.signals import timeline_changed

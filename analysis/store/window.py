@@ -9,7 +9,7 @@ from dataclasses import dataclass
 from typing import NamedTuple
 
 from analysis import models
-from analysis.core.timeline import CONTEXT_MS
+from analysis.core.timeline.build import CONTEXT_MS
 from ingest.times import EARLIEST_MS, LATEST_MS, from_ms, to_ms
 
 

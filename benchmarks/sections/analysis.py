@@ -8,8 +8,8 @@ from multiprocessing import get_context
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from analysis.core.places import find_places
-from analysis.core.timeline import build_timeline
+from analysis.core.places.find import find_places
+from analysis.core.timeline.build import build_timeline
 from analysis.geodata.world import offline_world
 from benchmarks.histories import SHAPES
 from benchmarks.tables import JUDGED, Table, at_least, at_most, count, duration, rate

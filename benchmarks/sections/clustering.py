@@ -6,10 +6,10 @@ from typing import NamedTuple
 import numpy as np
 
 from analysis.cli.files import read_history
-from analysis.core.clustering import NO_CLUSTER, ROUNDS, adaptive_radius, leader, mean_shift
 from analysis.core.geo import to_xyz_m
 from analysis.core.items import Reason
-from analysis.core.timeline import build_timeline
+from analysis.core.places.clustering import NO_CLUSTER, ROUNDS, adaptive_radius, leader, mean_shift
+from analysis.core.timeline.build import build_timeline
 from analysis.geodata.world import offline_world
 from benchmarks.bench import SHARED, Bench, say
 from benchmarks.sections.accuracy import samples

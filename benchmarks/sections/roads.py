@@ -6,8 +6,8 @@ from typing import Any
 import numpy as np
 from django.db.models.expressions import RawSQL
 
+from analysis.core.commutes.road_fit import fit_trip
 from analysis.core.items import TRACK_POINT, Mode
-from analysis.core.road_fit import fit_trip
 from analysis.models import Commute, Trip
 from benchmarks.accounts import Account
 from benchmarks.bench import Bench

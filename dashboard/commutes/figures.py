@@ -8,8 +8,8 @@ from typing import TypedDict
 from numpy.typing import NDArray
 
 from accounts.models import Person
-from analysis.core.commutes import Commute, Route
-from analysis.core.habits import durations, weekday_habits
+from analysis.core.commutes.habits import durations, weekday_habits
+from analysis.core.commutes.routes import Commute, Route
 from dashboard.frame import units
 from ingest.times import DAY_S, from_ms
 

@@ -10,9 +10,9 @@ from rest_framework import serializers
 
 from accounts.models import Person
 from analysis import models
-from analysis.core.commutes import Commute
-from analysis.core.habits import Habit, durations, time_to_allow_s, weekday_habits
-from analysis.core.journeys import DIRECTIONS
+from analysis.core.commutes.habits import Habit, durations, time_to_allow_s, weekday_habits
+from analysis.core.commutes.journeys import DIRECTIONS
+from analysis.core.commutes.routes import Commute
 from analysis.models.commutes import Direction
 from analysis.store.commutes import load_commutes
 from dashboard.commutes.figures import RouteView, route_views, time_of_day

@@ -11,7 +11,7 @@ from rest_framework.request import Request
 from accounts.access import person_of
 from accounts.models import Person
 from analysis import models
-from analysis.core.commutes import Commute
+from analysis.core.commutes.routes import Commute
 from analysis.lookup import place_by_key
 from analysis.models.commutes import Direction
 from analysis.store.commutes import commutes_between, load_commutes

@@ -15,8 +15,8 @@ from django.views.decorators.http import require_safe
 
 from accounts.access import owned
 from accounts.models import Person
-from analysis.core.commutes import Commute
-from analysis.core.journeys import DIRECTIONS
+from analysis.core.commutes.journeys import DIRECTIONS
+from analysis.core.commutes.routes import Commute
 from analysis.models import Period, Place, Progress
 from analysis.models.commutes import Direction
 from dashboard.commutes import figures

@@ -5,7 +5,7 @@ from datetime import datetime, timedelta
 from django.db.models import Exists, Max, Min, OuterRef, QuerySet
 
 from analysis import models
-from analysis.core.grouping import ANCHOR_WITHIN_M
+from analysis.core.places.grouping import ANCHOR_WITHIN_M
 from analysis.corrections.editing import request_history
 from analysis.rebuild import drop_results
 from analysis.signals import timeline_changed

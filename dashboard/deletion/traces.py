@@ -10,7 +10,7 @@ from django.contrib.gis.measure import Distance
 from django.db.models import Max, Min, Q
 
 from analysis.core.corrections import PERIOD_EDITS, TIMELINE_EDITS, Edit
-from analysis.core.grouping import ANCHOR_WITHIN_M
+from analysis.core.places.grouping import ANCHOR_WITHIN_M
 from analysis.corrections.editing import note_corrections, span_of
 from analysis.lookup import visit_at
 from analysis.models import Correction, Place, Visit

@@ -8,7 +8,7 @@ from django.db.models import Count
 
 from accounts.models import Person
 from analysis.core.corrections import Edit
-from analysis.core.place_items import Category
+from analysis.core.places.items import Category
 from analysis.corrections.editing import note_corrections
 from analysis.lookup import place_at
 from analysis.models import Correction, Place

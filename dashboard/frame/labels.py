@@ -3,7 +3,7 @@
 from django.utils.translation import gettext_lazy as _
 
 from analysis.core.items import Mode, Reason
-from analysis.core.place_items import Category, Role
+from analysis.core.places.items import Category, Role
 
 MODES = {
     Mode.WALK: _("Walk"),

@@ -10,7 +10,7 @@ from django.utils.translation import gettext as _
 from django.views.decorators.http import require_safe
 
 from accounts.access import owned, person_of
-from analysis.core.place_items import Role
+from analysis.core.places.items import Role
 from analysis.models import Period
 from dashboard import totals
 from dashboard.frame.progress import progress_of

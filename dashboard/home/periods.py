@@ -7,8 +7,8 @@ from django.contrib.gis.geos import Point
 from django.db.models import F
 
 from accounts.models import Person
-from analysis.core.grouping import ANCHOR_WITHIN_M
-from analysis.core.place_items import Finding, Role
+from analysis.core.places.grouping import ANCHOR_WITHIN_M
+from analysis.core.places.items import Finding, Role
 from analysis.lookup import place_at
 from analysis.models import Period, Progress
 from dashboard.frame.zones import local

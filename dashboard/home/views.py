@@ -11,7 +11,7 @@ from django.utils.translation import gettext as _
 from django.views.decorators.http import require_safe
 
 from accounts.access import owned, person_of
-from analysis.core.place_items import Role
+from analysis.core.places.items import Role
 from dashboard import totals
 from dashboard.frame import units
 from dashboard.frame.ranges import DateRange

@@ -10,7 +10,7 @@ from numpy.typing import NDArray
 from accounts.models import Person
 from analysis.core.corrections import Edit
 from analysis.core.geo import distance_m
-from analysis.core.grouping import ANCHOR_WITHIN_M
+from analysis.core.places.grouping import ANCHOR_WITHIN_M
 from analysis.geodata.countries import country_name
 from analysis.lookup import place_by_key
 from analysis.models import Correction, Place

@@ -5,7 +5,7 @@ from django.utils.html import format_html
 from django.utils.translation import gettext as _
 
 from accounts.access import person_of
-from analysis.core.place_items import Role
+from analysis.core.places.items import Role
 from dashboard.home.periods import left_on
 from dashboard.totals import PlaceTotal
 

@@ -9,7 +9,7 @@ from django.db import connection
 
 from accounts.models import Person
 from analysis.core.geo import EARTH_RADIUS_M, distance_m
-from analysis.core.place_items import Role
+from analysis.core.places.items import Role
 from analysis.geodata.countries import country_name
 from analysis.models import Period
 from dashboard.frame.ranges import ONE_DAY, DateRange

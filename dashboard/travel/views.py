@@ -9,7 +9,7 @@ from django.views.decorators.http import require_safe
 
 from accounts.access import owned, person_of
 from analysis.core.items import Mode
-from analysis.core.place_items import Role
+from analysis.core.places.items import Role
 from analysis.models import Period
 from dashboard.frame import labels
 from dashboard.frame.ranges import DateRange

@@ -7,7 +7,7 @@ import numpy as np
 from django.contrib.postgres.aggregates import ArrayAgg
 
 from accounts.models import Person
-from analysis.core.place_items import Role
+from analysis.core.places.items import Role
 from dashboard import totals
 from dashboard.frame.ranges import DateRange
 from dashboard.travel.days import EPOCH, counts_by, covered, day_numbers, number_of, united

@@ -4,7 +4,7 @@ import sys
 import pytest
 from django.urls import reverse
 
-from analysis.core.place_items import Category
+from analysis.core.places.items import Category
 from roads.building.index import build_index
 from roads.building.osm import as_pbf
 from roads.building.tags import RULES

@@ -10,7 +10,7 @@ from analysis.core.geo import centre
 from analysis.core.items import TRACK_POINT, Position, Reason
 from analysis.core.relate.clock import STAY, Clock, Series, Whereabouts, sample
 from analysis.core.relate.drift import with_changes
-from analysis.core.timeline import build_timeline
+from analysis.core.timeline.build import build_timeline
 from analysis.core.world import Airport, Locality
 from ingest.columns import Points
 from ingest.times import MINUTE_MS

@@ -7,7 +7,7 @@ import numpy as np
 
 from analysis.core.geo import EARTH_RADIUS_M, distance_m
 from analysis.core.items import Position
-from analysis.core.timeline import build_timeline
+from analysis.core.timeline.build import build_timeline
 from analysis.geodata.world import offline_world
 from ingest.columns import Points
 

@@ -1,0 +1,126 @@
+"""The ways that someone is known to take between two places, from all their journeys together.
+
+A handful of vague points does not show which way one journey went, but it does choose among a few known ways.
+"""
+
+from collections.abc import Sequence
+from typing import NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from analysis.core.commutes.evidence import TOLERATED_SIGMAS, VAGUEST_M, sigma_m, surprise
+from analysis.core.commutes.journeys import Journey
+from analysis.core.commutes.plane import Plane, Spots, corners, nearest, reach_m
+
+CELL_M = 8.0  # Points are pooled by cell, so that a decade on one road costs little more than a month.
+OUTLINE_M = 5.0
+BEND_SHARE = 0.15  # How far the road typically strays from the middle of an unfitted step, as a share of its length.
+MOST_POINTS = 40  # Of one journey. More would be neighbours, which share their errors.
+MOST_WITNESSES = 150
+MOST_CANDIDATES = 32
+WORST_SURPRISE = 8.0  # Any point can be plain wrong...
+NEW_WAY_SURPRISE = 12.0  # ...so it takes more than one to prove another way.
+
+
+class Way:
+    def __init__(self, path: NDArray, fitted: bool, plane: Plane) -> None:
+        line = plane.line(path)
+        self.path, self.fitted = path, fitted
+        self.line = line[corners(line, OUTLINE_M)] if fitted else line
+        self.length_m = max(reach_m(self.line)[-1], 1.0)
+        self.most_doubt_m = 0.0 if fitted else BEND_SHARE * np.abs(np.diff(line)).max()
+
+    def offsets_m(self, spots: Spots) -> tuple[NDArray, NDArray]:
+        """How far each spot is from the line, and how far the true way may be from the line there."""
+        near = nearest(spots, self.line)
+        if self.fitted:
+            return near.off_m, np.zeros(len(spots))
+        steps_m = np.abs(np.diff(self.line))[near.segment]
+        return near.off_m, BEND_SHARE * steps_m * 2 * np.sqrt(near.share * (1 - near.share))
+
+
+class Verdict(NamedTuple):
+    """For each journey, how well a way explains its points."""
+
+    surprise: NDArray
+    off_count: NDArray
+
+
+class Sightings:
+    """The usable points of some journeys."""
+
+    def __init__(self, journeys: Sequence[Journey], plane: Plane) -> None:
+        tracks = [journey.track[:: len(journey.track) // MOST_POINTS + 1] for journey in journeys]
+        points = np.frombuffer(b"".join(track.tobytes() for track in tracks), tracks[0].dtype)
+        is_usable = points["accuracy_m"] <= VAGUEST_M
+        self.count = len(journeys)
+        self.journey = np.repeat(np.arange(self.count), [len(track) for track in tracks])[is_usable]
+        self.sigma_m = sigma_m(points["accuracy_m"][is_usable])
+        self.cells, self.cell = np.unique(
+            np.round(plane.track(points[is_usable]) / CELL_M) * CELL_M, return_inverse=True
+        )
+
+    def judge(self, way: Way) -> Verdict:
+        off_m, doubt_m = (values[self.cell] for values in way.offsets_m(self.cells))
+        spread_m = np.hypot(self.sigma_m, doubt_m)
+        # A way that is vague, or long, passes near more points by chance.
+        surprises = np.minimum(surprise(off_m / spread_m) + np.log(spread_m / self.sigma_m), WORST_SURPRISE)
+        return Verdict(
+            np.bincount(self.journey, surprises + np.log(way.length_m), self.count),
+            np.bincount(self.journey, off_m > TOLERATED_SIGMAS * spread_m, self.count),
+        )
+
+
+def known_ways(journeys: Sequence[Journey], plane: Plane) -> list[Way]:
+    """The few among the journeys' own paths that together explain all their points best."""
+    witnesses = _best_observed(journeys, MOST_WITNESSES)
+    candidates = [Way(journey.path, journey.fitted, plane) for journey in _best_observed(witnesses, MOST_CANDIDATES)]
+    sightings = Sightings(witnesses, plane)
+    surprises = np.array([sightings.judge(way).surprise for way in candidates])
+    return [candidates[index] for index in _fewest_that_explain(surprises)]
+
+
+def likeliest_ways(journeys: Sequence[Journey], ways: Sequence[Way], plane: Plane) -> list[Way]:
+    """For each journey a known way, where in doubt the most used; or its own, if its points show that it left them."""
+    sightings = Sightings(journeys, plane)
+    surprises, off_counts = map(np.array, zip(*map(sightings.judge, ways), strict=True))
+    uses = np.bincount(surprises.argmin(axis=0), minlength=len(ways))
+    choices = (surprises - np.log1p(uses)[:, None]).argmin(axis=0)
+    taken = [ways[choice] for choice in choices]
+    for index in np.flatnonzero(off_counts[choices, np.arange(len(journeys))] > 1).tolist():
+        own = Way(journeys[index].path, journeys[index].fitted, plane)
+        if (
+            Sightings([journeys[index]], plane).judge(own).surprise[0] + NEW_WAY_SURPRISE
+            < surprises[choices[index], index]
+        ):
+            taken[index] = own
+    return taken
+
+
+def _best_observed(journeys: Sequence[Journey], count: int) -> list[Journey]:
+    """The best of each of so many stretches of time, since routes change over the years."""
+    stretches = np.array_split(np.arange(len(journeys)), min(count, len(journeys)))
+    return [
+        max(journeys[rows[0] : rows[-1] + 1], key=lambda journey: (journey.fitted, len(journey.track)))
+        for rows in stretches
+    ]
+
+
+def _fewest_that_explain(surprises: NDArray) -> list[int]:
+    """Rows (ways) that keep the sum of each column's (journey's) least surprise low, at a price for each row."""
+
+    def cost(rows: list[int]) -> float:
+        return surprises[rows].min(axis=0).sum() + NEW_WAY_SURPRISE * len(rows)
+
+    def best_to_add(rows: list[int]) -> int:
+        return int(np.minimum(surprises, surprises[rows].min(axis=0, initial=np.inf)).sum(axis=1).argmin())
+
+    chosen = [best_to_add([])]
+    while True:
+        fewer = [[row for row in chosen if row != dropped] for dropped in chosen]
+        options = [[*rows, best_to_add(rows)] for rows in (chosen, *fewer)]
+        best = min(options + [rows for rows in fewer if rows], key=cost)
+        if cost(best) >= cost(chosen):
+            return chosen
+        chosen = best

@@ -1,0 +1,1 @@
+"""From visits to places, homes and workplaces. Start at `find`."""

@@ -1,0 +1,1 @@
+"""From points to visits and trips. Start at `build`."""

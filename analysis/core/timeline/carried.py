@@ -1,0 +1,176 @@
+"""From all the points that the filters kept to one line through time: that of the person."""
+
+import numpy as np
+from numba import njit
+from numpy.typing import NDArray
+
+from analysis.core.timeline.fixes import Fix, Fixes, Rows, apart_m, is_vague, noise_m
+from analysis.core.timeline.outranked import find_outranked
+from ingest.times import HOUR_MS, MINUTE_MS
+
+SLOT_MS = 5_000  # One point in each is plenty, even for the corners of a drive.
+SPAN_MS = 5 * MINUTE_MS  # One device speaks for each.
+
+MOVE_M = 200.0  # More than a device wanders indoors.
+SAME_SPOT_M = 50.0
+TOGETHER_M = 500.0  # Devices report at different moments, so two in one pocket can seem this far apart.
+RESTING_MS = 12 * HOUR_MS  # A device that has lain still for this long gives way to any that moves.
+SILENT_MS = HOUR_MS  # So does one that is silent for this long.
+RETIRED_MS = 18 * HOUR_MS  # One that stays silent for this long gives way even to a device at rest.
+NEVER_MS = -(2**62)
+PATH_WORTH = 0.001  # Beside a real fix of the same accuracy.
+
+DEVICE = np.dtype(
+    [
+        ("anchor", "<i8"),  # The row at which it came to rest.
+        ("moved_ms", "<i8"),
+        ("last_ms", "<i8"),
+        ("next_ms", "<i8"),
+        ("is_elsewhere", "?"),  # Last seen at rest, away from the person.
+        ("span", "<i8"),  # The span that the fields below describe.
+        ("row", "<i8"),  # Its most accurate point.
+        ("worth", "<f8"),
+    ],
+    align=True,
+)
+
+
+def carried_fixes(fixes: Fixes, rows: Rows, device: NDArray[np.int32]) -> Fixes:
+    """The best point of every five seconds, from whichever device was with the person. Reuses `fixes`."""
+    if not fixes["is_measured"].all():
+        rows = rows[~find_outranked(fixes, rows)]
+    device = device[rows]
+    if device.size and device.min() != device.max():
+        numbers = np.unique(device[np.r_[True, device[1:] != device[:-1]]])
+        rows = rows[_find_carried(fixes, rows, np.searchsorted(numbers, device), _new_devices(len(numbers)))]
+    return fixes[: _keep_best_in_slots(fixes, rows)]
+
+
+def _new_devices(count: int) -> NDArray:
+    devices = np.zeros(count, DEVICE)
+    devices["anchor"] = -1
+    devices["moved_ms"] = devices["span"] = NEVER_MS
+    return devices
+
+
+@njit(cache=True)
+def _find_carried(fixes: Fixes, rows: Rows, device: NDArray, devices: NDArray) -> NDArray[np.bool_]:
+    """The device that last moved is the carried one. Others speak only while they are in the same spot."""
+    following = _following(device, len(devices))
+    chosen = np.zeros(len(rows), np.bool_)
+    first, opener = 0, _first_mover(fixes, rows, device, len(devices))
+    carried, position = int(device[opener]), rows[opener]
+    while first < len(rows):
+        span = fixes[rows[first]].time_ms // SPAN_MS
+        stop = first
+        while stop < len(rows) and fixes[rows[stop]].time_ms // SPAN_MS == span:
+            _observe(devices[device[stop]], fixes, rows, stop, following[stop])
+            stop += 1
+        speaker = _speaker(fixes, device[first:stop], devices, carried, fixes[position])
+        if speaker >= 0:
+            state = devices[speaker]
+            if _is_moving(state) or not _are_within(fixes[state.row], fixes[position], TOGETHER_M):
+                carried = speaker
+            if not is_vague(fixes[state.row]):
+                position = state.row
+        for i in range(first, stop):
+            state = devices[device[i]]
+            chosen[i] = device[i] == speaker
+            if chosen[i] or _are_within(fixes[state.row], fixes[position], TOGETHER_M):
+                state.is_elsewhere = False
+            elif not _is_moving(state):
+                state.is_elsewhere = True
+        first = stop
+    return chosen
+
+
+@njit(cache=True)
+def _first_mover(fixes: Fixes, rows: Rows, device: NDArray, device_count: int) -> int:
+    """The first point of the device that moves first, of those that are there from the start; else the very first."""
+    openers = np.zeros(device_count, np.intp)  # Plus one, so that zero is none.
+    for i in range(len(rows)):
+        fix, opener = fixes[rows[i]], openers[device[i]] - 1
+        age_ms = fix.time_ms - fixes[rows[0]].time_ms
+        if age_ms > RETIRED_MS:
+            break
+        if opener < 0 and age_ms <= SILENT_MS and not is_vague(fix):
+            openers[device[i]] = i + 1
+        elif opener >= 0 and not is_vague(fix) and not _are_within(fixes[rows[opener]], fix, TOGETHER_M):
+            return opener
+    return 0
+
+
+@njit(cache=True)
+def _following(device: NDArray, device_count: int) -> NDArray[np.intp]:
+    """For each point, the next from the same device, or -1."""
+    following, upcoming = np.zeros(len(device), np.intp), np.zeros(device_count, np.intp)
+    for i in range(len(device) - 1, -1, -1):
+        following[i] = upcoming[device[i]] - 1
+        upcoming[device[i]] = i + 1
+    return following
+
+
+@njit(cache=True)
+def _observe(state: Fix, fixes: Fixes, rows: Rows, i: int, following: int) -> None:
+    """Take in a device's point. It has moved when this point and its next are both clear of where it rested."""
+    fix = fixes[rows[i]]
+    if state.span != fix.time_ms // SPAN_MS:
+        state.span, state.row, state.worth = fix.time_ms // SPAN_MS, rows[i], 0.0
+    if fix.accuracy_m <= fixes[state.row].accuracy_m:
+        state.row = rows[i]
+    state.worth += (1.0 if fix.is_measured else PATH_WORTH) / fix.accuracy_m
+    state.last_ms, state.next_ms = fix.time_ms, fixes[rows[following]].time_ms  # With no next, the input's last.
+    if is_vague(fix):
+        return
+    if state.anchor < 0:
+        state.anchor = rows[i]
+    anchor = fixes[state.anchor]
+    comes_back = following >= 0 and _are_within(anchor, fixes[rows[following]], MOVE_M)
+    if not _are_within(anchor, fix, MOVE_M) and not comes_back:
+        state.anchor, state.moved_ms = rows[i], fix.time_ms
+
+
+@njit(cache=True)
+def _speaker(fixes: Fixes, present: NDArray, devices: NDArray, carried: int, position: Fix) -> int:
+    """Of the devices that may speak for this span, one that moves, and then the one that says most; or -1."""
+    holder = devices[carried]
+    silence_ms = holder.next_ms - holder.last_ms
+    best, best_rank = -1, (False, 0.0)
+    for number in present:
+        state = devices[number]
+        is_unheard = state.last_ms - holder.last_ms > SILENT_MS
+        if _is_moving(state):
+            may_speak = not state.is_elsewhere or is_unheard or state.last_ms - holder.moved_ms > RESTING_MS
+        else:
+            is_under_way = state.last_ms - holder.moved_ms <= SPAN_MS
+            may_speak = not is_under_way and _are_within(fixes[state.row], position, SAME_SPOT_M)
+        may_speak = may_speak or number == carried or (is_unheard and silence_ms > RETIRED_MS)
+        if may_speak and (_is_moving(state), state.worth) > best_rank:
+            best, best_rank = number, (_is_moving(state), state.worth)
+    return best
+
+
+@njit(cache=True)
+def _is_moving(state: Fix) -> bool:
+    return state.moved_ms // SPAN_MS == state.span
+
+
+@njit(cache=True)
+def _are_within(a: Fix, b: Fix, reach_m: float) -> bool:
+    return apart_m(a, b) <= reach_m + 2 * noise_m(a, b)
+
+
+@njit(cache=True)
+def _keep_best_in_slots(fixes: Fixes, rows: Rows) -> int:
+    """Move each slot's most accurate point to the front, and count them.
+
+    Slots count from 1970 and last whole seconds, so a copy that lost its milliseconds adds nothing.
+    """
+    count = 0
+    for row in rows:
+        if count == 0 or fixes[row].time_ms // SLOT_MS != fixes[count - 1].time_ms // SLOT_MS:
+            count += 1
+        elif fixes[row].accuracy_m >= fixes[count - 1].accuracy_m:
+            continue
+        fixes[count - 1] = fixes[row]
+    return count

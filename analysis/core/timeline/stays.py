@@ -1,0 +1,209 @@
+"""Find where the person stood still: one sweep in time order, which weighs each point by its accuracy."""
+
+import numpy as np
+from numba import njit
+from numpy.typing import NDArray
+
+from analysis.core.timeline.fixes import Fixes, accurate_from, apart_m, elapsed_s, is_vague, noise_m
+from analysis.core.timeline.spots import ERRORS, SPOT, TOWER_ERRORS, Spot, add, begin, fits, pull
+from analysis.core.timeline.stay_edges import LONGEST_SILENCE_S, SETTLED_S, arrival_ms, departure_ms, pace_from
+
+SHORTEST_STAY_S = 9 * 60  # Finds a ten-minute visit, and no red light or level crossing.
+SHORTEST_SPARSE_STAY_S = 7.5 * 60  # With points minutes apart, ten minutes can measure this little.
+SHORTEST_VAGUE_STAY_S = 30 * 60  # In less, a walker does not leave one cell tower's reach.
+
+STRAY_S = 5 * 60  # Points may stray for this long, or twice in a row, and come back.
+STRAY_POINTS = 2
+
+DRIFT_FROM_S, DRIFT_UNTIL_S = 90, 180  # A point is compared with the mean of those this much further in,
+DRIFT_SILENCE_S = 5 * 60  # or else with the next, up to this.
+DRIFT_M = 30.0
+ESTABLISHED_S = 20 * 60  # After this, the centre is a better yardstick than a point or two.
+STROLL_MPS = 0.15
+HALF_A_WALK_MPS = 0.4  # As the crow flies. A faster drift is more like walking on than standing still.
+ON_FOOT_MPS = 2.0
+
+SAME_SPOT_M = 100.0
+LONE_ERRORS = 4.0  # One reading in a hundred or so is this far off, which is likelier than a walk that no point saw.
+OUTING_M = 150.0  # Going no farther than this between two stays in one spot is not leaving.
+
+
+def find_stays(fixes: Fixes) -> NDArray[np.void]:
+    """SPOT records in time order. No two overlap."""
+    room = int(np.minimum(np.diff(fixes["time_ms"]) / 1000, 2 * SHORTEST_STAY_S).sum() // SHORTEST_SPARSE_STAY_S) + 2
+    stays = np.zeros(room, SPOT)
+    return stays[: _sweep(fixes, stays, np.zeros(2, SPOT))].copy()
+
+
+@njit(cache=True)
+def _sweep(fixes: Fixes, stays: NDArray, scratch: NDArray) -> int:
+    count = seed = free = 0
+    while seed < len(fixes):
+        stay = stays[count]
+        _gather(stay, fixes, seed)
+        reached = stay.last
+        if _could_last(stay, fixes):
+            _trim(stay, fixes, scratch[0])
+            stay.start_ms = arrival_ms(stay, fixes, free, stays[count - 1].end_ms if count else fixes[0].time_ms)
+            stay.end_ms = departure_ms(stay, fixes)
+            if _is_long_enough(stay, fixes) and not _is_stroll(stay, fixes, scratch[0], scratch[1]):
+                seed = free = stay.last + 1
+                if count and _continues(stays[count - 1], stay, fixes):
+                    _absorb(stays[count - 1], stay)
+                else:
+                    count += 1
+                continue
+        seed += 1 + (reached - seed) // 4  # A nearer seed would gather the same points again.
+    return count
+
+
+@njit(cache=True)
+def _gather(stay: Spot, fixes: Fixes, seed: int) -> None:
+    """Grow a stay from one point for as long as the points after it fit its centre.
+
+    Beside accurate points a vague one neither moves the centre nor prolongs the stay. It only shows
+    that the phone was on. A stay of vague points ends at the first accurate one.
+    """
+    begin(stay, fixes, seed)
+    strays, first_stray, last_stray = 0, seed, seed
+    for i in range(seed + 1, len(fixes)):
+        fix = fixes[i]
+        if elapsed_s(fixes[i - 1], fix) > LONGEST_SILENCE_S or (is_vague(stay) and not is_vague(fix)):
+            return
+        is_inside = fits(stay, fix)
+        if is_inside and is_vague(fix) != is_vague(stay):
+            continue
+        if is_inside and (strays == 0 or apart_m(stay, fix) < apart_m(fixes[last_stray], fix)):
+            if strays and _was_away(stay, fixes, strays, elapsed_s(fixes[first_stray], fix)):
+                return
+            add(stay, fixes, i)
+            strays = 0
+            continue
+        first_stray, last_stray, strays = first_stray if strays else i, i, strays + 1
+        is_settled = elapsed_s(fixes[seed], fixes[stay.last]) >= SETTLED_S
+        if not is_settled or (strays > STRAY_POINTS and elapsed_s(fixes[first_stray], fix) > STRAY_S):
+            return
+
+
+@njit(cache=True)
+def _was_away(stay: Spot, fixes: Fixes, strays: int, away_s: float) -> bool:
+    """Whether strays were more than noise. If the phone slept at one, the few points before were the way there."""
+    seen_s = elapsed_s(fixes[stay.first], fixes[stay.last])
+    return (strays > 1 and away_s > 3 * STRAY_S) or away_s > max(2 * seen_s, SHORTEST_SPARSE_STAY_S)
+
+
+@njit(cache=True)
+def _could_last(stay: Spot, fixes: Fixes) -> bool:
+    """A quick way past the many points that are plainly on the move."""
+    before, after = fixes[max(stay.first - 1, 0)], fixes[min(stay.last + 1, len(fixes) - 1)]
+    return elapsed_s(before, after) >= SHORTEST_SPARSE_STAY_S or is_vague(before) or is_vague(after)
+
+
+@njit(cache=True)
+def _trim(stay: Spot, fixes: Fixes, scratch: Spot) -> None:
+    """Keep the stationary points: give the way there and the way on back to the trips, and centre on the rest."""
+    first, last = stay.first, stay.last
+    while first < last and _is_moving(stay, fixes, first, last, scratch):
+        first += 1
+    while last > first and _is_moving(stay, fixes, last, first, scratch):
+        last -= 1
+    if first != stay.first or last != stay.last:
+        scratch.x, scratch.y, scratch.z, scratch.accuracy_m = stay.x, stay.y, stay.z, stay.accuracy_m
+        begin(stay, fixes, first)
+        for i in range(first + 1, last + 1):
+            if _is_member(scratch, fixes, i):
+                add(stay, fixes, i)
+
+
+@njit(cache=True)
+def _is_member(stay: Spot, fixes: Fixes, i: int) -> bool:
+    return is_vague(fixes[i]) == is_vague(stay) and fits(stay, fixes[i])
+
+
+@njit(cache=True)
+def _is_moving(stay: Spot, fixes: Fixes, edge: int, far_edge: int, further_in: Spot) -> bool:
+    """Whether a point at one edge lies clear of where the person was a couple of minutes further in."""
+    if is_vague(fixes[edge]) != is_vague(stay):
+        return True
+    is_established = elapsed_s(fixes[stay.first], fixes[stay.last]) >= ESTABLISHED_S
+    if is_established and apart_m(stay, fixes[edge]) <= DRIFT_M + fixes[edge].accuracy_m:
+        return False
+    step = 1 if far_edge > edge else -1
+    further_in.weight, nearest = 0.0, edge
+    for i in range(edge + step, far_edge + step, step):
+        seconds = abs(elapsed_s(fixes[edge], fixes[i]))
+        if seconds > (DRIFT_UNTIL_S if further_in.weight else DRIFT_SILENCE_S):
+            break
+        if _is_member(stay, fixes, i):
+            nearest = i
+            if seconds >= DRIFT_FROM_S:
+                add(further_in, fixes, i)
+    if further_in.weight == 0:
+        add(further_in, fixes, nearest)
+    return apart_m(fixes[edge], further_in) > DRIFT_M + noise_m(fixes[edge], further_in)
+
+
+@njit(cache=True)
+def _is_long_enough(stay: Spot, fixes: Fixes) -> bool:
+    seconds = (stay.end_ms - stay.start_ms) / 1000
+    if is_vague(stay):
+        return min(seconds, elapsed_s(fixes[stay.first], fixes[stay.last])) >= SHORTEST_VAGUE_STAY_S
+    interval_s = seconds / (stay.last - stay.first + 1)
+    return seconds >= max(SHORTEST_STAY_S - interval_s / 2, SHORTEST_SPARSE_STAY_S)
+
+
+@njit(cache=True)
+def _is_stroll(stay: Spot, fixes: Fixes, early: Spot, late: Spot) -> bool:
+    """Whether the centre moves from the first third of the time to the last, as on a slow walk under poor reception."""
+    third_s = elapsed_s(fixes[stay.first], fixes[stay.last]) / 3
+    early.weight = late.weight = 0.0
+    for i in range(stay.first, stay.last + 1):
+        seconds = elapsed_s(fixes[stay.first], fixes[i])
+        if _is_member(stay, fixes, i) and not third_s < seconds < 2 * third_s:
+            add(early if seconds <= third_s else late, fixes, i)
+    allowed_m = max(DRIFT_M, 2 * third_s * STROLL_MPS) + ERRORS * noise_m(early, late)
+    if _is_on_foot(stay, fixes):
+        allowed_m = min(allowed_m, max(2 * third_s * HALF_A_WALK_MPS, DRIFT_M + noise_m(early, late)))
+    return early.weight > 0 and late.weight > 0 and apart_m(early, late) > allowed_m
+
+
+@njit(cache=True)
+def _is_on_foot(stay: Spot, fixes: Fixes) -> bool:
+    """Whether nothing faster than a walk led to the stay or away from it."""
+    return max(pace_from(fixes, stay.first, 0), pace_from(fixes, stay.last, len(fixes) - 1)) < ON_FOOT_MPS
+
+
+@njit(cache=True)
+def _continues(earlier: Spot, later: Spot, fixes: Fixes) -> bool:
+    """Whether two stays are in one spot, with no sign of an outing and no long silence between them."""
+    allowed_m = max(ERRORS * noise_m(earlier, later), _lone_error_m(earlier, later, fixes))
+    if apart_m(earlier, later) > SAME_SPOT_M + allowed_m:
+        return False
+    away = 0
+    for i in range(earlier.last + 1, later.first + 1):
+        fix = fixes[i]
+        away += min(apart_m(earlier, fix), apart_m(later, fix)) > OUTING_M + TOWER_ERRORS * fix.accuracy_m
+        if (
+            away >= (1 if is_vague(earlier) or is_vague(later) else STRAY_POINTS)
+            or elapsed_s(fixes[i - 1], fix) > LONGEST_SILENCE_S
+        ):
+            return False
+    return True
+
+
+@njit(cache=True)
+def _lone_error_m(earlier: Spot, later: Spot, fixes: Fixes) -> float:
+    """How wrong one of two stays may be that rests on a single point, with no other to show a way between them."""
+    lone = earlier if earlier.first == earlier.last else later
+    is_unseen = accurate_from(fixes, earlier.last + 1, 1) in (later.first, -1)
+    is_hearsay = lone.first == lone.last and is_unseen and not (is_vague(earlier) or is_vague(later))
+    return LONE_ERRORS * fixes[lone.first].accuracy_m if is_hearsay else 0.0
+
+
+@njit(cache=True)
+def _absorb(earlier: Spot, later: Spot) -> None:
+    if is_vague(earlier) and not is_vague(later):
+        earlier.weight = 0.0
+    if is_vague(earlier) or not is_vague(later):
+        pull(earlier, later, later.seconds, later.weight, later.variance)
+    earlier.end_ms, earlier.last = later.end_ms, later.last

@@ -1,0 +1,125 @@
+"""The way between visits, thinned until every step is longer than its noise."""
+
+import math
+from collections.abc import Sequence
+
+import numpy as np
+from numba import njit
+from numpy.typing import NDArray
+
+from analysis.core.geo import to_xyz_m
+from analysis.core.items import Visit
+from analysis.core.timeline.fixes import FIX, Fix, Fixes, Rows, apart_m, elapsed_s, is_vague, noise_m
+
+CLEAR_STEP = 3.0  # A step this many times the noise is never made by standing still, and is within 3% of true.
+SPIKE_STEP = 8.0  # Out and straight back over less than this is one bad reading.
+GOOD_GPS_M = 10.0
+CLEARLY_BETTER = 1.5
+BREAK_S = 20 * 60  # The points on both sides of a longer silence are kept, as they may end and begin trips.
+MOST_TRACK_POINTS = 400
+
+
+def thin_journeys(fixes: Fixes, visits: Sequence[Visit]) -> tuple[Fixes, NDArray[np.bool_]]:
+    """One line of points through every visit's centre, and for each step along it, whether it is a visit."""
+    doors = np.zeros(2 * len(visits), FIX)
+    doors["time_ms"] = [time_ms for visit in visits for time_ms in (visit.start_ms, visit.end_ms)]
+    doors["accuracy_m"] = np.repeat([visit.accuracy_m for visit in visits], 2)
+    xyz_m = to_xyz_m([visit.lat_deg for visit in visits], [visit.lon_deg for visit in visits])
+    doors["x"], doors["y"], doors["z"] = np.repeat(xyz_m, 2, axis=0).T
+    line = np.empty(len(fixes) + len(doors), FIX)
+    is_visit = np.zeros(len(line), bool)
+    count = _thin(fixes, doors, line, is_visit)
+    return line[:count], is_visit[: max(count - 1, 0)]
+
+
+@njit(cache=True)
+def _thin(fixes: Fixes, doors: Fixes, line: Fixes, is_visit: NDArray) -> int:
+    count = fixed = i = 0  # The first `fixed` points of the line are there to stay.
+    for door in range(0, len(doors) + 1, 2):
+        while i < len(fixes) and (door == len(doors) or fixes[i].time_ms < doors[door].time_ms):
+            is_edge = i == 0 or i == len(fixes) - 1 or _borders_silence(fixes, i)
+            if count > fixed and _is_spike(line[count - 2], line[count - 1], fixes[i]):
+                count = fixed = count - 1  # Only the tip goes: a real way back would otherwise undo the way out.
+            count = _append(line, count, fixed, fixes[i], is_edge)
+            if is_edge and (i == 0 or not is_vague(fixes[i])):
+                fixed = count
+            i += 1
+        if door < len(doors):
+            count = _append(line, count, fixed, doors[door], True)
+            is_visit[count - 1] = True
+            line[count] = doors[door + 1]
+            count = fixed = count + 1
+            while i < len(fixes) and fixes[i].time_ms <= doors[door + 1].time_ms:
+                i += 1
+    return count
+
+
+@njit(cache=True)
+def _borders_silence(fixes: Fixes, i: int) -> bool:
+    return elapsed_s(fixes[i - 1], fixes[i]) > BREAK_S or elapsed_s(fixes[i], fixes[i + 1]) > BREAK_S
+
+
+@njit(cache=True)
+def _append(line: Fixes, count: int, fixed: int, fix: Fix, is_needed: bool) -> int:
+    """Add a point that is clear of the last. Of two that are not, the clearly more accurate one stays."""
+    while count > fixed and elapsed_s(line[count - 1], fix) <= BREAK_S:
+        last = line[count - 1]
+        if not (_is_within_noise(last, fix) and (is_needed or CLEARLY_BETTER * fix.accuracy_m < last.accuracy_m)):
+            break
+        count -= 1
+    if count and not is_needed and _is_within_noise(line[count - 1], fix):
+        return count
+    line[count] = fix
+    return count + 1
+
+
+@njit(cache=True)
+def _is_within_noise(a: Fix, b: Fix) -> bool:
+    return apart_m(a, b) < CLEAR_STEP * noise_m(a, b)
+
+
+@njit(cache=True)
+def _is_spike(before: Fix, tip: Fix, after: Fix) -> bool:
+    """Whether the line turns back by more than 120 degrees at a point that is too poor to prove it."""
+    out_m, back_m = apart_m(before, tip), apart_m(tip, after)
+    turns_back = apart_m(before, after) ** 2 < out_m**2 + back_m**2 - out_m * back_m
+    is_poor = tip.accuracy_m > GOOD_GPS_M and tip.accuracy_m >= min(before.accuracy_m, after.accuracy_m)
+    is_next = not _is_within_noise(tip, after) and elapsed_s(tip, after) <= BREAK_S
+    return turns_back and is_poor and is_next and min(out_m, back_m) < SPIKE_STEP * tip.accuracy_m
+
+
+def outline(line: Fixes) -> Rows:
+    """The rows that best keep a long line's shape, by Douglas and Peucker's method."""
+    return np.sort(np.argsort(-_prominence_m(line), kind="stable")[:MOST_TRACK_POINTS])
+
+
+@njit(cache=True)
+def _prominence_m(line: Fixes) -> NDArray[np.float64]:
+    """For each point, the tolerance under which simplifying would keep it."""
+    prominence_m = np.zeros(len(line))
+    prominence_m[0] = prominence_m[-1] = math.inf
+    pending = [(0, len(line) - 1)]
+    while pending:
+        first, last = pending.pop()
+        margin = (last - first) // 16  # Splitting away from the ends keeps laps of a track from taking quadratic time.
+        farthest, farthest_m = -1, -1.0
+        for i in range(first + 1 + margin, last - margin):
+            off_m = _off_line_m(line[first], line[last], line[i])
+            if off_m > farthest_m:
+                farthest, farthest_m = i, off_m
+        if farthest >= 0:
+            prominence_m[farthest] = min(farthest_m, prominence_m[first], prominence_m[last])
+            pending.append((first, farthest))
+            pending.append((farthest, last))
+    return prominence_m
+
+
+@njit(cache=True)
+def _off_line_m(a: Fix, b: Fix, point: Fix) -> float:
+    length_m, from_a_m, from_b_m = apart_m(a, b), apart_m(a, point), apart_m(b, point)
+    if length_m == 0:
+        return from_a_m
+    along_m = (from_a_m**2 - from_b_m**2 + length_m**2) / (2 * length_m)
+    if not 0 < along_m < length_m:
+        return min(from_a_m, from_b_m)
+    return math.sqrt(max(from_a_m**2 - along_m**2, 0.0))
