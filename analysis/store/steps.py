@@ -21,7 +21,7 @@ from ingest.changes import PHONE_WAKE_DELAY_S
 from ingest.models import ChangedSpan
 from roads.installed import roads_version
 
-LIVE_POINTS = 50_000  # A larger change goes to the bulk queue.
+LIVE_POINTS = 10_000  # A larger change, such as one batch of an import, goes to the bulk queue.
 SLICE_POINTS = 500_000  # Bounds a worker's memory, and how long one person keeps it from the others.
 REST_FACTOR = 30  # The steps over the whole history rest this many times as long as they last took...
 LONGEST_REST = timedelta(minutes=2)  # ...but no longer than this.

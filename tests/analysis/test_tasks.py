@@ -1,5 +1,6 @@
 from concurrent.futures import ThreadPoolExecutor
 
+import numpy as np
 import pytest
 from django.core.management import call_command
 from django.db import connection, transaction
@@ -11,6 +12,8 @@ from analysis.models import Progress, Visit
 from analysis.rebuild import DERIVED
 from analysis.status import is_catching_up, is_pending
 from analysis.store import steps
+from ingest.columns import Points
+from ingest.formats.limits import BATCH_POINTS
 from tests.analysis.stored import results, send, simulated
 
 pytestmark = pytest.mark.django_db(transaction=True)
@@ -77,3 +80,12 @@ def test_a_deleted_account_leaves_no_result_and_a_late_task_does_nothing(ada):
         task(owner_id)
 
     assert not any(model.objects.exists() for model in (*DERIVED, Progress))
+
+
+def test_a_batch_of_an_import_is_left_to_the_bulk_queue(ada, monkeypatch):
+    monkeypatch.setattr(steps, "bulk_step", lambda owner_id: None)
+
+    send(ada, Points.of(1_700_000_000_000 + 60_000 * np.arange(BATCH_POINTS), 48.85, 2.35))
+
+    assert is_pending(ada.pk)
+    assert not Visit.objects.exists()
