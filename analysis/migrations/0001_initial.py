@@ -418,6 +418,12 @@ class Migration(migrations.Migration):
         ),
         migrations.AddIndex(
             model_name="visit",
+            index=models.Index(
+                condition=models.Q(("note", ""), _negated=True), fields=["owner"], name="visits_with_notes"
+            ),
+        ),
+        migrations.AddIndex(
+            model_name="visit",
             index=django.contrib.postgres.indexes.GistIndex(
                 fields=["position"], name="analysis_vi_positio_c297bc_gist"
             ),

@@ -38,6 +38,7 @@ class Visit(Item, Located):
         indexes = [
             models.Index(fields=["owner", "start"]),
             models.Index(fields=["owner", "end_date"]),
+            models.Index(fields=["owner"], condition=~models.Q(note=""), name="visits_with_notes"),
             GistIndex(fields=["position"]),
         ]
 
