@@ -19,7 +19,7 @@ def verdicts(case, count, null=Null.ROUTINE):
 
 @pytest.mark.parametrize("case", ["colleagues", "colleagues, one changing job"])
 def test_colleagues_are_seldom_given_a_verdict(case):
-    assert verdicts(case, 8).count(Verdict.NONE) >= 6
+    assert verdicts(case, 32).count(Verdict.NONE) >= 24  # One in ten is called by chance, half of them each way.
 
 
 def test_the_plain_shuffle_takes_their_office_hours_for_attraction():
