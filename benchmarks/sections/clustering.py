@@ -22,7 +22,6 @@ FIXED = ROUNDS[-1]
 class Comparison(NamedTuple):
     points: int
     iterations: float
-    unsettled_radii: int
     left_to_leader: float
     shifted_clusters: int
     leader_clusters: int
@@ -52,7 +51,6 @@ def compare(points: Points) -> Comparison:
     return Comparison(
         len(points),
         float(np.mean([one.iterations for one in shifted])),
-        sum(one.left_to_leader == len(points) for one in shifted),
         float(np.mean([one.left_to_leader for one in shifted])) / len(points),
         sum(len(np.unique(one.labels)) for one in shifted),
         sum(len(np.unique(leader(xyz_m, radius_m))) for radius_m, _ in ROUNDS),
@@ -69,7 +67,6 @@ def table(found: dict[str, Comparison]) -> Table:
     rows = [
         ["stationary points", "", *(f"{one.points:,}" for one in each)],
         ["mean-shift iterations", "2.4", *(number(one.iterations) for one in each)],
-        ["radii that never settled, so all went to leader", "", *(str(one.unsettled_radii) for one in each)],
         ["points left to leader", "3%", *(f"{one.left_to_leader:.1%}" for one in each)],
         [
             "clusters, against leader",
