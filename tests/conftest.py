@@ -18,6 +18,13 @@ pytest_plugins = ["tests.workers"]
 PASSWORD = "correct horse battery"
 DESKTOP = {"width": 1360, "height": 860}
 PHONE = {"width": 390, "height": 844}
+# Playwright is quicker than any person, and would press a button before its script has loaded.
+HIDDEN_UNTIL_SCRIPTS_RAN = """{
+    const sheet = new CSSStyleSheet();
+    sheet.replaceSync("html { visibility: hidden }");
+    document.adoptedStyleSheets = [sheet];
+    addEventListener("DOMContentLoaded", () => (document.adoptedStyleSheets = []));
+}"""
 
 expect.set_options(timeout=20_000)  # Only a failing test waits this long.
 hypothesis_settings.register_profile("seeded", derandomize=True, deadline=None, database=None, max_examples=30)
@@ -99,6 +106,7 @@ def page_for(browser, live_server, client_for):
             base_url=live_server.url, viewport=viewport, locale="en-GB", timezone_id="UTC", **options
         )
         contexts.append(context)
+        context.add_init_script(HIDDEN_UNTIL_SCRIPTS_RAN)
         context.route(lambda url: not url.startswith(live_server.url), stay_on_this_host)
         if person:
             cookies = client_for(person).cookies.values()

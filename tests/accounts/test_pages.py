@@ -117,3 +117,14 @@ def test_allauths_pages_are_in_sentence_case(ada, client_for):
 
     assert re.search(r"<h1>\s*Change password", html)
     assert re.findall(r"\w Password", strip_tags(html)) == []
+
+
+def test_a_form_sent_before_its_script_has_loaded_goes_nowhere(ada, page_for):
+    page = page_for(ada)
+    page.route("**/*.js", lambda route: route.fulfill(content_type="text/javascript", body=""))
+    page.goto("/settings/tokens/")
+
+    page.get_by_label("What is it for?").fill("Too early")
+    press(page, "Create token")
+
+    assert page.url.endswith("/settings/tokens/")
