@@ -1,5 +1,6 @@
-"""The web server ends idle threads. Django would leave their connections open, at 10 to 20 MB each."""
+"""The web server ends its idle threads. This gives back what they held."""
 
+import ctypes
 import threading
 import weakref
 
@@ -14,6 +15,9 @@ _thread = threading.local()
 
 
 def close_with_its_thread(connection: BaseDatabaseWrapper, **_: object) -> None:
+    """Django would leave the connection open, at 10 to 20 MB in PostgreSQL."""
     if not hasattr(_thread, "lifetime"):
         _thread.lifetime = _Lifetime()
+        if trim := getattr(ctypes.CDLL(None), "malloc_trim", None):  # glibc keeps what a large reply has freed.
+            weakref.finalize(_thread.lifetime, trim, 0)
     weakref.finalize(_thread.lifetime, connection.connection.close)
