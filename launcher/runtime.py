@@ -68,14 +68,14 @@ def python_packages(prefix: Path, *extras: str) -> Path:
 
 def node_modules(prefix: Path) -> Path:
     locks = [APP_DIR / "package.json", APP_DIR / "package-lock.json"]
+    # The tests' one small library comes too, so that they run on the very files that are served.
+    options = ["--ignore-scripts", "--include=dev", "--no-audit", "--no-fund", "--no-update-notifier", "--quiet"]
 
     def install(folder: Path) -> None:
         say("Installing the map's libraries (once)...")
         for lock in locks:
             shutil.copy(lock, folder)
-        # The tests' one small library comes too, so that they run on the very files that are served.
-        options = ["--ignore-scripts", "--include=dev", "--no-audit", "--no-fund", "--no-update-notifier", "--quiet"]
         env = {**os.environ, "PATH": f"{prefix / 'bin'}{os.pathsep}{os.environ.get('PATH', os.defpath)}"}
         build_step(prefix / "bin/npm", "ci", *options, "--cache", cache_folder() / "downloads/npm", env=env, cwd=folder)
 
-    return built(f"npm-{fingerprint(locks)}", install) / "node_modules"
+    return built(f"npm-{fingerprint(locks, options)}", install) / "node_modules"
