@@ -6,10 +6,13 @@ import errno
 import http.client
 import os
 import socket
+import time
 from contextlib import closing
 from dataclasses import dataclass
 
 from . import Refusal
+
+PORT_WAIT_S = 5
 
 LOOPBACK_FOR = {"0.0.0.0": "127.0.0.1", "::": "::1"}
 
@@ -40,13 +43,22 @@ class Address:
         return os.environ.get("SOJOURN_URL", "").rstrip("/") or f"http://{host}:{self.port}"
 
     def require_free(self) -> None:
+        """The web server of a killed start can outlive it by a moment, so a taken port gets that long."""
+        deadline_s = time.monotonic() + PORT_WAIT_S
+        while not self._is_free():
+            if time.monotonic() > deadline_s:
+                raise Refusal(f"Port {self.port} is already in use. Choose another with SOJOURN_PORT.")
+            time.sleep(0.1)
+
+    def _is_free(self) -> bool:
         try:
             family = socket.AF_INET6 if ":" in self.ip else socket.AF_INET
             socket.create_server((self.ip, self.port), family=family).close()
         except OSError as error:
             if error.errno == errno.EADDRINUSE:
-                raise Refusal(f"Port {self.port} is already in use. Choose another with SOJOURN_PORT.") from error
+                return False
             raise Refusal(f"Cannot listen on {self.ip}, port {self.port}: {os.strerror(error.errno or 0)}.") from error
+        return True
 
     def is_healthy(self) -> bool:
         try:
