@@ -12,7 +12,7 @@ from django.contrib.gis.geos import Point
 from accounts.models import Person
 from analysis.core.places.grouping import ANCHOR_WITHIN_M
 from analysis.models import Place, Visit
-from ingest.times import EARLIEST_MS, LATEST_MS, MINUTE_MS, from_ms
+from base.times import EARLIEST_MS, LATEST_MS, MINUTE_MS, from_ms
 
 
 def place_key(owner_id: int, first_visit_start_ms: int, first_visit_end_ms: int) -> str:

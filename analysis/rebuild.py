@@ -4,10 +4,10 @@ from django.db import transaction
 from django.db.models import F
 
 from analysis import models
+from analysis.events import timeline_changed
 from analysis.locking import lock
-from analysis.signals import timeline_changed
+from base.times import EARLIEST_MS, LATEST_MS, from_ms
 from ingest.changes import record_change
-from ingest.times import EARLIEST_MS, LATEST_MS, from_ms
 
 DERIVED = (
     models.Commute,
@@ -28,7 +28,7 @@ def drop_results(owner_id: int) -> None:
     for model in DERIVED:
         model._default_manager.filter(owner_id=owner_id).delete()
     models.Progress.objects.filter(owner_id=owner_id).update(revision=F("revision") + 1, commutes_digest=None)
-    timeline_changed.send(None, owner_id=owner_id, start=from_ms(EARLIEST_MS), end=from_ms(LATEST_MS))
+    timeline_changed.announce(owner_id, from_ms(EARLIEST_MS), from_ms(LATEST_MS))
 
 
 @transaction.atomic

@@ -9,10 +9,10 @@ from django.utils import timezone
 from analysis.models import Progress
 from analysis.models.progress import ALGORITHM_VERSION
 from analysis.status import outdated
+from base.times import EARLIEST_MS, LATEST_MS
 from config.celery import every, wake
 from ingest.changes import record_change
 from ingest.models import ChangedSpan
-from ingest.times import EARLIEST_MS, LATEST_MS
 from roads.installed import roads_version
 
 # Each step of fitting wakes the next, so waking it on every sweep would fill the queue with chains of them.

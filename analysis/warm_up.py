@@ -8,8 +8,8 @@ from analysis.core.relate.terms import DEFAULT_WITHIN_M, Null
 from analysis.core.timeline.build import build_timeline
 from analysis.core.timeline.tracks import MOST_TRACK_POINTS
 from analysis.geodata.world import offline_world
+from base.times import DAY_MS, MINUTE_MS
 from ingest.columns import Kind, Points
-from ingest.times import DAY_MS, MINUTE_MS
 
 
 def warm_up() -> None:

@@ -10,15 +10,15 @@ from itertools import count
 from pathlib import Path
 from time import perf_counter
 
+from base.folders import APP_DIR
 from benchmarks.accounts import Account
+from benchmarks.drill.server import Server, running
 from benchmarks.histories import SHAPES, simulate
 from benchmarks.loading import Loaded, load
 from benchmarks.scale import Scale
-from drill.server import Server, running
 from ingest.columns import Points
 from launcher import postgres
 from launcher.address import Address
-from launcher.folders import APP_DIR
 from simulation import MIXED, Town, write_records
 from simulation.files import overland_body
 

@@ -5,10 +5,10 @@ from datetime import date
 from pathlib import Path
 from time import perf_counter
 
+from base.times import from_ms
 from benchmarks.accounts import Account
 from benchmarks.timing import wait_until
 from ingest.columns import Points
-from ingest.times import from_ms
 
 
 @dataclass(frozen=True)

@@ -6,7 +6,7 @@ from contextlib import contextmanager, suppress
 
 import psutil
 
-from drill.server import Server
+from benchmarks.drill.server import Server
 
 MB = 1e6
 PARTS = ("web", "live", "bulk", "postgres", "redis")

@@ -15,7 +15,7 @@ from analysis.core.relate.clock import Series
 from analysis.core.relate.group import on_one_clock, usual_interval_ms
 from analysis.core.relate.significance import relate
 from analysis.core.relate.terms import DEFAULT_WITHIN_M, LEVEL, PERMUTATIONS, Null, Outcome
-from ingest.times import DAY_MS, MINUTE_MS
+from base.times import DAY_MS, MINUTE_MS
 from simulation import MIXED, THRIFTY, Town, live, pairs, record
 from together.herds import read_herd
 

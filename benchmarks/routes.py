@@ -9,9 +9,9 @@ from django.db.models import Count
 from django.urls import URLPattern, URLResolver, get_resolver
 
 from analysis.models import Commute, Place
+from base.times import to_ms
 from benchmarks.loading import Loaded
 from dashboard.history.mercator import project
-from ingest.times import to_ms
 
 ZOOMS = (2, 8, 11, 13, 15, 18)
 PRIME = 7919

@@ -6,8 +6,8 @@ from typing import Self
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
+from base.times import LATEST_MS, to_ms
 from ingest.database import binary_cursor
-from ingest.times import LATEST_MS, to_ms
 
 # A year's margin leaves room to add a zone's offset, or some days of context, to any stored time.
 FIRST_STORABLE_MS = to_ms(datetime(2, 1, 1, tzinfo=UTC))

@@ -4,11 +4,11 @@ import numpy as np
 from django.conf import settings
 from numpy.typing import NDArray
 
+from base.times import DAY_MS
 from config.celery import wake
 from ingest.columns import Points
 from ingest.database import bound, fetch_row
 from ingest.models import ChangedSpan
-from ingest.times import DAY_MS
 
 type Span = tuple[int, int]
 

@@ -11,7 +11,7 @@ import psycopg
 from django.db import DEFAULT_DB_ALIAS, connections
 from numpy.typing import NDArray
 
-from ingest.times import EARLIEST_MS, LATEST_MS, from_ms, to_ms
+from base.times import EARLIEST_MS, LATEST_MS, from_ms, to_ms
 
 POSTGRES_EPOCH_MS = to_ms(datetime(2000, 1, 1, tzinfo=UTC))
 

@@ -7,11 +7,11 @@ from typing import Any
 import numpy as np
 from django.db.models import QuerySet
 
+from base.times import EARLIEST_MS, LATEST_MS
 from ingest.columns import Points
 from ingest.database import bound, fetch_row, from_timestamps
 from ingest.models import PlaceReport, TripReport, VisitReport
 from ingest.reports import ReportedPlace, ReportedTrip, ReportedVisit
-from ingest.times import EARLIEST_MS, LATEST_MS
 
 PAGE_POINTS = 100_000
 BELOW_EVERY_HASH = -(2**31) - 1

@@ -7,13 +7,13 @@ from django.db import connection, transaction
 from django.db.models import Exists, OuterRef, Q, Sum
 
 from accounts.models import Device
+from base.times import EARLIEST_MS, LATEST_MS, to_ms
 from ingest.changes import Span, record_changes
 from ingest.database import bound
 from ingest.locking import lock_history
 from ingest.models import PlaceReport, Point, SpareCopy, TripReport, VisitReport
 from ingest.report_rows import span_for_places
 from ingest.rows import add_to_point_counts
-from ingest.times import EARLIEST_MS, LATEST_MS, to_ms
 
 IN_RANGE = "point.owner_id = %(owner)s AND point.time >= %(start)s AND point.time < %(end)s"
 SAME_POINT = "(spare.owner_id, spare.time, spare.position_hash) = (point.owner_id, point.time, point.position_hash)"

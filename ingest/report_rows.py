@@ -7,6 +7,8 @@ from typing import Any
 import numpy as np
 from django.utils import timezone
 
+from base.text import storable
+from base.times import to_ms
 from ingest.admission import Admission
 from ingest.batch import Batch
 from ingest.changes import Span
@@ -14,8 +16,6 @@ from ingest.columns import Points
 from ingest.models import PlaceReport, TripReport, VisitReport
 from ingest.reading import read_reported_places, read_reports
 from ingest.reports import ReportedTrip, ReportedVisit
-from ingest.text import storable
-from ingest.times import to_ms
 
 ROWS_PER_INSERT = 2000
 

@@ -7,6 +7,8 @@ import numpy as np
 from django.db import transaction
 
 from accounts.models import Device
+from base.text import storable
+from base.times import from_ms
 from ingest.admission import Admission, is_storable
 from ingest.batch import Batch, DeviceLabel
 from ingest.changes import (
@@ -22,8 +24,6 @@ from ingest.locking import lock_history
 from ingest.models import PHONE
 from ingest.report_rows import insert_reports
 from ingest.rows import WGS84, insert_points, stored_battery
-from ingest.text import storable
-from ingest.times import from_ms
 
 
 class Written(NamedTuple):

@@ -13,9 +13,10 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import IO, NoReturn
 
+from base.folders import APP_DIR, cache_folder
+
 from . import runtime, say
 from .cache import build_step, built, fingerprint
-from .folders import APP_DIR, cache_folder
 
 MANAGE = ("python", str(APP_DIR / "manage.py"))
 FOREIGN_VARIABLES = ("PYTHONHOME", "PYTHONDONTWRITEBYTECODE", "VIRTUAL_ENV", "DJANGO_SETTINGS_MODULE")

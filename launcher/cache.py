@@ -8,8 +8,9 @@ import sys
 from collections.abc import Callable, Iterable, Mapping
 from pathlib import Path
 
+from base.folders import cache_folder
+
 from . import Refusal
-from .folders import cache_folder
 from .locks import locked
 
 

@@ -30,8 +30,10 @@ import sys
 from collections.abc import Callable
 from pathlib import Path
 
-from . import VERSION, Refusal, commands, say, serving
-from .folders import data_folder
+from base import VERSION
+from base.folders import data_folder
+
+from . import Refusal, commands, say, serving
 
 INTERRUPTED = 130
 MISUSED = 2

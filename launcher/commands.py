@@ -4,11 +4,12 @@ from __future__ import annotations
 
 from typing import NoReturn
 
+from base.folders import APP_DIR, data_folder
+
 from . import Refusal, instance, programs
 from .address import Address
 from .app import MANAGE, App
 from .data import DataFolder
-from .folders import APP_DIR, data_folder
 
 
 def manage(name: str, *arguments: str) -> int:
@@ -89,7 +90,7 @@ def bench(*arguments: str) -> int:
 def drill() -> int:
     _require_checkout()
     with instance.throwaway_data():
-        return App.provision().call("python", "-m", "drill")
+        return App.provision().call("python", "-m", "benchmarks.drill")
 
 
 def tool(program: str, *arguments: str) -> int:

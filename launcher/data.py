@@ -9,7 +9,9 @@ from contextlib import contextmanager
 from dataclasses import dataclass
 from pathlib import Path
 
-from . import VERSION, Refusal, postgres
+from base import VERSION
+
+from . import Refusal, postgres
 from .locks import locked_if_free
 from .runtime import pinned_programs
 

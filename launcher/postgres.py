@@ -11,8 +11,9 @@ from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
+from base.folders import cache_folder, is_root
+
 from . import Refusal, say
-from .folders import cache_folder, is_root
 from .locks import locked
 
 NAME = "sojourn"  # Of the role and of the database.

@@ -8,9 +8,10 @@ from importlib.util import find_spec
 from pathlib import Path
 from subprocess import CalledProcessError
 
+from base.folders import APP_DIR, cache_folder
+
 from . import Refusal, say
 from .cache import build_step, built, fingerprint
-from .folders import APP_DIR, cache_folder
 
 RATTLER = "py-rattler==0.30.0"
 RUNTIME_LOCK = APP_DIR / "launcher/runtime.txt"

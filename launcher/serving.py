@@ -7,11 +7,12 @@ import threading
 from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager, suppress
 
+from base.folders import data_folder, is_root
+
 from . import Refusal, instance, programs, say
 from .address import Address
 from .app import MANAGE, App
 from .data import DataFolder
-from .folders import data_folder, is_root
 
 
 def serve() -> int:

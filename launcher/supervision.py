@@ -16,9 +16,10 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import IO, Any, NoReturn
 
+from base.folders import APP_DIR
+
 from . import Refusal
 from .data import keep
-from .folders import APP_DIR
 
 TETHER = ("/bin/sh", "launcher/tether.sh")
 SOCKET = "supervisor.sock"

@@ -12,7 +12,7 @@ from django.db import transaction
 from django.db.models import F
 from django.utils import timezone
 
-from config.locks import session_lock
+from base.locks import session_lock
 from roads import files, layout, regions, tiles
 from roads.capacity import require_room
 from roads.child import build_in_child_process

@@ -9,7 +9,7 @@ from pathlib import Path
 from typing import Any
 
 from analysis.core.relate.terms import DEFAULT_WITHIN_M, EVERY_LIMITS_MINUTES, LEVEL, WITHIN_LIMITS_M, Null
-from ingest.times import MINUTE_MS
+from base.times import MINUTE_MS
 
 COLUMNS = ("a", "b", "moments", "meetings", "expected", "attraction", "avoidance", "verdict")
 

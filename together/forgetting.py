@@ -8,7 +8,7 @@ from django.db import transaction
 from django.db.models import Q
 
 from accounts.models import Person
-from ingest.times import EARLIEST_MS, LATEST_MS, from_ms
+from base.times import EARLIEST_MS, LATEST_MS, from_ms
 from together.models import Comparison, Link, Share, Study
 from together.sharing.shares import forget_position
 

@@ -11,7 +11,7 @@ from analysis.cli.pipeline import Result
 from analysis.core.commutes.routes import Commute
 from analysis.core.items import Mode, Reason, Trip, Visit
 from analysis.core.places.items import Finding, Period, Place, Role
-from ingest.times import HOUR_MS, from_ms
+from base.times import HOUR_MS, from_ms
 
 MOST_PLACES_LISTED = 15
 MOST_ROUTES_LISTED = 6

@@ -15,10 +15,10 @@ from analysis.core.corrections import PLACE_EDITS, TIMELINE_EDITS, Edit
 from analysis.locking import lock
 from analysis.lookup import place_at
 from analysis.models import Correction, Place, Progress, Visit
+from base.times import to_ms
 from config.celery import wake
 from ingest.changes import record_change, record_changes
 from ingest.models import ChangedSpan
-from ingest.times import to_ms
 
 LONGEST_WAIT_S = 5.0  # After this the reply goes out, and the change shows when a worker gets to it.
 POLL_S = 0.01

@@ -10,7 +10,7 @@ import msgspec
 import numpy as np
 from numpy.typing import NDArray
 
-from launcher.folders import cache_folder
+from base.folders import cache_folder
 
 TOWN = np.dtype(
     [

@@ -15,7 +15,7 @@ from analysis.core.items import TRACK_POINT, Mode
 from analysis.expressions import EpochMs
 from analysis.models.progress import ALGORITHM_VERSION
 from analysis.store.rows import LineBytes, copy_rows, digest_of_values, line_ewkb, line_of
-from ingest.times import from_ms
+from base.times import from_ms
 
 
 def store_commutes(owner_id: int, stays: Sequence[Stay]) -> None:

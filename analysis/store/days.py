@@ -7,8 +7,8 @@ from analysis import models
 from analysis.core.items import Reason
 from analysis.geodata.world import offline_world
 from analysis.store.rows import copy_rows
+from base.times import DAY_MS, from_ms
 from ingest.columns import Points, Source
-from ingest.times import DAY_MS, from_ms
 
 
 def store_days(owner_id: int, points: Points, reasons: NDArray, start_ms: int, end_ms: int) -> None:

@@ -12,7 +12,7 @@ from analysis import models
 from analysis.core.commutes.road_fit import Router, fit_trip
 from analysis.core.geo import drawn_path
 from analysis.core.items import TRACK_POINT, Mode
-from analysis.signals import timeline_changed
+from analysis.events import timeline_changed
 from analysis.store.rows import line_ewkb
 from roads.installed import installed_atlas, roads_version
 
@@ -54,7 +54,7 @@ def store_fits(owner_id: int, refits: Sequence[Refit]) -> None:
     trips.filter(pk__in=[refit.trip_id for refit in refits]).update(roads_version=refits[0].roads_version)
     changed = [refit for refit in refits if refit.changes and trips.filter(pk=refit.trip_id).update(**refit.changes)]
     if changed:
-        timeline_changed.send(None, owner_id=owner_id, start=changed[-1].start, end=changed[0].end)
+        timeline_changed.announce(owner_id, changed[-1].start, changed[0].end)
 
 
 def _changes(trip: models.Trip, router: Router) -> dict[str, Any]:

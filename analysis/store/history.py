@@ -14,8 +14,8 @@ from analysis.lookup import place_key
 from analysis.naming import namer_for
 from analysis.store.commutes import store_commutes
 from analysis.store.rows import load_corrections, load_visits
+from base.times import from_ms
 from ingest.reading import read_reported_places
-from ingest.times import from_ms
 from roads.installed import installed_atlas
 
 PLACE_DETAILS = ("radius_m", "name", "town", "country", "role", "category", "hidden")

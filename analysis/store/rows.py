@@ -19,7 +19,7 @@ from analysis.core.corrections import Correction, Edit
 from analysis.core.geo import drawn_path
 from analysis.core.items import Position, Trip, Visit
 from analysis.expressions import EpochMs
-from ingest.times import from_ms, to_ms
+from base.times import from_ms, to_ms
 
 VISIT_DETAILS = [field.name for field in fields(Visit)][4:]  # What follows its times and position.
 LINE_WITH_SRID = struct.pack("<BII", 1, 0x20000002, 4326)

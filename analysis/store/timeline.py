@@ -16,16 +16,16 @@ from analysis.core.corrections import TIMELINE_EDITS
 from analysis.core.items import Timeline, Trip, Visit
 from analysis.core.places.clustering import SAME_SPOT_M
 from analysis.core.timeline.build import build_timeline
+from analysis.events import timeline_changed
 from analysis.expressions import EpochMs
 from analysis.geodata.world import offline_world
-from analysis.signals import timeline_changed
 from analysis.store.days import store_days
 from analysis.store.rows import copy_rows, digest_of, load_corrections, trip_row, visit_row
 from analysis.store.window import Side, side_after, side_before, side_cut_at
+from base.times import DAY_MS, EARLIEST_MS, LATEST_MS, from_ms, to_ms
 from ingest.columns import Points
 from ingest.models import ChangedSpan, Point
 from ingest.reading import read_points, read_reports
-from ingest.times import DAY_MS, EARLIEST_MS, LATEST_MS, from_ms, to_ms
 
 FIRST_DEPTH = 3  # How many items on each side are tried as anchors, before the window grows.
 MOST_VISITS_TO_PLACE = 50  # More new visits than this wait for the step that finds places.
@@ -88,7 +88,7 @@ def apply_change(owner_id: int, change: Change) -> None:
     if change.rest_start_ms is not None:
         ChangedSpan.objects.create(owner_id=owner_id, start=from_ms(change.rest_start_ms), end=from_ms(change.start_ms))
     if has_changed:
-        timeline_changed.send(None, owner_id=owner_id, start=from_ms(splice.start_ms), end=from_ms(splice.end_ms))
+        timeline_changed.announce(owner_id, from_ms(splice.start_ms), from_ms(splice.end_ms))
 
 
 def _splice_for(owner_id: int, change: Change) -> Splice:

@@ -10,7 +10,7 @@ from typing import NamedTuple
 
 from analysis import models
 from analysis.core.timeline.build import CONTEXT_MS
-from ingest.times import EARLIEST_MS, LATEST_MS, from_ms, to_ms
+from base.times import EARLIEST_MS, LATEST_MS, from_ms, to_ms
 
 
 class Anchor(NamedTuple):

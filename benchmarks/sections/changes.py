@@ -6,13 +6,13 @@ from statistics import median
 from time import perf_counter, sleep
 from typing import Any
 
+from base.times import MINUTE_MS, to_ms
 from benchmarks.bench import Bench
 from benchmarks.loading import Loaded
 from benchmarks.routes import day_of
 from benchmarks.tables import JUDGED, Table, at_most, count, duration
 from benchmarks.timing import wait_until
 from ingest.columns import Points
-from ingest.times import MINUTE_MS, to_ms
 from simulation.files import overland_body
 
 TURNS = 5

@@ -6,10 +6,10 @@ from django.db import connections
 
 from benchmarks.accounts import Connection
 from benchmarks.bench import Bench
+from benchmarks.drill.server import running
 from benchmarks.processes import MB, PARTS, family, part, pss_mb
 from benchmarks.tables import JUDGED, UNJUDGED, Table, at_most, duration, number
 from config.autoscaling import KEEP_ANALYSIS_S
-from drill.server import running
 
 ENGINES = ("numba", "llvmlite", "tzfpy", "shapely", "osmium", "valhalla")
 REST_S = KEEP_ANALYSIS_S + 20  # Long enough for what was loaded to be let go, and for each sweep to have run.

@@ -5,12 +5,12 @@ from collections.abc import Iterator
 from django.db import transaction
 
 from analysis.store.history import store_history
+from base.times import EARLIEST_MS, LATEST_MS
 from benchmarks.bench import Bench
 from benchmarks.tables import Table, count, duration, rate
 from benchmarks.timing import seconds_of
 from config.celery import app
 from ingest.reading import read_points
-from ingest.times import EARLIEST_MS, LATEST_MS
 
 
 def measure(bench: Bench) -> Iterator[Table]:

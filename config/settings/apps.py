@@ -1,4 +1,5 @@
 INSTALLED_APPS = [
+    "config",
     "dashboard",
     "operations",
     "together",

@@ -5,7 +5,7 @@ from pathlib import Path
 
 import environ
 
-from launcher.folders import cache_folder, data_folder
+from base.folders import cache_folder, data_folder
 
 env = environ.FileAwareEnv()  # NAME_FILE names a file that holds the value of NAME.
 

@@ -10,8 +10,8 @@ from numpy.typing import NDArray
 from accounts.models import Person
 from analysis.core.commutes.habits import durations, weekday_habits
 from analysis.core.commutes.routes import Commute, Route
+from base.times import DAY_S, from_ms
 from dashboard.frame import units
-from ingest.times import DAY_S, from_ms
 
 
 class RouteView(TypedDict):

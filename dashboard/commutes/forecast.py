@@ -15,8 +15,8 @@ from analysis.core.commutes.journeys import DIRECTIONS
 from analysis.core.commutes.routes import Commute
 from analysis.models.commutes import Direction
 from analysis.store.commutes import load_commutes
+from base.times import from_ms, to_ms
 from dashboard.commutes.figures import RouteView, route_views, time_of_day
-from ingest.times import from_ms, to_ms
 
 RECENT_COMMUTES = 120  # In each direction: about half a year.
 WORKDAY_SHARE = 1 / 3  # Of the busiest weekday's commutes. One Saturday at the office makes no habit.

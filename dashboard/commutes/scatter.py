@@ -9,9 +9,9 @@ import numpy as np
 from accounts.models import Person
 from analysis.core.commutes.habits import clock_offset_s, departure_of
 from analysis.core.commutes.routes import Commute
+from base.times import DAY_S, from_ms
 from dashboard.commutes.figures import clock_text, time_of_day
 from dashboard.frame import units
-from ingest.times import DAY_S, from_ms
 
 MOST_DOTS = 300
 MOST_TICKS = 4

@@ -15,8 +15,8 @@ from analysis.core.commutes.routes import Commute
 from analysis.lookup import place_by_key
 from analysis.models.commutes import Direction
 from analysis.store.commutes import commutes_between, load_commutes
+from base.times import from_ms
 from dashboard.frame.ranges import DateRange
-from ingest.times import from_ms
 
 
 class CommuteQuery(serializers.Serializer):

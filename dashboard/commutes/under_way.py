@@ -17,10 +17,10 @@ from analysis.core.commutes.routes import Commute
 from analysis.core.items import TRACK_POINT
 from analysis.models import Visit
 from analysis.store.commutes import tracks_of
+from base.times import from_ms, to_ms
 from dashboard.commutes.figures import RouteView, route_views
 from dashboard.commutes.forecast import LEAVING, recent_commutes
 from ingest.reading import read_points
-from ingest.times import from_ms, to_ms
 
 USUAL_HOUR_WITHIN_S = 2 * 3600  # At any other hour, the same road leads somewhere else.
 MOST_COMPARED = 20

@@ -6,10 +6,10 @@ from typing import Any
 
 from django.utils.translation import gettext as _
 
+from base.times import MINUTE_MS, to_ms
 from dashboard.day.items import TripView, VisitView
 from dashboard.day.timeline import DayView, utc
 from dashboard.frame.labels import MODES
-from ingest.times import MINUTE_MS, to_ms
 
 type Entry = dict[str, Any]
 

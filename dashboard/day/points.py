@@ -12,10 +12,10 @@ from analysis.core.geo import to_xyz_m
 from analysis.core.items import Reason
 from analysis.expressions import EpochMs
 from analysis.models import Rejection
+from base.times import from_ms, to_ms
 from dashboard.frame.labels import REASONS
 from ingest.columns import Points, Source
 from ingest.reading import read_points
-from ingest.times import from_ms, to_ms
 
 MOST_POINTS = 1500  # Of the kept, and of the rejected.
 

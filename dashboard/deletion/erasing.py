@@ -5,6 +5,7 @@ from django.utils.translation import gettext_lazy as _
 from rest_framework.exceptions import APIException
 
 from analysis.locking import lock
+from base.times import to_ms
 from dashboard.deletion.results import drop_derived
 from dashboard.deletion.selection import Selection
 from dashboard.deletion.traces import forget_traces
@@ -12,7 +13,6 @@ from ingest.imports.actions import discard_upload, forget_imports
 from ingest.locking import lock_history
 from ingest.models import Import
 from ingest.removal import delete_points, delete_unused_file_devices
-from ingest.times import to_ms
 from together.forgetting import forget_history
 
 

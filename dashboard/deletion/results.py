@@ -7,11 +7,11 @@ from django.db.models import Exists, Max, Min, OuterRef, QuerySet
 from analysis import models
 from analysis.core.places.grouping import ANCHOR_WITHIN_M
 from analysis.corrections.editing import request_history
+from analysis.events import timeline_changed
 from analysis.rebuild import drop_results
-from analysis.signals import timeline_changed
+from base.times import to_ms
 from dashboard.deletion.selection import Selection
 from ingest.changes import record_change
-from ingest.times import to_ms
 
 
 def places_left_without_visits(selection: Selection) -> QuerySet[models.Place]:
@@ -29,7 +29,7 @@ def drop_derived(selection: Selection) -> None:
         _drop_commutes(selection)
         start, end = _drop_timeline(selection)
         _drop_periods(selection)
-        timeline_changed.send(None, owner_id=selection.owner_id, start=start, end=end)
+        timeline_changed.announce(selection.owner_id, start, end)
     request_history(selection.owner_id, awaited=False)
 
 

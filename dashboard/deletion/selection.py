@@ -8,10 +8,10 @@ from typing import Any, Self
 from django.db.models import Max, Min, Model, QuerySet
 
 from accounts.models import Device, Person
+from base.times import EARLIEST_MS, LATEST_MS, from_ms, to_ms
 from dashboard.exports.dates import span_ms
 from dashboard.frame.ranges import DateRange
 from ingest.models import Point
-from ingest.times import EARLIEST_MS, LATEST_MS, from_ms, to_ms
 
 
 @dataclass(frozen=True)

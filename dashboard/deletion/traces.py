@@ -14,9 +14,9 @@ from analysis.core.places.grouping import ANCHOR_WITHIN_M
 from analysis.corrections.editing import note_corrections, span_of
 from analysis.lookup import visit_at
 from analysis.models import Correction, Place, Visit
+from base.times import EARLIEST_MS, LATEST_MS, from_ms
 from dashboard.deletion.selection import Selection
 from ingest.models import ChangedSpan, PlaceReport, Point
-from ingest.times import EARLIEST_MS, LATEST_MS, from_ms
 
 WITNESS_WITHIN = Distance(m=500)  # Wide enough for a point from a cell tower.
 SPLIT_WITHIN = timedelta(hours=1)  # A split has a moment but no span, and a phone at rest reports seldom.

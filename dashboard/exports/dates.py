@@ -1,9 +1,9 @@
 """From local dates to moments, at the same midnights as the day page."""
 
 from accounts.models import Person
+from base.times import to_ms
 from dashboard.day.timeline import day_view
 from dashboard.frame.ranges import DateRange
-from ingest.times import to_ms
 
 
 def span_ms(person: Person, dates: DateRange) -> tuple[int | None, int | None]:

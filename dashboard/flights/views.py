@@ -11,10 +11,10 @@ from rest_framework.request import Request
 from rest_framework.response import Response
 
 from accounts.access import person_of
+from base.times import to_ms
 from dashboard.flights.log import Flight, FlightLog, flight_log
 from dashboard.frame.ranges import RANGE_PARAMETERS, DateRange
 from dashboard.frame.schema import replies_with
-from ingest.times import to_ms
 
 FLIGHTS_PER_PAGE = 25
 

@@ -6,7 +6,6 @@ look at the dates, and any other change costs the months that it touches.
 
 from datetime import date, datetime
 from hashlib import blake2b
-from typing import Any
 
 import numpy as np
 
@@ -21,7 +20,7 @@ from dashboard.history.models import IndexedMonth, IndexedTile
 from dashboard.history.shapes import segments_of, stays_of
 
 
-def follow_change(owner_id: int, start: datetime, end: datetime, **_: Any) -> None:
+def follow_change(owner_id: int, start: datetime, end: datetime) -> None:
     person = Person(pk=owner_id)
     indexed = IndexedMonth.objects.filter(owner=person)
     open_month = max(_start_dates(person, "-start"), default=EARLIEST).replace(day=1)

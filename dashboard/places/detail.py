@@ -14,10 +14,10 @@ from analysis.core.places.grouping import ANCHOR_WITHIN_M
 from analysis.geodata.countries import country_name
 from analysis.lookup import place_by_key
 from analysis.models import Correction, Place
+from base.times import HOUR_S
 from dashboard import totals
 from dashboard.frame.ranges import DateRange
 from dashboard.places.visits import VisitList, visit_list
-from ingest.times import HOUR_S
 
 WEEK_HOURS = 7 * 24
 MONDAY_TO_EPOCH_S = 5 * 24 * HOUR_S  # PostgreSQL counts from 1 January 2000, a Saturday.

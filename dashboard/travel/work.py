@@ -8,10 +8,10 @@ from django.contrib.postgres.aggregates import ArrayAgg
 
 from accounts.models import Person
 from analysis.core.places.items import Role
+from base.times import DAY_S
 from dashboard import totals
 from dashboard.frame.ranges import DateRange
 from dashboard.travel.days import EPOCH, counts_by, covered, day_numbers, number_of, united
-from ingest.times import DAY_S
 
 
 class WorkWeek(TypedDict):

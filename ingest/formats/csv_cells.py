@@ -5,12 +5,12 @@ from typing import Any
 
 import numpy as np
 
+from base.times import from_ms
 from ingest.formats.clock import LATEST_S, TIME_OF_DAY, seconds_from_day_numbers
 from ingest.formats.csv_layout import COMPACT_TIME, DAY_NUMBERS, Layout
 from ingest.formats.csv_rows import Row
 from ingest.formats.readings import Reading
 from ingest.formats.values import number, numbers
-from ingest.times import from_ms
 
 _MEASURES = ("lat_deg", "lon_deg", "accuracy_m", "altitude_m", "speed_mps", "battery_percent")
 _FORMULA_GUARD = re.compile(r"^'(?=[-=+@])")

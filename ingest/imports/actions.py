@@ -11,10 +11,10 @@ from django.utils.translation import gettext_lazy as _
 from rest_framework.exceptions import APIException
 
 from accounts.access import StoresOnlyAfterOptIn
+from base.text import storable
 from config.celery import wake
 from ingest.locking import lock_history
 from ingest.models import Import
-from ingest.text import storable
 
 State = Import.State
 

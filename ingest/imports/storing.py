@@ -18,6 +18,8 @@ from django.db import InterfaceError, OperationalError, transaction
 from django.utils.module_loading import import_string
 from django.utils.translation import gettext as _
 
+from base.text import storable
+from base.times import from_ms
 from ingest import traffic
 from ingest.admission import is_storable
 from ingest.batch import Batch
@@ -26,8 +28,6 @@ from ingest.formats.files import read_file
 from ingest.imports.actions import State, finish, update
 from ingest.locking import lock_history
 from ingest.models import Import
-from ingest.text import storable
-from ingest.times import from_ms
 from ingest.writer import write_batch
 
 logger = logging.getLogger(__name__)

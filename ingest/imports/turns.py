@@ -12,7 +12,7 @@ from django.db import InterfaceError, OperationalError
 from django.db.models import Min
 from django.utils import timezone
 
-from config.locks import session_lock
+from base.locks import session_lock
 from ingest.imports.storing import store
 from ingest.imports.withdrawal import withdraw
 from ingest.models import Import

@@ -4,12 +4,12 @@ from collections.abc import Iterator
 
 from django.db import transaction
 
+from base.times import to_ms
 from ingest.database import bound
 from ingest.imports.actions import State, finish, update
 from ingest.locking import lock_history
 from ingest.models import Import, Point
 from ingest.removal import delete_unused_file_devices, withdraw_points, withdraw_reports
-from ingest.times import to_ms
 
 POINTS_PER_STEP = 50_000
 

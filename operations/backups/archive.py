@@ -12,8 +12,8 @@ from django.conf import settings
 from django.core.files import File
 from django.core.files.storage import default_storage
 
+from base import VERSION
 from config import secret
-from launcher import VERSION
 from operations.backups import database
 from operations.backups.errors import BackupError
 

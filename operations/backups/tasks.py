@@ -1,7 +1,7 @@
 from celery import shared_task
 
+from base.locks import session_lock
 from config.celery import every
-from config.locks import session_lock
 from operations.backups import shelf
 from operations.backups.database import BACKUP_LOCK
 

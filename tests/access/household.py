@@ -15,8 +15,8 @@ from accounts.models import Person
 from analysis.core.corrections import Edit
 from analysis.corrections import editing
 from analysis.models import Commute, Correction, Place
+from base.times import to_ms
 from ingest.columns import Points
-from ingest.times import to_ms
 from ingest.writer import Phone, write_from_phone
 from roads import regions
 from roads.models import Region

@@ -13,9 +13,9 @@ from analysis.rebuild import rebuild
 from analysis.status import is_pending
 from analysis.store import steps, timeline
 from analysis.tasks import sweep
+from base.times import DAY_MS, from_ms
 from ingest.columns import Points
 from ingest.removal import delete_points
-from ingest.times import DAY_MS, from_ms
 from simulation import LISBON, LOGGER, MIXED, THRIFTY, Holiday
 from tests.analysis.stored import items, results, send, simulated
 

@@ -8,12 +8,12 @@ from django.db import connection, transaction
 from django.db.models import F
 
 from analysis import tasks
+from analysis.events import timeline_changed
 from analysis.locking import try_lock
 from analysis.models import Commute, Period, Place, Progress, Route, Trip
-from analysis.signals import timeline_changed
 from analysis.status import is_pending
 from analysis.store import fits, steps
-from ingest.times import to_ms
+from base.times import to_ms
 from roads import regions
 from roads.atlas import Atlas
 from simulation import THRIFTY
@@ -38,13 +38,13 @@ def fitted(monkeypatch):
 def test_a_new_region_refits_and_renames_by_itself_and_its_removal_undoes_that(ada, points, add_region):
     send(ada, points)
     without_roads, changes = results(ada), []
-    timeline_changed.connect(note := lambda **change: changes.append(change))
+    timeline_changed.listeners.append(lambda _, start, end: changes.append({"start": start, "end": end}))
 
     region = add_region()
     assert is_pending(ada.pk)
     tasks.sweep()
 
-    timeline_changed.disconnect(note)
+    timeline_changed.listeners.pop()
     assert not is_pending(ada.pk)
     assert set(Commute.objects.values_list("fitted", flat=True)) == {True}
     assert Place.objects.filter(role="").exclude(name=F("town")).exists()

@@ -1,9 +1,9 @@
 import numpy as np
 import pytest
 
+from base.times import MINUTE_MS
 from ingest.batch import Batch
 from ingest.columns import Points
-from ingest.times import MINUTE_MS
 from ingest.writer import write_batch
 from tests.dashboard.rows import ms
 

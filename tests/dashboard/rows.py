@@ -8,7 +8,7 @@ import numpy as np
 from analysis import models
 from analysis.core import items
 from analysis.store.rows import trip_row, visit_row
-from ingest.times import to_ms
+from base.times import to_ms
 
 ZURICH = "Europe/Zurich"
 MOVE = datetime(2026, 3, 9, 23, tzinfo=UTC)

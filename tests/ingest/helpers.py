@@ -5,12 +5,12 @@ from django.core.files.base import ContentFile
 from django.core.files.storage import default_storage
 from django.db.models import Sum
 
+from base.times import to_ms
 from ingest.batch import Batch, DeviceLabel
 from ingest.columns import Points
 from ingest.imports.actions import submit
 from ingest.models import ChangedSpan, Traffic
 from ingest.reading import iter_points
-from ingest.times import to_ms
 
 NOON_MS = 1_718_452_800_000  # 2024-06-15T12:00:00Z
 

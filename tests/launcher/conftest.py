@@ -7,7 +7,7 @@ from pathlib import Path
 
 import pytest
 
-from launcher.folders import APP_DIR
+from base.folders import APP_DIR
 
 
 def free_port():

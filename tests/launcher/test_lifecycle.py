@@ -8,7 +8,7 @@ import sys
 
 import urllib3
 
-from launcher.folders import APP_DIR
+from base.folders import APP_DIR
 
 LATER_MIGRATION = """
 from django.db import migrations

@@ -3,9 +3,9 @@ from datetime import timedelta
 import pytest
 from django.utils import timezone
 
+from base.times import DAY_MS
 from ingest.changes import record_change
 from ingest.models import ChangedSpan
-from ingest.times import DAY_MS
 from tests.together.conftest import ADAS_HOME, BOS_HOME, CLINIC, DAYS, EVENINGS, FIRST_DAY, LAST_DAY, spend
 from together import examples, jobs, links, tasks
 from together.comparisons import agreeing, computing

@@ -3,7 +3,7 @@ from django.utils import timezone
 
 from accounts.consent import set_consent
 from accounts.deletion import delete_account
-from ingest.times import DAY_MS
+from base.times import DAY_MS
 from tests.conftest import make_person
 from tests.together.conftest import CAFE, report
 from together import examples, links, tasks

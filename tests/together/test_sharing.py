@@ -7,10 +7,10 @@ from django.utils import timezone
 from accounts.devices import add_phone
 from accounts.models import Person
 from analysis.models import Rejection
+from base.times import to_ms
 from ingest.batch import Batch
 from ingest.columns import Points
 from ingest.models import Point
-from ingest.times import to_ms
 from ingest.writer import write_batch
 from tests.conftest import make_person
 from tests.together.conftest import CAFE, CLINIC, report

@@ -13,7 +13,7 @@ from analysis.core.relate.significance import relate
 from analysis.expressions import EpochMs
 from analysis.models import Trip, Visit
 from analysis.status import is_catching_up
-from ingest.times import from_ms
+from base.times import from_ms
 from together import jobs
 from together.comparisons.summaries import EVERY_MS, Summary, totals, when_and_where
 from together.models import Comparison

@@ -9,7 +9,7 @@ from numpy.typing import NDArray
 
 from analysis.core.geo import to_degrees
 from analysis.core.relate.terms import Outcome, Verdict
-from ingest.times import EPOCH, HOUR_MS, MINUTE_MS
+from base.times import EPOCH, HOUR_MS, MINUTE_MS
 
 EVERY_MS = 5 * MINUTE_MS
 TICK_HOURS = EVERY_MS / HOUR_MS

@@ -3,7 +3,7 @@ from datetime import date
 from django.db import models
 
 from accounts.models import Person
-from ingest.times import DAY_MS, EPOCH
+from base.times import DAY_MS, EPOCH
 from together.models.jobs import Job
 from together.models.links import Link
 

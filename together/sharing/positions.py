@@ -9,9 +9,9 @@ from django.db.models import Exists, OuterRef
 from django.utils import timezone
 
 from analysis.models import Rejection
+from base.times import EPOCH
 from ingest.locking import lock_history
 from ingest.models import PHONE, Point
-from ingest.times import EPOCH
 from together.models import Share
 from together.sharing.shares import TOWN_TICK, current_shares
 

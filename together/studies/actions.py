@@ -6,9 +6,9 @@ from django.utils.translation import gettext as _
 from rest_framework.exceptions import ValidationError
 
 from accounts.models import Person
+from base.text import storable
 from config.celery import wake
 from ingest.spreadsheets import csv_lines
-from ingest.text import storable
 from together.models import Study
 from together.studies.limits import MOST_STUDIES
 

@@ -9,8 +9,8 @@ import numpy as np
 from analysis.core.relate.group import usual_interval_ms
 from analysis.core.relate.many import relate_all
 from analysis.core.relate.terms import Null
+from base.times import DAY_MS, MINUTE_MS
 from ingest.formats.errors import UnreadableFile
-from ingest.times import DAY_MS, MINUTE_MS
 from together import jobs
 from together.herds import Herd, UnusableHerd, read_herd
 from together.models import Study

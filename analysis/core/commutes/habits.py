@@ -9,7 +9,7 @@ from numpy.typing import ArrayLike, NDArray
 
 from analysis.core.commutes.routes import Commute, Route
 from analysis.core.places.clustering import leader
-from ingest.times import DAY_S, from_ms
+from base.times import DAY_S, from_ms
 
 SAME_TIME_S = 60 * 60
 ON_TIME_SHARE = 0.9

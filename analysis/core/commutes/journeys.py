@@ -13,7 +13,7 @@ from numpy.typing import NDArray
 
 from analysis.core.items import TRACK_POINT, Mode, Visit
 from analysis.core.places.items import Places, Role
-from ingest.times import HOUR_MS, MINUTE_MS
+from base.times import HOUR_MS, MINUTE_MS
 
 DIRECTIONS: dict[tuple[str, str], str] = {(Role.HOME, Role.WORK): "to_work", (Role.WORK, Role.HOME): "to_home"}
 

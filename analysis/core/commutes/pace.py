@@ -12,7 +12,7 @@ from analysis.core.commutes.habits import ON_TIME_SHARE, durations
 from analysis.core.commutes.plane import Plane, nearest, reach_m
 from analysis.core.commutes.routes import Commute, Route
 from analysis.core.commutes.ways import Way
-from ingest.times import MINUTE_MS
+from base.times import MINUTE_MS
 
 FEWEST_TO_COMPARE = 3
 LATELY_MS = 10 * MINUTE_MS

@@ -11,7 +11,7 @@ from analysis.core.items import Visit
 from analysis.core.places.clustering import MIN_ACCURACY_M, NO_CLUSTER, ROUNDS, SAME_SPOT_M, adaptive_radius, centres_of
 from analysis.core.places.items import Category
 from analysis.core.places.visit_columns import VisitColumns
-from ingest.times import MINUTE_MS
+from base.times import MINUTE_MS
 
 SIZE_UNIT_MS = 10 * MINUTE_MS  # So a place takes 20 minutes if well located, and 40 if only a cell tower knows.
 ANCHOR_WITHIN_M = 150.0  # How far a place's centre may drift from where a correction found it.

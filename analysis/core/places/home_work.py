@@ -15,7 +15,7 @@ from analysis.core.places.clustering import NO_CLUSTER
 from analysis.core.places.items import Finding, Period
 from analysis.core.places.periods import best_runs
 from analysis.core.places.visit_columns import VisitColumns
-from ingest.times import DAY_MS, HOUR_MS
+from base.times import DAY_MS, HOUR_MS
 
 MAX_CANDIDATES = 40
 

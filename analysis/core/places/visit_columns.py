@@ -9,7 +9,7 @@ from numpy.typing import NDArray
 
 from analysis.core.geo import to_xyz_m
 from analysis.core.items import Visit
-from ingest.times import from_ms
+from base.times import from_ms
 
 
 @dataclass(frozen=True, slots=True)

@@ -9,7 +9,7 @@ from numpy.typing import NDArray
 
 from analysis.core.geo import to_xyz_m
 from analysis.core.items import TRACK_POINT
-from ingest.times import DAY_MS, HOUR_MS, MINUTE_MS
+from base.times import DAY_MS, HOUR_MS, MINUTE_MS
 
 DAY_STARTS_AT_HOUR = 4  # By the sun, so that an evening out stays in one piece.
 LONGEST_STEP_MS = 10 * MINUTE_MS  # A longer step of a trip is a gap.

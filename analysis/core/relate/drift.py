@@ -7,7 +7,7 @@ from numpy.typing import NDArray
 
 from analysis.core.relate.clock import Clock, Series
 from analysis.core.relate.crowds import crowds, is_within
-from ingest.times import from_ms
+from base.times import from_ms
 
 BASE_RADIUS_M = 150.0
 BASE_HOURS_A_DAY = 4

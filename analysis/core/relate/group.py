@@ -12,8 +12,8 @@ from analysis.core.relate.clock import STAY, Clock, Series, Whereabouts, sample
 from analysis.core.relate.drift import with_changes
 from analysis.core.timeline.build import build_timeline
 from analysis.core.world import Airport, Locality
+from base.times import MINUTE_MS
 from ingest.columns import Points
-from ingest.times import MINUTE_MS
 
 ROUND_MINUTES = np.array([1, 2, 3, 4, 5, 10, 15, 20, 30, 45, 60, 90, 120, 180, 240, 300, 360, 480, 720, 1440])
 SPARSE_MS = 4 * MINUTE_MS  # Fixes this far apart are too few to be averaged: a grazing animal would look parked.

@@ -20,9 +20,9 @@ from analysis.core.timeline.stays import find_stays
 from analysis.core.timeline.trips import label_steps, trip_lengths_m, trips_of
 from analysis.core.timeline.visits import visits_of
 from analysis.core.world import World
+from base.times import DAY_MS
 from ingest.columns import Points
 from ingest.reports import ReportedTrip, ReportedVisit
-from ingest.times import DAY_MS
 
 CONTEXT_MS = DAY_MS
 

@@ -6,7 +6,7 @@ from numpy.typing import NDArray
 
 from analysis.core.timeline.fixes import Fix, Fixes, Rows, apart_m, is_vague, noise_m
 from analysis.core.timeline.outranked import find_outranked
-from ingest.times import HOUR_MS, MINUTE_MS
+from base.times import HOUR_MS, MINUTE_MS
 
 SLOT_MS = 5_000  # One point in each is plenty, even for the corners of a drive.
 SPAN_MS = 5 * MINUTE_MS  # One device speaks for each.

@@ -11,8 +11,8 @@ from analysis.core.items import Reason
 from analysis.core.timeline.fixes import VAGUE_M, Fix, Fixes, Rows, apart_m, elapsed_s, is_back, is_vague, noise_m
 from analysis.core.timeline.speed_filter import find_impossible, is_possible
 from analysis.core.world import World
+from base.times import to_ms
 from ingest.columns import Points
-from ingest.times import to_ms
 
 LAUNCH_YEARS = {"google": 2009, "osmand": 2010, "gpslogger": 2010, "traccar": 2010, "owntracks": 2013, "overland": 2015}
 FIRST_RECEIVERS_YEAR = 1989  # Hand-held GPS went on sale. Unset clocks say 1970, or 1980 in a GPS chip.

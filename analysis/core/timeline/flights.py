@@ -13,7 +13,7 @@ from analysis.core.timeline.steps import FLIGHT, UNDECIDED, Steps, runs
 from analysis.core.timeline.tracks import BREAK_S
 from analysis.core.timeline.visits import overlapping, positions_deg
 from analysis.core.world import World
-from ingest.times import HOUR_MS
+from base.times import HOUR_MS
 
 SHORTEST_FLIGHT_M = 80_000.0
 LONGEST_SILENCE_S = 36 * 3600  # The far side of the world, with a change of planes.

@@ -27,8 +27,8 @@ from analysis.core.timeline.visits import (
     visit_at,
 )
 from analysis.core.world import World
+from base.times import MINUTE_MS
 from ingest.reports import ReportedTrip, ReportedVisit
-from ingest.times import MINUTE_MS
 
 ENOUGH_FIXES = 3
 REPORTED_ACCURACY_M = 25.0

@@ -11,7 +11,7 @@ from numpy.typing import NDArray
 from analysis.core.geo import to_degrees
 from analysis.core.items import Position, Visit
 from analysis.core.world import World
-from ingest.times import MINUTE_MS
+from base.times import MINUTE_MS
 
 SLIVER_MS = MINUTE_MS  # What is left of a visit after a cut is dropped if it is shorter.
 DEGREE_DECIMALS = 7

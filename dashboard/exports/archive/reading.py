@@ -21,6 +21,7 @@ from rest_framework.exceptions import ValidationError
 
 from analysis.corrections.serializers import CorrectionSerializer
 from analysis.models import Correction
+from base.times import to_ms
 from dashboard.exports.archive import records, restoring
 from dashboard.exports.points import CSV_HEADER
 from ingest.batch import Batch, DeviceLabel
@@ -30,7 +31,6 @@ from ingest.formats.errors import Cause, UnreadableFile
 from ingest.formats.files import read_file
 from ingest.formats.readings import batch_of
 from ingest.reports import ReportedPlace, ReportedTrip, ReportedVisit
-from ingest.times import to_ms
 
 MAX_CORRECTIONS = 100_000
 MAX_RECORD_BYTES = 2**14

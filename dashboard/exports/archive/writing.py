@@ -13,6 +13,7 @@ from django.utils import timezone
 from accounts.models import Device, Pause, Person
 from analysis.core.corrections import Edit
 from analysis.models import Correction
+from base.times import from_ms
 from dashboard.exports.archive import records
 from dashboard.exports.downloads import in_pages
 from dashboard.exports.labels import device_labels
@@ -20,7 +21,6 @@ from dashboard.exports.points import export_points
 from ingest.batch import DeviceLabel
 from ingest.models import PlaceReport, TripReport, VisitReport
 from ingest.reports import ReportedPlace, ReportedTrip, ReportedVisit
-from ingest.times import from_ms
 
 REPORTS = {VisitReport: ReportedVisit, TripReport: ReportedTrip, PlaceReport: ReportedPlace}
 encode_lines = msgspec.json.Encoder().encode_lines

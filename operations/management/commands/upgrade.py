@@ -4,7 +4,7 @@ from django.core.management import BaseCommand, CommandError, call_command
 from django.db import OperationalError, connection
 from django.db.migrations.executor import MigrationExecutor
 
-from config.locks import session_lock
+from base.locks import session_lock
 from operations.backups import database, shelf
 
 

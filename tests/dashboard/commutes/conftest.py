@@ -4,9 +4,9 @@ from types import SimpleNamespace
 import numpy as np
 import pytest
 
+from base.times import MINUTE_MS, from_ms
 from dashboard.commutes import api, views
 from ingest.columns import Points
-from ingest.times import MINUTE_MS, from_ms
 from simulation import THRIFTY
 from tests.analysis.stored import install_town, send, simulated
 

@@ -5,9 +5,9 @@ from django.utils import timezone
 from playwright.sync_api import expect
 
 from analysis.models import Correction, Visit
+from base.times import MINUTE_MS, from_ms, to_ms
 from ingest.batch import Batch
 from ingest.columns import Points
-from ingest.times import MINUTE_MS, from_ms, to_ms
 from ingest.writer import write_batch
 from tests.dashboard.conftest import LAT, LON
 from tests.dashboard.rows import ZURICH, add_visit

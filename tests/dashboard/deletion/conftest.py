@@ -4,8 +4,8 @@ import numpy as np
 import pytest
 
 from analysis.models import Visit
+from base.times import HOUR_MS, MINUTE_MS
 from ingest.columns import Points
-from ingest.times import HOUR_MS, MINUTE_MS
 from tests.dashboard.exports.accounts import add_reporting_phone, correct
 from tests.dashboard.rows import ms
 

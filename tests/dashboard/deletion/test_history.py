@@ -7,11 +7,11 @@ from django.core.files.storage import default_storage
 from accounts.models import Device
 from analysis import models
 from analysis.rebuild import rebuild
+from base.times import DAY_MS, from_ms, to_ms
 from ingest.batch import Batch
 from ingest.columns import Points
 from ingest.models import Import, PlaceReport, VisitReport
 from ingest.reports import ReportedPlace, ReportedVisit
-from ingest.times import DAY_MS, from_ms, to_ms
 from ingest.writer import write_batch
 from tests.analysis.stored import results, send, simulated
 from tests.dashboard.deletion.conftest import CLINIC_LAT, HOME_LAT, LON

@@ -3,8 +3,8 @@ import pytest
 from playwright.sync_api import expect
 
 from analysis.geodata.airports import airports
+from base.times import HOUR_MS, MINUTE_MS
 from ingest.columns import Points
-from ingest.times import HOUR_MS, MINUTE_MS
 from tests.analysis.stored import send
 from tests.pages import at_both_sizes, check_page
 

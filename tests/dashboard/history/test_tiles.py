@@ -4,9 +4,9 @@ from datetime import UTC, date, datetime
 import numpy as np
 import pytest
 
+from analysis.events import timeline_changed
 from analysis.models import Trip, Visit
 from analysis.rebuild import rebuild
-from analysis.signals import timeline_changed
 from config.discretion import DiscreetFormatter
 from dashboard.frame.ranges import DateRange
 from dashboard.history.mercator import Tile, project
@@ -19,7 +19,7 @@ STREET = (47.1, 9.5), (47.1, 9.51)
 
 
 def announce(person, start=EVER[0], end=EVER[1]):
-    timeline_changed.send(None, owner_id=person.pk, start=start, end=end)
+    timeline_changed.announce(person.pk, start, end)
 
 
 def tile_at(zoom, lat, lon):

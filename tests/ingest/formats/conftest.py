@@ -9,10 +9,10 @@ from types import SimpleNamespace
 
 import pytest
 
+from base.times import from_ms
 from ingest.columns import Points
 from ingest.formats import read_file
 from ingest.formats.errors import UnreadableFile
-from ingest.times import from_ms
 
 FEATURE = '{"type":"Feature","geometry":{"type":"Point","coordinates":[-45.6789,$lat]},"properties":{"time":"$iso"}}'
 # The same track in each text format: head, one point, separator, foot.

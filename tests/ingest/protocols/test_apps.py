@@ -14,10 +14,10 @@ from hypothesis import strategies as st
 
 from accounts.devices import set_paused
 from accounts.models import Device, Pause, Person
+from base.times import from_ms
 from ingest.columns import Points, Source
 from ingest.models import ChangedSpan
 from ingest.protocols import senders, views
-from ingest.times import from_ms
 from tests.ingest.helpers import assert_same_points, stored, traffic_counts
 
 TIME_S, ISO = 1930367167, "2031-03-04T05:06:07Z"

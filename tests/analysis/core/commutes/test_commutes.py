@@ -11,7 +11,7 @@ from analysis.core.commutes.routes import find_commutes, hausdorff_m
 from analysis.core.commutes.ways import Way
 from analysis.core.geo import path_length_m
 from analysis.core.items import Mode
-from ingest.times import DAY_MS, HOUR_MS, MINUTE_MS
+from base.times import DAY_MS, HOUR_MS, MINUTE_MS
 from tests.analysis.core.streets import degrees, metres, track
 
 HOME, WORK = (0, 0), (3000, 3000)

@@ -8,8 +8,8 @@ from analysis.core.geo import distance_m
 from analysis.core.items import Position, Visit
 from analysis.core.places.find import find_places
 from analysis.core.places.items import Category, Finding, Name, Role
+from base.times import DAY_MS, HOUR_MS, to_ms
 from ingest.reports import ReportedPlace
-from ingest.times import DAY_MS, HOUR_MS, to_ms
 
 MONDAY_MS = to_ms(datetime(2026, 1, 5, tzinfo=UTC))
 

@@ -7,8 +7,8 @@ from analysis.core.relate.clock import STAY, Clock, Whereabouts, sample
 from analysis.core.relate.group import on_one_clock, usual_interval_ms
 from analysis.core.relate.significance import relate
 from analysis.core.relate.terms import Null
+from base.times import DAY_MS, HOUR_MS, MINUTE_MS
 from ingest.columns import Points
-from ingest.times import DAY_MS, HOUR_MS, MINUTE_MS
 
 START_MS = 19_000 * DAY_MS
 

@@ -7,8 +7,8 @@ import pytest
 
 from analysis.core.relate.significance import relate
 from analysis.core.relate.terms import Null, Verdict
+from base.times import EPOCH
 from benchmarks.relate import FIRST_DAY, SEASON_DAYS, simulated_pairs, simulated_series
-from ingest.times import EPOCH
 from simulation import pairs
 from tests.analysis.stored import town
 

@@ -15,9 +15,9 @@ from analysis.core.geo import distance_m
 from analysis.core.items import Mode, Trip
 from analysis.core.timeline.build import CONTEXT_MS, build_timeline
 from analysis.geodata.world import offline_world
+from base.times import DAY_MS
 from ingest.columns import Kind, Points
 from ingest.reports import ReportedTrip, ReportedVisit
-from ingest.times import DAY_MS
 from simulation import LISBON, LOGGER, MIXED, QUITO, TAVEUNI, THRIFTY, Holiday, Person, Town, live, record
 from tests.analysis.core.grid import Track, at, errand, grid, timeline_of
 

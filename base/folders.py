@@ -1,4 +1,4 @@
-"""Where things live. The app reads its two folders from here as well, so that both always agree."""
+"""Where things live. The launcher and the app both ask here, so that they always agree."""
 
 import os
 from pathlib import Path

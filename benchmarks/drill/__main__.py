@@ -6,9 +6,9 @@ from http import HTTPStatus
 from pathlib import Path
 from time import monotonic
 
-from drill import Failure, check, wait_until
-from drill.people import Account, Phone
-from drill.server import Server, filled, running, small_disk
+from benchmarks.drill import Failure, check, wait_until
+from benchmarks.drill.people import Account, Phone
+from benchmarks.drill.server import Server, filled, running, small_disk
 from ingest.columns import Points
 from launcher.data import short_scratch_folder
 from simulation import LOGGER, Person, Town, live, record, write_gpx

@@ -11,8 +11,8 @@ from typing import Any
 
 import urllib3
 
-from drill import Failure, wait_until
-from drill.server import Server
+from benchmarks.drill import Failure, wait_until
+from benchmarks.drill.server import Server
 from ingest.columns import Points
 from simulation.files import overland_body
 

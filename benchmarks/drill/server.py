@@ -13,7 +13,7 @@ from pathlib import Path
 
 import psycopg
 
-from drill import wait_until
+from benchmarks.drill import wait_until
 from launcher import postgres
 from launcher.address import Address
 from launcher.data import DataFolder
