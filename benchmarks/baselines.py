@@ -61,10 +61,11 @@ def copy_out_s(database_url: str, owner_id: int) -> float:
 
 @contextmanager
 def bare_server(database_url: str) -> Iterator[Address]:
-    """benchmarks/bare_view.py, served just as the app is."""
+    """benchmarks/bare_view.py, on the same web server, with nothing between the two."""
     with socket.create_server(("127.0.0.1", 0)) as probe:
         address = Address(*probe.getsockname())
-    command = [word.replace("config.wsgi", "benchmarks.bare_view") for word in programs.web(address)]
+    command = [word.replace("config.asgi", "benchmarks.bare_view") for word in programs.web(address)]
+    command += ["--interface=wsgi", "--blocking-threads=8"]
     with bare_table(), subprocess.Popen(command, env={**os.environ, "BARE_DATABASE_URL": database_url}) as server:
         try:
             wait_until(address.is_healthy)

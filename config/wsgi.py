@@ -4,7 +4,7 @@ from django.core.wsgi import get_wsgi_application
 from django.db.backends.signals import connection_created
 from django.urls import get_resolver
 
-from config.idle_threads import close_with_its_thread
+from config.web.threads import close_with_its_thread
 
 os.environ.setdefault("DJANGO_SETTINGS_MODULE", "config.settings")
 

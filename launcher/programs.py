@@ -28,9 +28,9 @@ def services(folder: Path, durable: bool) -> dict[str, list[str]]:
 
 def web(address: Address) -> list[str]:
     return [
-        *("granian", "config.wsgi:application", "--interface=wsgi", "--no-ws", "--log-level=error"),
+        *("granian", "config.asgi:application", "--interface=asginl", "--no-ws", "--log-level=error"),
         *(f"--host={address.ip}", f"--port={address.port}", f"--workers={_count('SOJOURN_WEB_PROCESSES', 1)}"),
-        *("--blocking-threads=8", "--blocking-threads-idle-timeout=15", "--workers-kill-timeout=3"),
+        "--workers-kill-timeout=3",
     ]
 
 

@@ -43,7 +43,8 @@ SESSION_COOKIE_AGE = 30 * 24 * 3600
 SECURE_REFERRER_POLICY = "strict-origin-when-cross-origin"  # OpenStreetMap's tile servers require an origin.
 
 DATA_UPLOAD_MAX_MEMORY_SIZE = 1_000_000  # Of any body but an upload. Phones have a limit of their own.
-FILE_UPLOAD_HANDLERS = ["config.uploads.SmallFormsOnly"]
+STALLED_AFTER_S = env.int("SOJOURN_STALLED_SECONDS", 30)  # Without a byte of a body.
+FILE_UPLOAD_HANDLERS = ["config.web.bodies.SmallFormsOnly"]
 
 METRICS_TOKEN = env.str("SOJOURN_METRICS_TOKEN", "")
 

@@ -4,12 +4,13 @@ from drf_spectacular.types import OpenApiTypes
 from drf_spectacular.utils import OpenApiParameter, extend_schema
 from rest_framework import serializers
 from rest_framework.request import Request
+from rest_framework.views import APIView
 
 from accounts.access import owned_or_404, person_of
 from accounts.models import Device
 from dashboard.exports.archive import write_archive
 from dashboard.exports.dates import span_ms
-from dashboard.exports.downloads import MEDIA_TYPES, DownloadView, download
+from dashboard.exports.downloads import MEDIA_TYPES, download
 from dashboard.exports.points import POINT_FORMATS, export_points
 from dashboard.exports.results import RESULT_FORMATS, TABLES, export_results
 from dashboard.frame.ranges import RANGE_PARAMETERS, DateRange
@@ -34,7 +35,7 @@ def _file_name(subject: str, dates: DateRange) -> str:
     return "-".join([subject, *(f"{end}-{day}" for end, day in dates.query.items())])
 
 
-class PointsExport(DownloadView):
+class PointsExport(APIView):
     @extend_schema(
         operation_id="export_points",
         parameters=[_in_path("extension", *POINT_FORMATS), *RANGE_PARAMETERS, DeviceQuery],
@@ -50,7 +51,7 @@ class PointsExport(DownloadView):
         return download(chunks, _file_name("points", dates), extension)
 
 
-class ResultsExport(DownloadView):
+class ResultsExport(APIView):
     @extend_schema(
         operation_id="export_results",
         parameters=[_in_path("table", *TABLES), _in_path("extension", *RESULT_FORMATS), *RANGE_PARAMETERS],
@@ -64,7 +65,7 @@ class ResultsExport(DownloadView):
         )
 
 
-class ArchiveExport(DownloadView):
+class ArchiveExport(APIView):
     @extend_schema(operation_id="export_archive", responses=_files("zip"))
     def get(self, request: Request) -> StreamingHttpResponse:
         """The whole account. To restore it, here or on another server, import it like any file."""

@@ -6,11 +6,6 @@ from typing import Any
 from django.db.models import QuerySet
 from django.http import StreamingHttpResponse
 from django.utils.http import content_disposition_header
-from rest_framework.request import Request
-from rest_framework.views import APIView
-
-from accounts.access import person_of
-from dashboard.exports.turns import require_a_turn, taking_a_turn
 
 PAGE_ROWS = 500
 MEDIA_TYPES = {
@@ -20,16 +15,6 @@ MEDIA_TYPES = {
     "kml": "application/vnd.google-earth.kml+xml",
     "zip": "application/zip",
 }
-
-
-class DownloadView(APIView):
-    def check_throttles(self, request: Request) -> None:
-        require_a_turn(person_of(request).pk)
-
-    def finalize_response(self, request: Request, response: Any, *args: Any, **kwargs: Any) -> Any:
-        if response.streaming:
-            response.streaming_content = taking_a_turn(person_of(request).pk, response.streaming_content)
-        return super().finalize_response(request, response, *args, **kwargs)
 
 
 def download(chunks: Iterable[str] | Iterable[bytes], name: str, extension: str) -> StreamingHttpResponse:

@@ -4,9 +4,10 @@ from drf_spectacular.utils import OpenApiParameter, extend_schema
 from rest_framework.decorators import api_view
 from rest_framework.request import Request
 from rest_framework.response import Response
+from rest_framework.views import APIView
 
 from accounts.access import person_of
-from dashboard.exports.downloads import DownloadView, download
+from dashboard.exports.downloads import download
 from dashboard.frame.ranges import EARLIEST, LATEST, RANGE_PARAMETERS, DateRange
 from dashboard.frame.schema import replies_with
 from dashboard.travel import report
@@ -32,7 +33,7 @@ def review(request: Request, year: int) -> Response:
     return Response(report.review(person_of(request), known_year(year)))
 
 
-class DaysExport(DownloadView):
+class DaysExport(APIView):
     @extend_schema(
         operation_id="travel_days_export",
         parameters=[OpenApiParameter("table", str, "path", enum=list(TABLES)), *RANGE_PARAMETERS],

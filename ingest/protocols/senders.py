@@ -1,18 +1,20 @@
 """Which phone a request comes from, and whether it has sent too many."""
 
 import base64
-import time
-from collections import Counter
 from functools import lru_cache
 
 from django.http import HttpRequest
 
 from accounts.tokens import digest_of
+from base.rates import RateLimit
+from base.times import HOUR_S
 from ingest.database import fetch_row
 from ingest.writer import Phone, UnknownPhone
 
 # Twice the longest queue that any app keeps, so that a phone back from weeks offline is never slowed.
 MAX_REQUESTS_PER_HOUR = 200_000
+
+_hourly = RateLimit(HOUR_S)
 
 
 def token_of(request: HttpRequest) -> str:
@@ -42,19 +44,5 @@ def _owner_and_device(digest: str) -> tuple[int, int]:
     return row
 
 
-class HourlyLimit:
-    """Counted in each process's memory: it costs a post nothing, and holds while Redis is down."""
-
-    def __init__(self) -> None:
-        self.hour = 0
-        self.requests: Counter[int] = Counter()
-
-    def seconds_to_wait(self, device_id: int) -> int:
-        hour, second = divmod(int(time.time()), 3600)
-        if hour != self.hour:
-            self.hour, self.requests = hour, Counter()
-        self.requests[device_id] += 1
-        return 3600 - second if self.requests[device_id] > MAX_REQUESTS_PER_HOUR else 0
-
-
-hourly_limit = HourlyLimit()
+def seconds_to_wait(phone: Phone) -> int:
+    return _hourly.seconds_to_wait(phone.device_id, MAX_REQUESTS_PER_HOUR)

@@ -10,7 +10,7 @@ from ingest.batch import Batch
 from ingest.formats.readings import Skip, batch_of
 from ingest.protocols.apps import Protocol, Receipt
 from ingest.protocols.messages import MAX_BATCH_POINTS, Encrypted, Readings, TooLarge, Unreadable
-from ingest.protocols.senders import hourly_limit, phone_with, token_of
+from ingest.protocols.senders import phone_with, seconds_to_wait, token_of
 from ingest.traffic import Cause, Outcome
 from ingest.writer import Phone, UnknownPhone, Written, write_from_phone
 
@@ -36,7 +36,7 @@ def receive(request: HttpRequest, protocol: Protocol, token: str = "") -> HttpRe
         phone = phone_with(token or token_of(request), protocol.name)
         if request.method not in protocol.methods:  # A POST that some proxy turned into a GET has lost its point.
             return _refuse(protocol, Cause.MALFORMED, 405, {"Allow": ", ".join(protocol.methods)})
-        if wait_s := hourly_limit.seconds_to_wait(phone.device_id):
+        if wait_s := seconds_to_wait(phone):
             return _refuse(protocol, Cause.TOO_FAST, protocol.too_fast_status, {"Retry-After": str(wait_s)})
         return _take(request, protocol, phone)
     except UnknownPhone:

@@ -4,7 +4,7 @@ from unittest.mock import Mock
 from django.db import connection
 
 from config import autoscaling
-from config.idle_threads import close_with_its_thread
+from config.web.threads import close_with_its_thread
 
 
 def test_a_connection_closes_when_its_thread_ends(db):

@@ -177,19 +177,3 @@ def test_a_download_that_stalls_holds_no_transaction_or_cursor(transactional_db,
     for _ in response:
         assert connection.connection.info.transaction_status.name == "IDLE"
         assert connection.connection.execute("SELECT count(*) FROM pg_cursors").fetchone() == (0,)
-
-
-def test_stalled_downloads_leave_room_for_others_and_give_up_their_turns_on_closing(
-    transactional_db, ada, bo, client_for
-):
-    def begin(person):
-        response = client_for(person).get("/api/v1/export/archive.zip")
-        next(iter(response))
-        return response
-
-    stalled = [begin(person) for person in (ada, ada, ada, ada, bo, bo)]
-    for response in stalled:
-        response.close()
-
-    assert [response.status_code for response in stalled] == [200, 200, 200, 429, 200, 429]
-    assert fetch(client_for(ada), "archive.zip")

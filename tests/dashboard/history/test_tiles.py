@@ -7,7 +7,7 @@ import pytest
 from analysis.events import timeline_changed
 from analysis.models import Trip, Visit
 from analysis.rebuild import rebuild
-from config.discretion import DiscreetFormatter
+from config.log_redaction import RedactingFormatter
 from dashboard.frame.ranges import DateRange
 from dashboard.history.mercator import Tile, project
 from dashboard.history.tiles import outline, tile_view
@@ -179,7 +179,7 @@ def test_a_failing_tile_logs_no_tile_number(ada, client_for, monkeypatch, caplog
     with caplog.at_level(logging.DEBUG):
         assert client.get("/api/v1/history/tiles/{}/{}/{}/".format(*tile)).status_code == 500
 
-    logged = "\n".join(map(DiscreetFormatter().format, caplog.records))
+    logged = "\n".join(map(RedactingFormatter().format, caplog.records))
     assert "ValueError" in logged
     assert str(tile.x) not in logged
     assert str(tile.y) not in logged

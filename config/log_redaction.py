@@ -21,7 +21,7 @@ FRAME_OR_KIND = re.compile(r'^  File ".+", line \d+, in \S+$|^[\w.]+Error(?=:|$)
 SUSPECT = re.compile("|".join([PATH_OR_QUERY, DECIMAL, TOKEN]))
 
 
-class DiscreetFormatter(logging.Formatter):
+class RedactingFormatter(logging.Formatter):
     def format(self, record: logging.LogRecord) -> str:
         head = f"{self.formatTime(record, '%Y-%m-%dT%H:%M:%S%z')} {record.levelname} {record.name}:"
         error = record.exc_info[1] if record.exc_info else None

@@ -1,6 +1,26 @@
-"""The parts of the OpenAPI description that no single view states."""
+"""What an error looks like, and the parts of the OpenAPI description that no single view states."""
 
 from typing import Any
+
+from django.http import UnreadablePostError
+from django.utils.translation import gettext_lazy as _
+from rest_framework.exceptions import APIException
+from rest_framework.response import Response
+from rest_framework.views import exception_handler
+
+
+class IncompleteBody(APIException):
+    status_code = 408
+    default_detail = _("The request did not arrive whole, or arrived too slowly. Send it again.")
+
+
+def as_object(error: Exception, context: dict[str, Any]) -> Response | None:
+    """Every error is a JSON object. DRF would send a bare list where the fault lies with no one field."""
+    response = exception_handler(IncompleteBody() if isinstance(error, UnreadablePostError) else error, context)
+    if response is not None and isinstance(response.data, list):
+        response.data = {"detail": " ".join(response.data)}
+    return response
+
 
 ERROR = {
     "type": "object",
@@ -8,8 +28,9 @@ ERROR = {
     "properties": {"detail": {"type": "string", "description": "A sentence for the person."}},
     "additionalProperties": True,
 }
-REFUSED = "400 bad input, 401 no valid token, 403 not allowed, 404 not there or not yours, 413 too large."
+REFUSED = "400 bad input, 401 no valid token, 403 not allowed, 404 not there or not yours, 408 too slow, 413 too large."
 CLOCK_TIME = r"^([01][0-9]|2[0-3]):[0-5][0-9](:[0-5][0-9])?$"
+TOO_FAST = "This account has made too many calls. Wait for as many seconds as `Retry-After` says."
 UNAVAILABLE = "The database is down or the disk is full. Try again later."
 
 
@@ -18,6 +39,7 @@ def add_errors(result: dict[str, Any], **_: Any) -> dict[str, Any]:
     content = {"application/json": {"schema": {"$ref": "#/components/schemas/Error"}}}
     for responses in (operation["responses"] for path in result["paths"].values() for operation in path.values()):
         responses.setdefault("4XX", {"description": REFUSED})
+        responses.setdefault("429", {"description": TOO_FAST})
         responses.setdefault("503", {"description": UNAVAILABLE})
         for status, response in responses.items():
             if not status.startswith("2"):

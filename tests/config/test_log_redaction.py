@@ -7,7 +7,7 @@ from django.db import DataError, connection, transaction
 from django.test import Client
 from django.urls import include, path
 
-from config.discretion import DiscreetFormatter
+from config.log_redaction import RedactingFormatter
 
 TOKEN = "9f2c51e07ab34d66c0de9f2c51e07ab34d66c0de"
 LATITUDE = 48.137154
@@ -28,7 +28,7 @@ def failing_task(latitude):
 
 @pytest.fixture
 def log(caplog):
-    caplog.handler.setFormatter(DiscreetFormatter())
+    caplog.handler.setFormatter(RedactingFormatter())
     return caplog
 
 
@@ -93,4 +93,4 @@ def test_no_logger_has_a_way_round_the_formatter(settings):
     loggers = [logging.getLogger(name) for name in ("django", "django.server", "django.request", "_granian")]
 
     assert [logger.name for logger in loggers if logger.handlers or not logger.propagate] == []
-    assert any(isinstance(handler.formatter, DiscreetFormatter) for handler in logging.getLogger().handlers)
+    assert any(isinstance(handler.formatter, RedactingFormatter) for handler in logging.getLogger().handlers)
