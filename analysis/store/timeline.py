@@ -4,7 +4,7 @@ from datetime import datetime
 from typing import NamedTuple
 
 import numpy as np
-from django.contrib.gis.db.models.functions import GeometryDistance
+from django.contrib.gis.db.models.functions import Distance
 from django.contrib.gis.geos import Point as GeosPoint
 from django.db.models import Q
 from django.db.models.functions import Coalesce, Greatest, Least
@@ -163,7 +163,8 @@ def _placing(owner_id: int, visit: Visit) -> dict[str, object]:
     """Until places are found again, a new visit takes the place of the nearest earlier one, merges and all."""
     spot = GeosPoint(visit.lon_deg, visit.lat_deg, srid=4326)
     near = models.Visit.objects.filter(owner_id=owner_id, place__isnull=False, position__dwithin=(spot, SAME_SPOT_M))
-    return dict(near.order_by(GeometryDistance("position", spot)).values("place_id", "role").first() or UNPLACED)
+    # Not the index's own ordering, `<->`, which fails between two names for one position, such as 180 E and 180 W.
+    return dict(near.order_by(Distance("position", spot)).values("place_id", "role").first() or UNPLACED)
 
 
 def _store_rejections(owner_id: int, splice: Splice) -> None:
