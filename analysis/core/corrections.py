@@ -13,7 +13,7 @@ class Edit(StrEnum):
     DELETE_VISIT = "delete_visit"  # start, end
     SPLIT_VISIT = "split_visit"  # start: the moment of the cut
     MERGE_VISITS = "merge_visits"  # start, end, at: the whole span becomes one visit
-    RETIME_VISIT = "retime_visit"  # start, end, at, new_start, new_end
+    RETIME_VISIT = "retime_visit"  # start, end, at, new_start, new_end; text: its note, if it goes far
     MOVE_VISIT = "move_visit"  # start, end, to
     NOTE_VISIT = "note_visit"  # start, end, text
     SET_MODE = "set_mode"  # start, end, text: a Mode
@@ -34,6 +34,9 @@ class Edit(StrEnum):
 PLACE_EDITS = frozenset({Edit.RENAME_PLACE, Edit.CATEGORISE_PLACE, Edit.MOVE_PLACE, Edit.MERGE_PLACES, Edit.HIDE_PLACE})
 PERIOD_EDITS = frozenset({Edit.SET_HOME, Edit.SET_WORK, Edit.NO_WORK})
 TIMELINE_EDITS = frozenset(Edit) - PLACE_EDITS - PERIOD_EDITS
+POINT_EDITS = frozenset({Edit.REJECT_POINT, Edit.RESTORE_POINT})
+VISIT_EDITS = TIMELINE_EDITS - POINT_EDITS - {Edit.SET_MODE}
+ITEM_EDITS = TIMELINE_EDITS - POINT_EDITS - {Edit.ADD_VISIT}  # Of a visit or trip that is already there.
 
 
 @dataclass(frozen=True, slots=True)
@@ -48,3 +51,5 @@ class Correction:
     new_start_ms: int | None = None
     new_end_ms: int | None = None
     text: str = ""
+    seen: Position | None = None  # Where the visit or trip was that the person looked at. Without it, time decides.
+    under_way: bool = False  # Nothing had come after it yet, so it may have grown since.

@@ -53,6 +53,8 @@ class Visit:
     reported_label: str = ""  # "home", "work" or empty
     note: str = ""
     corrected: bool = False
+    pinned: bool = False  # The person chose its position.
+    measured_ms: int = 0  # How long it lasted before its times were corrected, which is what makes it a place.
 
 
 @dataclass(frozen=True, slots=True, eq=False)

@@ -8,7 +8,7 @@ from django.utils.functional import Promise
 from django.utils.translation import gettext_lazy as _
 from rest_framework import serializers
 
-from analysis.core.corrections import PERIOD_EDITS, TIMELINE_EDITS, Edit
+from analysis.core.corrections import ITEM_EDITS, PERIOD_EDITS, TIMELINE_EDITS, Edit
 from analysis.core.items import Mode
 from analysis.core.places.items import Category
 from analysis.models import Correction
@@ -83,11 +83,29 @@ class CorrectionSerializer(serializers.ModelSerializer):
     new_start = MomentField(required=False, allow_null=True)
     new_end = MomentField(required=False, allow_null=True)
     text = serializers.CharField(required=False, allow_blank=True, max_length=MAX_NOTE_CHARS)
+    seen = PositionSerializer(
+        required=False, allow_null=True, help_text="Where the visit or trip is. If left out, the server looks it up."
+    )
+    under_way = serializers.BooleanField(required=False, help_text="Nothing had come after it. The server sets this.")
     description = serializers.SerializerMethodField()
 
     class Meta:
         model = Correction
-        fields = ["id", "edit", "start", "end", "at", "to", "new_start", "new_end", "text", "description", "created_at"]
+        fields = [
+            "id",
+            "edit",
+            "start",
+            "end",
+            "at",
+            "to",
+            "new_start",
+            "new_end",
+            "text",
+            "seen",
+            "under_way",
+            "description",
+            "created_at",
+        ]
         read_only_fields = ["created_at"]
 
     def get_description(self, correction: Correction) -> str:
@@ -99,13 +117,19 @@ class CorrectionSerializer(serializers.ModelSerializer):
         needs = SHAPES[edit].needs
         if missing := [name for name in needs if attrs.get(name) is None]:
             raise serializers.ValidationError(dict.fromkeys(missing, _("This kind of edit needs this field.")))
-        used = {name: attrs.get(name) for name in (*needs, *(SPAN if edit in PERIOD_EDITS else ()))}
+        used = {name: attrs[name] for name in (*needs, *_optional_fields(edit)) if attrs.get(name) is not None}
         _check_text(edit, attrs.get("text", ""))
         for start_name, end_name in (SPAN, ("new_start", "new_end")):
             if used.get(start_name) and used.get(end_name):
                 _check_span(edit, attrs[start_name], attrs[end_name], end_name)
-        positions = {name: Point(**attrs[name], srid=4326) for name in ("at", "to") if name in used}
+        positions = {name: Point(**attrs[name], srid=4326) for name in ("at", "to", "seen") if name in used}
         return {"edit": edit.value, **used, **positions}
+
+
+def _optional_fields(edit: Edit) -> tuple[str, ...]:
+    if edit in ITEM_EDITS:
+        return ("seen", "under_way", "text") if edit == Edit.RETIME_VISIT else ("seen", "under_way")
+    return SPAN if edit in PERIOD_EDITS else ()
 
 
 def _check_text(edit: Edit, text: str) -> None:

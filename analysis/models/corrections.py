@@ -17,4 +17,6 @@ class Correction(models.Model):
     new_start = models.DateTimeField(null=True)
     new_end = models.DateTimeField(null=True)
     text = models.TextField(blank=True)
+    seen = models.PointField(null=True, spatial_index=False)
+    under_way = models.BooleanField(default=False)
     created_at = models.DateTimeField(db_default=Now())

@@ -31,6 +31,8 @@ class Visit(Item, Located):
     reported_name = models.TextField(blank=True)
     reported_label = models.CharField(max_length=4, blank=True)
     note = models.TextField(blank=True)
+    pinned = models.BooleanField(default=False)
+    measured_ms = models.BigIntegerField(default=0)
     place = models.ForeignKey(Place, models.SET_NULL, null=True, related_name="visits")
     role = models.CharField(max_length=7, blank=True)  # What the place was at the time.
 

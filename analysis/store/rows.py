@@ -96,22 +96,25 @@ def load_visits(rows: QuerySet[models.Visit], *extra: str) -> tuple[list[Visit],
 
 
 def load_corrections(rows: QuerySet[models.Correction]) -> list[Correction]:
+    return list(map(correction_of, rows.order_by("created_at", "pk")))
+
+
+def correction_of(row: models.Correction) -> Correction:
     def ms(moment: datetime | None) -> int | None:
         return None if moment is None else to_ms(moment)
 
     def position(point: Point | None) -> Position | None:
         return None if point is None else Position(point.y, point.x)
 
-    return [
-        Correction(
-            Edit(row.edit),
-            ms(row.start),
-            ms(row.end),
-            position(row.at),
-            position(row.to),
-            ms(row.new_start),
-            ms(row.new_end),
-            row.text,
-        )
-        for row in rows.order_by("created_at", "pk")
-    ]
+    return Correction(
+        Edit(row.edit),
+        ms(row.start),
+        ms(row.end),
+        position(row.at),
+        position(row.to),
+        ms(row.new_start),
+        ms(row.new_end),
+        row.text,
+        position(row.seen),
+        row.under_way,
+    )

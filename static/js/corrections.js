@@ -1,5 +1,6 @@
 // Making a correction from a page with a panel: ask, send, show, and offer to undo.
 import { RequestError, api } from "./api.js";
+import { element } from "./dom.js";
 import { refreshPanel } from "./panel.js";
 import { toast } from "./toast.js";
 
@@ -13,10 +14,33 @@ export async function correct(body, method = "POST", path = "corrections/") {
   toast(made.description, { action: { label: gettext("Undo"), run: () => undo(made.id) } });
 }
 
-async function undo(id) {
-  await api("DELETE", `corrections/${id}/`);
+/** Undo a correction. If others rest on it, ask first. One that has gone already counts as undone. */
+export async function undo(id, message = gettext("Undone.")) {
+  const unlessGone = (error) => (error.status === 404 ? null : Promise.reject(error));
+  const others = (await api("GET", `corrections/${id}/`).catch(unlessGone))?.takes_along ?? [];
+  const count = (text) => interpolate(text, [others.length]);
+  const question = {
+    title: count(ngettext("Also undo %s later correction?", "Also undo %s later corrections?", others.length)),
+    text: gettext("These rest on the one that you are undoing:"),
+    items: others.map(({ description }) => description),
+    label: gettext("Undo them all"),
+  };
+  if (others.length && !(await confirmed(question))) return false;
+  await api("DELETE", `corrections/${id}/`).catch(unlessGone);
   await showChange();
-  toast(gettext("Undone."));
+  toast(others.length ? count(ngettext("Undone, with %s correction that rested on it.", "Undone, with %s corrections that rested on it.", others.length)) : message);
+  return true;
+}
+
+/** Ask before a large change. Resolves to whether the person pressed `label`. */
+export function confirmed({ title, text, items = [], label }) {
+  const choice = (value, className, words) => element("button", { value, className }, words);
+  const buttons = element("div", { className: "row end" }, choice("", "button quiet", gettext("Cancel")), choice("yes", "button primary", label));
+  const list = items.length && element("ul", { className: "list" }, ...items.map((item) => element("li", {}, element("span", { className: "truncate" }, item))));
+  const form = element("form", { method: "dialog", className: "stack" }, element("h2", {}, title), element("p", { className: "muted" }, text), list, buttons);
+  const dialog = document.body.appendChild(element("dialog", { ariaLabel: title }, form));
+  dialog.showModal();
+  return new Promise((resolve) => (dialog.onclose = () => (dialog.remove(), resolve(dialog.returnValue === "yes"))));
 }
 
 /** Open a dialog with its form filled in. `save(values)` runs on submit; if it is refused, the dialog stays and says why. */

@@ -49,9 +49,9 @@ def build_timeline(
     visits = visits_of(stays[~find_flown_over(stays, fixes, world)], world)
     if reported_visits or reported_trips:
         visits = weigh_visits(visits, reported_visits, reported_trips, Witnesses(fixes), world)
-    edit_visits(visits, corrections, world)
+    unlisted = edit_visits(visits, corrections, world)
 
-    steps = label_steps(fixes, visits, world)
+    steps = label_steps(fixes, sorted(visits + unlisted, key=lambda visit: visit.start_ms), world)
     if reported_trips:
         label_reported_modes(steps, reported_trips)
     corrected_ms = edit_modes(steps, corrections)

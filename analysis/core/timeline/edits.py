@@ -1,8 +1,4 @@
-"""Lay a person's corrections over what was computed.
-
-A correction names a span of time, not a visit, and the computed boundaries shift as more points
-arrive. So it applies to whatever shares most of its time, or most of whose time it shares.
-"""
+"""Lay a person's corrections over what was computed. `meant` says which items each one is about."""
 
 from bisect import bisect_right
 from collections.abc import Callable, Iterable, Sequence
@@ -14,6 +10,20 @@ from numpy.typing import NDArray
 from analysis.core.corrections import Correction, Edit
 from analysis.core.geo import distance_m
 from analysis.core.items import Mode, Position, Reason, Trip, Visit
+from analysis.core.places.clustering import SAME_SPOT_M
+from analysis.core.timeline.meant import (
+    REFINED_M,
+    SHIFT_MS,
+    away_m,
+    given,
+    goes_far,
+    is_near,
+    meant_part,
+    meant_visits,
+    new_span_of,
+    shares_most,
+    span_of,
+)
 from analysis.core.timeline.steps import MODES, Steps
 from analysis.core.timeline.visits import (
     Interval,
@@ -37,17 +47,29 @@ def edit_points(points: Points, reasons: NDArray[np.uint8], corrections: Iterabl
     """Reject and restore points, in place. A copy of the point that lost its milliseconds goes the same way."""
     for correction in corrections:
         if correction.edit in POINT_REASONS:
-            second_ms = _given(correction.start_ms) // 1000 * 1000
+            second_ms = given(correction.start_ms) // 1000 * 1000
             rows = np.arange(*np.searchsorted(points.time_ms, [second_ms, second_ms + 1000]))
-            away_m = distance_m(points.lat_deg[rows], points.lon_deg[rows], *_given(correction.at))
-            reasons[rows[away_m <= SAME_POINT_M]] = POINT_REASONS[correction.edit]
+            apart_m = distance_m(points.lat_deg[rows], points.lon_deg[rows], *given(correction.at))
+            reasons[rows[apart_m <= SAME_POINT_M]] = POINT_REASONS[correction.edit]
 
 
-def edit_visits(visits: list[Visit], corrections: Iterable[Correction], world: World) -> None:
-    """Apply the corrections to visits, in place. Trips are cut afterwards, around the result."""
+def edit_visits(visits: list[Visit], corrections: Iterable[Correction], world: World) -> list[Visit]:
+    """Apply the corrections to visits, in place. Trips are cut afterwards, around the result.
+
+    Returns the time at rest that deletions left without a visit. It is a gap, and no trip may take it.
+    """
+    measured = list(visits)
+    unlisted: list[Visit] = []
     for correction in corrections:
-        if apply := _VISIT_EDITS.get(correction.edit):
+        if correction.edit == Edit.DELETE_VISIT:
+            for span in _delete(visits, correction):
+                for visit in measured[overlapping(measured, *span)]:
+                    lay_over(unlisted, replace(visit, **_shared(visit, span)._asdict()))
+        elif apply := _VISIT_EDITS.get(correction.edit):
             apply(visits, correction, world)
+    for visit in visits if unlisted else ():
+        clear(unlisted, visit.start_ms, visit.end_ms)
+    return unlisted
 
 
 def edit_modes(steps: Steps, corrections: Iterable[Correction]) -> set[int]:
@@ -57,15 +79,24 @@ def edit_modes(steps: Steps, corrections: Iterable[Correction]) -> set[int]:
     if not mode_edits:
         return corrected
     firsts, lasts = steps.trips()
-    starts_ms, ends_ms = steps.track["time_ms"][firsts], steps.track["time_ms"][lasts]
+    times_ms = steps.track["time_ms"]
+    starts_ms, ends_ms, middles_ms = times_ms[firsts], times_ms[lasts], (times_ms[:-1] + times_ms[1:]) // 2
     for correction in mode_edits:
-        span = _span(correction)
-        near = range(np.searchsorted(ends_ms, span.start_ms, "right"), np.searchsorted(starts_ms, span.end_ms))
-        for trip in near:
-            if _is_meant(Interval(starts_ms[trip], ends_ms[trip]), span):
-                steps.label[firsts[trip] : lasts[trip]] = MODES.index(Mode(correction.text))
-                corrected.add(int(starts_ms[trip]))
+        span = span_of(correction)
+        for trip in range(np.searchsorted(ends_ms, span.start_ms, "right"), np.searchsorted(starts_ms, span.end_ms)):
+            times = Interval(starts_ms[trip], ends_ms[trip])
+            if shares_most(times, span) and _passes(steps, firsts[trip], lasts[trip], correction.seen):
+                first, last = middles_ms.searchsorted(meant_part(times, correction))
+                if first < last:
+                    steps.label[first:last] = MODES.index(Mode(correction.text))
+                    corrected.add(int(times_ms[first]))
     return corrected
+
+
+def _passes(steps: Steps, first: int, last: int, seen: Position | None) -> bool:
+    track = steps.track[first : last + 1]
+    within_m = REFINED_M + steps.metres[first:last].max()
+    return seen is None or bool(distance_m(track["lat_deg"], track["lon_deg"], *seen).min() <= within_m)
 
 
 def mark_corrected(trips: Sequence[Trip], corrected_ms: set[int]) -> list[Trip]:
@@ -80,94 +111,101 @@ def mark_corrected(trips: Sequence[Trip], corrected_ms: set[int]) -> list[Trip]:
 
 
 def _add(visits: list[Visit], correction: Correction, world: World) -> None:
-    lay_over(visits, _pinned(_span(correction), _given(correction.at), world))
+    lay_over(visits, _pinned(span_of(correction), given(correction.at), world))
 
 
-def _delete(visits: list[Visit], correction: Correction, _: World) -> None:
-    """Of a visit that has since grown to more than twice the span, only the span goes."""
-    span = _span(correction)
-    touched = overlapping(visits, *span)
-    visits[touched] = [visit for visit in visits[touched] if 2 * shared_ms(visit, *span) < duration_ms(visit)]
-    if any(_is_meant(visit, span) for visit in visits[overlapping(visits, *span)]):
-        clear(visits, *span)
+def _delete(visits: list[Visit], correction: Correction) -> list[Interval]:
+    """Returns the time that was cleared. What has been added to a visit since is not deleted with it."""
+    span, cleared = span_of(correction), []
+    for visit in meant_visits(visits, correction):
+        part = meant_part(visit, correction)
+        if correction.seen is None and 2 * shared_ms(visit, *span) < duration_ms(visit):
+            part = _shared(visit, span)
+        cleared.append(Interval(part.start_ms, min(part.end_ms, span.end_ms)) if correction.under_way else part)
+        clear(visits, *cleared[-1])
+    return cleared
 
 
 def _split(visits: list[Visit], correction: Correction, _: World) -> None:
-    cut_ms = _given(correction.start_ms)
-    touched = overlapping(visits, cut_ms, cut_ms)
-    visits[touched] = [
-        half
-        for visit in visits[touched]
-        for half in (replace(visit, end_ms=cut_ms, corrected=True), replace(visit, start_ms=cut_ms, corrected=True))
-    ]
+    cut_ms = given(correction.start_ms)
+    for visit in meant_visits(visits, correction):
+        halves = replace(visit, end_ms=cut_ms, corrected=True), replace(visit, start_ms=cut_ms, corrected=True)
+        visits[overlapping(visits, cut_ms, cut_ms)] = halves
 
 
 def _merge(visits: list[Visit], correction: Correction, world: World) -> None:
-    span = _span(correction)
-    parts = [visits[index] for index in _meant(visits, span)]
-    lay_over(visits, _pinned(extent([span, *parts]), _given(correction.at), world, parts))
+    span = span_of(correction)
+    parts = [visit for visit in visits[overlapping(visits, *span)] if shares_most(visit, span)]
+    if correction.seen is None or meant_visits(visits, correction):
+        whole = extent([span, *(meant_part(part, correction) for part in parts)])
+        lay_over(visits, _joined(whole, parts, correction, world))
 
 
 def _retime(visits: list[Visit], correction: Correction, world: World) -> None:
-    """An end that the person left alone still follows the points, so a visit under way goes on growing."""
-    old, new = _span(correction), Interval(_given(correction.new_start_ms), _given(correction.new_end_ms))
-    meant = _meant(visits, old)
-    parts = [visits[index] for index in meant]
+    """An end that the person left alone still follows the points, and points that came later still show."""
+    old, new = span_of(correction), new_span_of(correction)
+    parts = meant_visits(visits, correction)
     if parts:
-        start_ms = parts[0].start_ms if new.start_ms == old.start_ms else new.start_ms
-        end_ms = parts[-1].end_ms if new.end_ms == old.end_ms else new.end_ms
-        new = Interval(start_ms, end_ms) if start_ms < end_ms else new
-        del visits[meant[0] : meant[-1] + 1]
-    lay_over(visits, _pinned(new, _given(correction.at), world, parts))
+        start_ms, end_ms = extent(parts)
+        vacated = extent([meant_part(part, correction) for part in parts])
+        if correction.under_way or end_ms > old.end_ms + SHIFT_MS:
+            vacated = Interval(vacated.start_ms, min(end_ms, old.end_ms))
+        clear(visits, *vacated)
+        goes_on = correction.under_way and new.start_ms < old.end_ms < new.end_ms < end_ms
+        followed = Interval(
+            start_ms if new.start_ms == old.start_ms else new.start_ms,
+            end_ms if new.end_ms == old.end_ms or goes_on else new.end_ms,
+        )
+        new = followed if duration_ms(followed) > 0 else new
+    if goes_far(correction):
+        lay_over(visits, replace(_pinned(new, given(correction.at), world), note=correction.text))
+    elif parts or correction.seen is None:
+        lay_over(visits, _joined(new, parts, correction, world))
 
 
 def _move(visits: list[Visit], correction: Correction, world: World) -> None:
-    for index in _meant(visits, _span(correction)):
-        visit = visits[index]
-        moved = _pinned(Interval(visit.start_ms, visit.end_ms), _given(correction.to), world)
-        visits[index] = replace(moved, note=visit.note)
+    for visit in meant_visits(visits, correction):
+        lay_over(visits, replace(_pinned(meant_part(visit, correction), given(correction.to), world), note=visit.note))
 
 
 def _note(visits: list[Visit], correction: Correction, _: World) -> None:
-    span = _span(correction)
-    if meant := _meant(visits, span):
-        index = max(meant, key=lambda index: shared_ms(visits[index], *span))
-        visits[index] = replace(visits[index], note=correction.text)
+    if meant := meant_visits(visits, correction):
+        visit = max(meant, key=lambda visit: shared_ms(visit, *span_of(correction)))
+        lay_over(visits, replace(visit, note=correction.text))
 
 
-def _pinned(span: Interval, at: Position, world: World, parts: Sequence[Visit] = ()) -> Visit:
-    """A visit where and when the person says, which keeps what was written about the visits it replaces."""
+def _joined(span: Interval, parts: Sequence[Visit], correction: Correction, world: World) -> Visit:
+    """One visit in place of some, with all that was written about them.
+
+    It is the part at `at` with other times, and so stays in its place. Only if none lies there is it pinned.
+    """
+    at = given(correction.at)
+    kept = min(parts, key=lambda part: away_m(part, at), default=None)
+    if kept and (correction.seen == at or is_near(kept, at)):
+        beside = [part for part in parts if away_m(part, Position(kept.lat_deg, kept.lon_deg)) <= SAME_SPOT_M]
+        measured_ms = sum(part.measured_ms or duration_ms(part) for part in beside)
+        visit = replace(kept, **span._asdict(), corrected=True, measured_ms=measured_ms)
+        named = beside
+    else:
+        visit, named = _pinned(span, at, world), list(parts)
     return replace(
-        visit_at(*span, at, PINNED_ACCURACY_M, world),
-        reported_name=next((part.reported_name for part in parts if part.reported_name), ""),
-        reported_label=next((part.reported_label for part in parts if part.reported_label), ""),
+        visit,
+        reported_name=next((part.reported_name for part in (visit, *named) if part.reported_name), ""),
+        reported_label=next((part.reported_label for part in (visit, *named) if part.reported_label), ""),
         note="\n".join(dict.fromkeys(part.note for part in parts if part.note)),
-        corrected=True,
     )
 
 
-def _meant(visits: list[Visit], span: Interval) -> list[int]:
-    touched = overlapping(visits, *span)
-    return [index for index in range(touched.start, touched.stop) if _is_meant(visits[index], span)]
+def _pinned(span: Interval, at: Position, world: World) -> Visit:
+    return replace(visit_at(*span, at, PINNED_ACCURACY_M, world), corrected=True, pinned=True)
 
 
-def _is_meant(item: Visit | Interval, span: Interval) -> bool:
-    return 2 * shared_ms(item, *span) >= min(duration_ms(item), duration_ms(span))
-
-
-def _span(correction: Correction) -> Interval:
-    return Interval(_given(correction.start_ms), _given(correction.end_ms))
-
-
-def _given[T](value: T | None) -> T:
-    if value is None:
-        raise ValueError("A correction lacks a field that its edit needs.")
-    return value
+def _shared(visit: Visit, span: Interval) -> Interval:
+    return Interval(max(visit.start_ms, span.start_ms), min(visit.end_ms, span.end_ms))
 
 
 _VISIT_EDITS: dict[Edit, Callable[[list[Visit], Correction, World], None]] = {
     Edit.ADD_VISIT: _add,
-    Edit.DELETE_VISIT: _delete,
     Edit.SPLIT_VISIT: _split,
     Edit.MERGE_VISITS: _merge,
     Edit.RETIME_VISIT: _retime,

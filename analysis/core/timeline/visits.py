@@ -59,7 +59,7 @@ def shared_ms(span: Span, start_ms: int, end_ms: int) -> int:
     return max(0, min(span.end_ms, end_ms) - max(span.start_ms, start_ms))
 
 
-def overlapping(visits: list[Visit], start_ms: int, end_ms: int) -> slice:
+def overlapping(visits: Sequence[Span], start_ms: int, end_ms: int) -> slice:
     """The visits that share time with a span. If there are none, the slice marks where such a visit would go."""
     first = bisect_right(visits, start_ms, key=lambda visit: visit.end_ms)
     return slice(first, max(first, bisect_left(visits, end_ms, key=lambda visit: visit.start_ms)))

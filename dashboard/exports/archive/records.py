@@ -120,6 +120,8 @@ class CorrectionRecord(Struct, omit_defaults=True):
     new_start: Moment | None = None
     new_end: Moment | None = None
     text: str = ""
+    seen: PositionRecord | None = None
+    under_way: bool = False
 
     def __post_init__(self) -> None:
         check_order(self.created_at)

@@ -92,9 +92,19 @@ def correction_record(row: Correction) -> records.CorrectionRecord:
     def position(point: Point | None) -> records.PositionRecord | None:
         return None if point is None else records.PositionRecord(point.y, point.x)
 
-    at, to = position(row.at), position(row.to)
+    at, to, seen = position(row.at), position(row.to), position(row.seen)
     return records.CorrectionRecord(
-        Edit(row.edit), row.created_at, row.start, row.end, at, to, row.new_start, row.new_end, row.text
+        Edit(row.edit),
+        row.created_at,
+        row.start,
+        row.end,
+        at,
+        to,
+        row.new_start,
+        row.new_end,
+        row.text,
+        seen,
+        row.under_way,
     )
 
 
