@@ -3,12 +3,11 @@
 from django.db import connection
 
 ANALYSIS_LOCKS = 0x616E616C  # Sets these apart from other advisory locks on the same ids.
-FITTING_LOCKS = 0x66697473  # Fitting to roads is slow, and must keep only other fitting waiting.
 
 
-def try_lock(owner_id: int, locks: int = ANALYSIS_LOCKS) -> bool:
+def try_lock(owner_id: int) -> bool:
     with connection.cursor() as cursor:
-        cursor.execute("SELECT pg_try_advisory_xact_lock(%s, %s)", [locks, owner_id])
+        cursor.execute("SELECT pg_try_advisory_xact_lock(%s, %s)", [ANALYSIS_LOCKS, owner_id])
         return cursor.fetchone()[0]
 
 

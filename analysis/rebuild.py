@@ -1,11 +1,11 @@
 """Everything but points, reports and corrections is derived, and can be dropped and made again."""
 
 from django.db import transaction
-from django.db.models import F
 
 from analysis import models
 from analysis.events import timeline_changed
 from analysis.locking import lock
+from analysis.schedule import results_dropped
 from base.times import EARLIEST_MS, LATEST_MS, from_ms
 from ingest.changes import record_change
 
@@ -27,11 +27,11 @@ def drop_results(owner_id: int) -> None:
     lock(owner_id)
     for model in DERIVED:
         model._default_manager.filter(owner_id=owner_id).delete()
-    models.Progress.objects.filter(owner_id=owner_id).update(revision=F("revision") + 1, commutes_digest=None)
     timeline_changed.announce(owner_id, from_ms(EARLIEST_MS), from_ms(LATEST_MS))
 
 
 @transaction.atomic
 def rebuild(owner_id: int) -> None:
     drop_results(owner_id)
+    results_dropped(owner_id)
     record_change(owner_id, EARLIEST_MS, LATEST_MS)

@@ -5,7 +5,8 @@ from typing import Any
 
 from celery import signals
 from celery.worker.autoscale import Autoscaler
-from django.conf import settings
+
+from config.celery import WORK_TASK
 
 KEEP_ANALYSIS_S = 30
 
@@ -24,7 +25,7 @@ class KeepsAnalysisWhileInUse(Autoscaler):
         signals.task_received.connect(self.note_task)
 
     def note_task(self, request: Any, **_: object) -> None:
-        if request.name == settings.ON_HISTORY_CHANGED_TASK:
+        if request.name == WORK_TASK:
             self.analysed_at_s = monotonic()
 
     def is_done_with_analysis(self) -> bool:

@@ -2,14 +2,18 @@
 
 import gc
 import logging
+import math
 import os
 from collections.abc import Callable
+from contextlib import suppress
 from datetime import UTC, datetime
 from functools import partial
+from time import time
 
 from celery import Celery, Task, signals
 from celery.beat import EmbeddedService, Scheduler
-from django.db import transaction
+from django.core.cache import cache
+from django.db import close_old_connections, transaction
 from django.utils.module_loading import import_string
 from kombu.exceptions import OperationalError
 from redis import RedisError
@@ -23,34 +27,47 @@ app.config_from_object("django.conf:settings", namespace="CELERY")
 app.autodiscover_tasks()
 
 
-def wake(task_name: str, *args: object, countdown: float | None = None) -> None:
-    """Have a worker run a task once the current transaction commits.
+SWEEP_EVERY_S = 10
+WORK_TASK = "jobs.tasks.work"
+MERGED_WITHIN_S = 0.1
 
-    The task goes by its dotted name, so the sender need not load it, and CELERY_TASK_ROUTES picks its queue.
-    A wake-up that Redis cannot take is dropped: the work is a row, which a scheduled sweep will find.
+
+def wake(queue: str, delay_s: float = 0) -> None:
+    """Have a worker look for jobs once the current transaction commits.
+
+    Wake-ups for the same moment are merged. One that Redis cannot take is dropped, and the next sweep makes up for it.
     """
-    transaction.on_commit(partial(_send, task_name, args, countdown))
+    transaction.on_commit(partial(_send, queue, delay_s))
 
 
-def _send(task_name: str, args: tuple[object, ...], countdown: float | None) -> None:
+def note_awake(queue: str) -> None:
+    """A worker is about to look, so the next wake-up is for work that it may miss."""
+    with suppress(RedisError):
+        cache.delete(f"woken:{queue}:now")
+
+
+def _send(queue: str, delay_s: float) -> None:
     if app.conf.task_always_eager:
-        import_string(task_name).apply(args)
+        import_string(WORK_TASK).apply([queue])
         return
+    moment = math.ceil((time() + delay_s) / MERGED_WITHIN_S) if delay_s else "now"
+    countdown_s = delay_s + MERGED_WITHIN_S if delay_s else None
     try:
-        app.send_task(task_name, args, countdown=countdown, retry=False, ignore_result=True)
+        if cache.add(f"woken:{queue}:{moment}", True, timeout=SWEEP_EVERY_S):
+            app.send_task(WORK_TASK, [queue], queue=queue, countdown=countdown_s, retry=False, ignore_result=True)
     except (OperationalError, RedisError) as error:
         logger.warning("Redis did not take a wake-up: %s", error)
 
 
-def every(seconds: float) -> Callable[[Task], Task]:
-    """Run the decorated task when the scheduler starts, and at this interval from then on."""
+def every(seconds: float, queue: str = "bulk") -> Callable[[Task], Task]:
+    """For housekeeping: run the decorated task when the scheduler starts, and at this interval from then on."""
 
     def schedule(task: Task) -> Task:
         app.conf.beat_schedule[task.name] = {
             "task": task.name,
             "schedule": seconds,
             "last_run_at": datetime.fromtimestamp(0, UTC),
-            "options": {"expires": seconds},  # Turns that a busy worker missed must not pile up.
+            "options": {"queue": queue, "expires": seconds},  # Runs that a busy worker missed must not pile up.
         }
         return task
 
@@ -62,6 +79,13 @@ def keep_the_schedule(**_: object) -> None:
     """Every live worker does, in a thread: `--beat` would cost a process. With several, sweeps merely run oftener."""
     if "live" in app.amqp.queues.consume_from:
         EmbeddedService(app, thread=True, scheduler_cls=Scheduler).start()  # This scheduler keeps no file.
+
+
+@signals.task_prerun.connect
+def check_the_connection(task: Task, **_: object) -> None:
+    """A process keeps its database connection from task to task, unless the database has gone away meanwhile."""
+    if not task.request.is_eager:
+        close_old_connections()
 
 
 @signals.worker_before_create_process.connect

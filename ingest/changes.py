@@ -1,21 +1,22 @@
 """Telling the analysis which stretches of whose history have changed."""
 
 import numpy as np
-from django.conf import settings
 from numpy.typing import NDArray
 
+from base.events import Event
 from base.times import DAY_MS
-from config.celery import wake
 from ingest.columns import Points
 from ingest.database import bound, fetch_row
 from ingest.models import ChangedSpan
 
 type Span = tuple[int, int]
 
-# A phone that was offline posts thousands of times in a row, and a wake-up for each would bury everyone else's. So it
-# sends none while a change is waiting: the analysis looks for more when it has done that one.
-IS_WOKEN = "EXISTS (SELECT FROM ingest_changedspan WHERE owner_id = %(owner)s)"
-PHONE_WAKE_DELAY_S = 1  # Lets the rest of a burst arrive.
+# The owner's id, and whether it is only a phone's post.
+history_changed = Event[int, bool]()
+
+# A phone that was offline posts thousands of times in a row. So its posts are not announced while a change is
+# waiting: the analysis looks for more when it has done that one.
+IS_ANNOUNCED = "EXISTS (SELECT FROM ingest_changedspan WHERE owner_id = %(owner)s)"
 
 
 def spans_of(points: Points) -> list[Span]:
@@ -33,29 +34,26 @@ def _joined(start_ms: NDArray[np.int64], end_ms: NDArray[np.int64]) -> list[Span
 
 
 def record_change(owner_id: int, start_ms: int, end_ms: int) -> None:
-    """Note a changed span, both ends included, in the current transaction, and wake the analysis after it."""
+    """Note a changed span, both ends included, in the current transaction."""
     record_changes(owner_id, [(start_ms, end_ms)])
 
 
 def record_changes(owner_id: int, spans: list[Span]) -> None:
     if spans:
-        _add_spans(owner_id, spans)
-        wake(settings.ON_HISTORY_CHANGED_TASK, owner_id)
+        note_spans(owner_id, spans)
+        history_changed.announce(owner_id, False)
 
 
 def record_phone_changes(owner_id: int, spans: list[Span]) -> None:
     if spans:
-        (is_woken,) = fetch_row(f"SELECT {IS_WOKEN}", {"owner": owner_id}, prepare=True)
-        _add_spans(owner_id, spans)
-        if not is_woken:
-            wake_shortly(owner_id)
+        (is_announced,) = fetch_row(f"SELECT {IS_ANNOUNCED}", {"owner": owner_id}, prepare=True)
+        note_spans(owner_id, spans)
+        if not is_announced:
+            history_changed.announce(owner_id, True)
 
 
-def wake_shortly(owner_id: int) -> None:
-    wake(settings.ON_HISTORY_CHANGED_TASK, owner_id, countdown=PHONE_WAKE_DELAY_S)
-
-
-def _add_spans(owner_id: int, spans: list[Span]) -> None:
+def note_spans(owner_id: int, spans: list[Span]) -> None:
+    """Without announcing them, for the analysis itself."""
     joined = _joined(*np.array(spans, np.int64).T)
     ChangedSpan.objects.bulk_create(
         ChangedSpan(owner_id=owner_id, start=bound(start_ms), end=bound(end_ms)) for start_ms, end_ms in joined

@@ -12,11 +12,11 @@ from base.times import from_ms
 from ingest.admission import Admission, is_storable
 from ingest.batch import Batch, DeviceLabel
 from ingest.changes import (
-    IS_WOKEN,
+    IS_ANNOUNCED,
+    history_changed,
     record_changes,
     record_phone_changes,
     spans_of,
-    wake_shortly,
 )
 from ingest.columns import Points
 from ingest.database import fetch_row
@@ -122,7 +122,7 @@ ADD_ONE_NEW_POINT = f"""
     )
     UPDATE accounts_device SET point_count = point_count + 1, last_report_at = now(), software = %(software)s
     WHERE id = (SELECT device_id FROM point)
-    RETURNING {IS_WOKEN}
+    RETURNING {IS_ANNOUNCED}
 """
 
 
@@ -145,5 +145,5 @@ def _add_one_new_point(phone: Phone, point: Points) -> bool:
     }
     row = fetch_row(ADD_ONE_NEW_POINT, values, prepare=True)
     if row == (False,):
-        wake_shortly(phone.owner_id)
+        history_changed.announce(phone.owner_id, True)
     return row is not None

@@ -7,7 +7,7 @@ from uuid import UUID
 
 from roads import files, layout, names, regions
 from roads.atlas import Atlas
-from roads.jobs import install_extract
+from roads.installing import install_extract
 from roads.models import Region
 
 __all__ = ["install_extract", "installed_atlas", "installed_names_near", "roads_version"]

@@ -46,7 +46,6 @@ class Region(models.Model):
     state = models.CharField(max_length=10, choices=State)
     step = models.CharField(max_length=10, choices=Step, blank=True)
     progress = models.FloatField(default=0)
-    attempts = models.PositiveSmallIntegerField(default=0)
     message = models.TextField(blank=True)
 
     objects = RegionQuerySet.as_manager()

@@ -1,4 +1,4 @@
-"""Asking for a region, and removing one. `roads.jobs` does the work."""
+"""Asking for a region, and removing one. `roads.installing` does the work."""
 
 import re
 import shutil
@@ -9,12 +9,35 @@ from uuid import UUID, uuid4
 
 from django.db import transaction
 from django.utils import timezone
+from django.utils.translation import gettext_lazy as _
 
+from jobs.kinds import Kind, Run, Turns
 from roads import files
 from roads.models import MAX_NAME_LENGTH, Region
 
 FILE_NAME_ENDING = re.compile(r"(-latest|-\d{6})?(\.(osm|xml|pbf|gz|bz2))*$", re.IGNORECASE)
-REQUEST_FIELDS = ["name", "next_build", "url", "requested_at", "state", "step", "progress", "attempts", "message"]
+REQUEST_FIELDS = ["name", "next_build", "url", "requested_at", "state", "step", "progress", "message"]
+
+
+INTERRUPTED = "The build was interrupted. Add the extract again; if this repeats, use a smaller one."
+
+
+def _work(run: Run) -> Turns:
+    from roads.installing import build_next
+
+    tidy_local_copies()
+    if region := Region.objects.pending().filter(pk=run.subject).first():
+        yield from build_next(region)
+
+
+def _give_up(run: Run) -> None:
+    for build in Region.objects.pending().filter(pk=run.subject).values_list("next_build", flat=True):
+        fail(build, INTERRUPTED)
+    BUILDING.cancel(None, run.subject)
+
+
+# The server's own work, and so done one region at a time: each has the memory that it was promised.
+BUILDING = Kind("region", _("Building a region"), _work, _give_up)
 
 
 def name_from(file_name: str = "", url: str = "") -> str:
@@ -34,8 +57,9 @@ def request_build(region: Region, *, url: str = "", upload: IO[bytes] | None = N
             superseded = Region.objects.select_for_update().filter(pk=region.pk).first()
             region.next_build, region.url, region.requested_at = build, url, timezone.now()
             region.state, region.step, region.progress = Region.State.QUEUED, "", 0
-            region.attempts, region.message = 0, ""
+            region.message = ""
             region.save(update_fields=REQUEST_FIELDS if region.pk else None)
+            BUILDING.request(None, region.pk)
     except BaseException:
         discard(build)
         raise
@@ -62,6 +86,13 @@ def remove(region: Region) -> None:
         Region.objects.filter(pk=region.pk).delete()
     for build in filter(None, (current.build, current.next_build) if current else ()):
         files.delete_stored(build)
+
+
+def fail(build: UUID | None, problem: str) -> None:
+    assert build is not None
+    failed = {"next_build": None, "state": Region.State.FAILED, "step": "", "progress": 0, "message": problem}
+    Region.objects.filter(next_build=build).update(**failed)
+    discard(build)
 
 
 def discard(build: UUID) -> None:

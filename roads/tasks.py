@@ -1,23 +1,13 @@
 from celery import shared_task
 
-from config.celery import every, wake
-from roads import jobs, regions
-from roads.models import Region
+from config.celery import every
+from roads import regions
 
 
-@every(60)
+@every(60, queue="live")
 @shared_task
-def sweep() -> None:
-    """Pick up after a lost wake-up or a killed worker."""
+def tidy_local_copies() -> None:
     regions.tidy_local_copies()
-    if Region.objects.pending().exists():
-        wake("roads.tasks.build_regions")
-
-
-@shared_task
-def build_regions() -> None:
-    regions.tidy_local_copies()
-    jobs.build_pending()
 
 
 @every(24 * 3600)

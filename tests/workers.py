@@ -7,10 +7,17 @@ import sys
 import time
 import uuid
 from contextlib import contextmanager
+from types import SimpleNamespace
 
 import pytest
 from django.db import connection
 from redis import Redis
+
+from analysis.schedule import find_overlooked_work
+from config import celery
+from jobs.models import Job
+from jobs.tasks import work_in_place
+from jobs.worker import Worker
 
 SETTINGS = """
 from config.settings import *
@@ -59,3 +66,31 @@ def wait_until(is_so, every_s=0.005):
     while not is_so():
         assert time.monotonic() < deadline, "the workers did not get there"
         time.sleep(every_s)
+
+
+@pytest.fixture
+def workers(monkeypatch):
+    """Lets a test stop the workers that tasks run in place stand for, and start them again."""
+    send = celery._send
+
+    def start():
+        monkeypatch.setattr(celery, "_send", send)
+        find_overlooked_work()
+        work_in_place()
+
+    return SimpleNamespace(stop=lambda: monkeypatch.setattr(celery, "_send", lambda *_: None), start=start)
+
+
+def rounds_of(kind, person):
+    """One owner's jobs of a kind, a turn for each `next`."""
+    return Worker(kind.jobs(person.pk), in_place=True).rounds()
+
+
+def skip_back_offs():
+    Job.objects.update(not_before=None)
+
+
+def in_this_thread(work, show):
+    """Stands in for `in_thread` where the work has to see the test's transaction."""
+    yield from ()
+    return work(show)

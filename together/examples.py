@@ -6,14 +6,13 @@ from django.core.files.base import ContentFile
 
 from accounts.models import Person
 from analysis.core.relate.terms import DEFAULT_WITHIN_M
+from jobs.tasks import work_in_place
 from together import links
 from together.comparisons import agreeing
-from together.comparisons.computing import run_comparison
 from together.models import Comparison, Link, Share, Study
 from together.sharing.positions import update_positions
 from together.sharing.shares import start_sharing
 from together.studies.actions import submit
-from together.studies.computing import run_study
 
 
 def link(inviter: Person, invitee: Person) -> Link:
@@ -33,7 +32,7 @@ def comparison(
     """Finished on return, provided that both histories have been analysed."""
     run = proposal(link, link.inviter, days, last_day)
     agreeing.approve(run, link.invitee)
-    run_comparison(run.pk)
+    work_in_place()
     for disclosure in run.disclosures.all():
         agreeing.set_agreed(disclosure, with_meetings)
     run.refresh_from_db()
@@ -50,6 +49,6 @@ def share(link: Link, owner: Person, *, is_exact: bool = False, duration: str = 
 
 def study(owner: Person, csv_text: str, name: str, **options: object) -> Study:
     row = submit(owner, ContentFile(csv_text.encode(), name), **options)
-    run_study(row.pk)
+    work_in_place()
     row.refresh_from_db()
     return row

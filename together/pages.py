@@ -16,7 +16,7 @@ from analysis.core.relate.terms import DEFAULT_WITHIN_M, Verdict
 from together import graph
 from together.comparisons import agreeing
 from together.links import links_of, open_invitations
-from together.models import Comparison, Job, Study
+from together.models import Comparison, Computed, Study
 from together.models.comparisons import DISTANCES_M
 from together.sharing.shares import shared_by, shared_with
 from together.studies import limits
@@ -38,7 +38,7 @@ def together(request: HttpRequest) -> HttpResponse:
         ],
         "has_map": any(share.lat is not None for share in seen.values()),
         "comparisons": comparisons,
-        "unanswered": [run for run in comparisons if run.state == Job.State.PROPOSED and run.proposer != person],
+        "unanswered": [run for run in comparisons if run.state == Computed.State.PROPOSED and run.proposer != person],
         "graph": graph.links_graph(person, links, comparisons),
         "invitations": open_invitations().filter(owner=person),
     }
@@ -111,7 +111,7 @@ def study(request: HttpRequest, pk: int) -> HttpResponse:
 
 def _has_ended(request: HttpRequest, job: QuerySet[Any]) -> bool:
     """Whether the job that a progress bar polls has moved on or been deleted, so that its page should reload."""
-    states = [Job.State.PROPOSED] if "proposed" in request.GET else [Job.State.QUEUED, Job.State.RUNNING]
+    states = [Computed.State.PROPOSED] if "proposed" in request.GET else [Computed.State.QUEUED, Computed.State.RUNNING]
     return "HX-Request" in request.headers and not job.filter(state__in=states).exists()
 
 

@@ -26,7 +26,7 @@ class CorrectionView(generics.GenericAPIView):
 
 
 class Corrections(CorrectionView, generics.ListCreateAPIView):
-    """Your corrections, newest first. A new one is answered once it shows, or after five seconds."""
+    """Your corrections, newest first. A new one is answered at once; your next read waits up to five seconds for it."""
 
     def perform_create(self, serializer: serializers.BaseSerializer) -> None:
         _make(serializer, self.request)

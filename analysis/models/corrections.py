@@ -1,3 +1,5 @@
+from datetime import datetime
+
 from django.contrib.gis.db import models
 from django.db.models.functions import Now
 
@@ -20,3 +22,9 @@ class Correction(models.Model):
     seen = models.PointField(null=True, spatial_index=False)
     under_way = models.BooleanField(default=False)
     created_at = models.DateTimeField(db_default=Now())
+
+    @property
+    def span(self) -> tuple[datetime, datetime]:
+        """The time that an edit of the timeline touches."""
+        moments = [moment for moment in (self.start, self.end, self.new_start, self.new_end) if moment]
+        return min(moments), max(moments)

@@ -14,6 +14,7 @@ from analysis.core.commutes.routes import Commute, Route, find_commutes
 from analysis.core.items import TRACK_POINT, Mode
 from analysis.expressions import EpochMs
 from analysis.models.progress import ALGORITHM_VERSION
+from analysis.schedule import note_results
 from analysis.store.rows import LineBytes, copy_rows, digest_of_values, line_ewkb, line_of
 from base.times import from_ms
 
@@ -24,14 +25,13 @@ def store_commutes(owner_id: int, stays: Sequence[Stay]) -> None:
     trips = _trips_within(owner_id, found, "digest", "roads_version")
     ends = [(passage.start_ms, passage.end_ms, passage.direction, passage.places) for passage in found]
     digest = digest_of_values([ALGORITHM_VERSION, ends, trips])
-    progress = models.Progress.objects.filter(owner_id=owner_id)
-    if progress.filter(commutes_digest=digest).exists():
+    if models.Progress.objects.filter(owner_id=owner_id, commutes_digest=digest).exists():
         return
     commutes = find_commutes(found, load_legs(owner_id, found))
     route_ids = _store_routes(owner_id, {commute.route for commute in commutes})
     _store_commute_rows(owner_id, [_commute_row(commute, route_ids[commute.route.key]) for commute in commutes])
     models.Route.objects.filter(owner_id=owner_id).exclude(pk__in=route_ids.values()).delete()
-    progress.update(commutes_digest=digest)
+    note_results(owner_id, commutes_digest=digest)
 
 
 def commutes_between(origin: models.Place, destination: models.Place) -> list[Commute]:

@@ -1,7 +1,6 @@
 """The steps over someone's whole history. They read visits and trips, never points."""
 
 from django.db import connection
-from django.db.models import F
 
 from analysis import models
 from analysis.core.commutes.journeys import stays_of
@@ -12,6 +11,7 @@ from analysis.core.places.items import Places, Role
 from analysis.geodata.airports import airport_name
 from analysis.lookup import place_key
 from analysis.naming import namer_for
+from analysis.schedule import note_results
 from analysis.store.commutes import store_commutes
 from analysis.store.rows import load_corrections, load_visits
 from base.times import from_ms
@@ -37,9 +37,7 @@ def store_history(owner_id: int) -> None:
     models.Place.objects.filter(owner_id=owner_id).exclude(pk__in=place_ids).delete()
     _store_periods(owner_id, found)
     store_commutes(owner_id, stays_of(visits, found))
-    models.Progress.objects.filter(owner_id=owner_id).update(
-        home_finding=found.home_finding, work_finding=found.work_finding, revision=F("revision") + 1
-    )
+    note_results(owner_id, home_finding=found.home_finding, work_finding=found.work_finding)
 
 
 def _store_places(owner_id: int, visits: list[Visit], found: Places) -> list[int]:

@@ -6,6 +6,7 @@ INSTALLED_APPS = [
     "analysis",
     "roads",
     "ingest",
+    "jobs",
     "accounts",
     "allauth",
     "allauth.account",

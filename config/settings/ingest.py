@@ -2,7 +2,6 @@
 
 from config.settings.environment import env
 
-ON_HISTORY_CHANGED_TASK = "analysis.tasks.refresh"  # Given the owner's id.
 OWNTRACKS_FRIENDS = "together.sharing.owntracks.friends_of"  # Given the owner's id; returns OwnTracks messages.
 ACCOUNT_ARCHIVE_READER = "dashboard.exports.archive.read_archive"  # Given a stream and the owner's id; yields batches.
 

@@ -9,15 +9,7 @@ CELERY_BROKER_TRANSPORT_OPTIONS = {"max_retries": 0, "socket_connect_timeout": 1
 
 CELERY_TASK_IGNORE_RESULT = True
 CELERY_TASK_DEFAULT_QUEUE = "bulk"
-# Short work that a person is waiting for, and the frequent sweeps, never queue behind an import.
-CELERY_TASK_ROUTES = {
-    "analysis.tasks.refresh": {"queue": "live"},
-    "analysis.tasks.sweep": {"queue": "live"},
-    "ingest.tasks.sweep": {"queue": "live"},
-    "roads.tasks.sweep": {"queue": "live"},
-    "together.tasks.follow_shares": {"queue": "live"},
-    "together.tasks.sweep": {"queue": "live"},
-}
+CELERY_DB_REUSE_MAX = 10**9  # Tasks for each database connection. The default is one.
 CELERY_WORKER_PREFETCH_MULTIPLIER = 1
 CELERY_WORKER_AUTOSCALER = "config.autoscaling:KeepsAnalysisWhileInUse"
 

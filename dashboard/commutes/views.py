@@ -13,12 +13,13 @@ from django.utils import dateformat, timezone
 from django.utils.dates import WEEKDAYS_ABBR
 from django.views.decorators.http import require_safe
 
-from accounts.access import owned
+from accounts.access import owned, person_of
 from accounts.models import Person
 from analysis.core.commutes.journeys import DIRECTIONS
 from analysis.core.commutes.routes import Commute
-from analysis.models import Period, Place, Progress
+from analysis.models import Period, Place
 from analysis.models.commutes import Direction
+from analysis.schedule import FITS
 from dashboard.commutes import figures
 from dashboard.commutes.forecast import NextQuery, next_commute
 from dashboard.commutes.scatter import scatter
@@ -120,7 +121,7 @@ def _day_texts(day: figures.WeekdayView, person: Person) -> dict[str, Any]:
 
 
 def _roads(request: HttpRequest) -> dict[str, bool]:
-    is_fitting = owned(Progress, request).filter(fits_woken_at__isnull=False).exists()
+    is_fitting = FITS.jobs(person_of(request).pk).exists()
     return {"is_fitting": is_fitting, "has_roads": bool(roads_version())}
 
 

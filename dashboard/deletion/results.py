@@ -6,9 +6,9 @@ from django.db.models import Exists, Max, Min, OuterRef, QuerySet
 
 from analysis import models
 from analysis.core.places.grouping import ANCHOR_WITHIN_M
-from analysis.corrections.editing import request_history
 from analysis.events import timeline_changed
 from analysis.rebuild import drop_results
+from analysis.schedule import results_dropped
 from base.times import to_ms
 from dashboard.deletion.selection import Selection
 from ingest.changes import record_change
@@ -30,7 +30,7 @@ def drop_derived(selection: Selection) -> None:
         start, end = _drop_timeline(selection)
         _drop_periods(selection)
         timeline_changed.announce(selection.owner_id, start, end)
-    request_history(selection.owner_id, awaited=False)
+    results_dropped(selection.owner_id)
 
 
 def _drop_places(selection: Selection) -> None:
@@ -43,7 +43,6 @@ def _drop_places(selection: Selection) -> None:
 def _drop_commutes(selection: Selection) -> None:
     """A route is drawn from any of its commutes, so it goes with any of them."""
     selection.own(models.Route).filter(pk__in=selection.overlapping(models.Commute).values("route")).delete()
-    selection.own(models.Progress).update(commutes_digest=None)
 
 
 def _drop_timeline(selection: Selection) -> tuple[datetime, datetime]:

@@ -1,6 +1,7 @@
 """Keeping only the last so many months."""
 
 from dateutil.relativedelta import relativedelta
+from django.utils.translation import gettext_lazy as _
 
 from accounts.models import Person
 from analysis.core.corrections import TIMELINE_EDITS
@@ -10,6 +11,7 @@ from dashboard.deletion.selection import Selection
 from dashboard.frame.ranges import ONE_DAY, DateRange
 from dashboard.frame.zones import local_now
 from ingest.models import TripReport, VisitReport
+from jobs.kinds import Kind, Run
 
 MAX_MONTHS = 600
 
@@ -38,3 +40,11 @@ def _holds_anything(selection: Selection) -> bool:
     edits = selection.own(Correction).filter(edit__in=TIMELINE_EDITS, start__lt=selection.span[1])
     dated = (selection.reports(VisitReport), selection.reports(TripReport), edits)
     return selection.extent is not None or any(rows.exists() for rows in dated)
+
+
+def _work(run: Run) -> None:
+    for person in Person.objects.filter(pk=run.owner_id, deleted_at=None):
+        enforce_retention(person)
+
+
+RETENTION = Kind("retention", _("Deleting what is older than you keep"), _work)

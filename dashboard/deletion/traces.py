@@ -11,9 +11,9 @@ from django.db.models import Max, Min, Q
 
 from analysis.core.corrections import PERIOD_EDITS, TIMELINE_EDITS, Edit
 from analysis.core.places.grouping import ANCHOR_WITHIN_M
-from analysis.corrections.editing import note_corrections, span_of
 from analysis.lookup import visit_at
 from analysis.models import Correction, Place, Visit
+from analysis.schedule import corrections_changed
 from base.times import EARLIEST_MS, LATEST_MS, from_ms
 from dashboard.deletion.selection import Selection
 from ingest.models import ChangedSpan, PlaceReport, Point
@@ -28,7 +28,7 @@ def forget_traces(selection: Selection) -> None:
     corrections = telling_corrections(selection)
     selection.own(PlaceReport).filter(pk__in=[row.pk for row in telling_places(selection)]).delete()
     selection.own(Correction).filter(pk__in=[row.pk for row in corrections]).delete()
-    note_corrections(selection.owner_id, corrections)
+    corrections_changed(selection.owner_id, corrections)
 
 
 def telling_corrections(selection: Selection) -> list[Correction]:
@@ -57,7 +57,7 @@ def _tells(selection: Selection, correction: Correction) -> bool:
 
 
 def _is_about_what_goes(selection: Selection, correction: Correction) -> bool:
-    start, end = span_of(correction)
+    start, end = correction.span
     if selection.device_id is None:
         return start < selection.span[1] and (end > selection.span[0] or start == selection.span[0])
     slack = SPLIT_WITHIN if correction.edit == Edit.SPLIT_VISIT else SAME_POINT_WITHIN

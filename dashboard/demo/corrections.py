@@ -9,9 +9,9 @@ from django.db.models import Count
 from accounts.models import Person
 from analysis.core.corrections import Edit
 from analysis.core.places.items import Category
-from analysis.corrections.editing import note_corrections
 from analysis.lookup import place_at
 from analysis.models import Correction, Place
+from analysis.schedule import corrections_changed
 from simulation import Life
 
 # Away from the town's map a place is called after its own town, until someone names it.
@@ -34,7 +34,7 @@ def add_corrections(person: Person, life: Life) -> None:
     for correction in corrections:
         correction.owner = person
     with transaction.atomic():
-        note_corrections(person.pk, Correction.objects.bulk_create(corrections))
+        corrections_changed(person.pk, Correction.objects.bulk_create(corrections))
 
 
 def _names_away(person: Person, life: Life) -> Iterator[Correction]:

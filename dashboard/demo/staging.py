@@ -11,11 +11,12 @@ from django.contrib.auth.hashers import make_password
 from django.utils import timezone
 
 from accounts.models import Person
-from analysis.status import is_pending
+from analysis.schedule import is_pending
 from analysis.tasks import sweep
 from config.celery import app
 from dashboard.demo.corrections import add_corrections
 from dashboard.demo.people import APPS, add_account, add_points, add_refusals
+from jobs.tasks import work_in_place
 from roads.installed import install_extract
 from simulation import Town
 from simulation.cast import demo_cast, demo_town
@@ -68,6 +69,7 @@ def _wait_for_results(people: list[Person]) -> None:
     """A worker's sweep may have taken over some of the work."""
     while any(is_pending(person.pk) for person in people):
         sweep()
+        work_in_place()
         sleep(POLL_S)
 
 

@@ -9,7 +9,7 @@ from rest_framework.response import Response
 from accounts.access import person_of
 from accounts.models import Person
 from analysis.models import Progress
-from analysis.status import is_catching_up
+from analysis.schedule import is_catching_up
 from dashboard.frame.schema import replies_with
 
 

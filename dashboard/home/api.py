@@ -11,7 +11,7 @@ from rest_framework.response import Response
 from accounts.access import owned, person_of
 from analysis.lookup import place_by_key
 from analysis.models import Place
-from analysis.status import is_pending
+from analysis.schedule import is_pending
 from dashboard import totals
 from dashboard.frame.ranges import RANGE_PARAMETERS, DateRange
 from dashboard.frame.schema import replies_with

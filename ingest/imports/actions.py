@@ -12,20 +12,37 @@ from rest_framework.exceptions import APIException
 
 from accounts.access import StoresOnlyAfterOptIn
 from base.text import storable
-from config.celery import wake
 from ingest.locking import lock_history
 from ingest.models import Import
+from jobs.kinds import Kind, Run, Turns
 
 State = Import.State
 
 UPLOADS_FOLDER = "imports"
-RUN_TASK = "ingest.tasks.run_imports"
 NOTHING_FOUND = {"added": 0, "duplicates": 0, "skipped": 0, "skipped_by_reason": {}, "first": None, "last": None}
 
 
 class WrongState(APIException):
     status_code = 409
     default_detail = _("The import has moved on, and that is no longer possible.")
+
+
+def _work(run: Run) -> Turns:
+    from ingest.imports.storing import carry_out  # Loads the readers, which an idle worker does without.
+
+    return carry_out(run)
+
+
+def _give_up(run: Run) -> None:
+    """Take back what was stored. If it is the taking back that fails, the job stays, and shows as failed."""
+    lock_history(run.owner_id)
+    if row := Import.objects.filter(pk=run.subject, state__in=Import.ACTIVE, ends_as="").first():
+        message = _("The import was interrupted again and again. The server may be out of disk space or memory.")
+        update(row, ends_as=State.FAILED, cause="interrupted", message=str(message))
+        IMPORTING.restart(row.owner_id, row.pk)
+
+
+IMPORTING = Kind("import", _("Importing a file"), _work, _give_up)
 
 
 def submit(owner_id: int, file: File, file_name: str, time_zone: str = "") -> Import:
@@ -38,10 +55,10 @@ def submit(owner_id: int, file: File, file_name: str, time_zone: str = "") -> Im
                 raise PermissionDenied(StoresOnlyAfterOptIn.message)
             fields = {"file_name": storable(file_name, 255), "size_bytes": default_storage.size(upload)}
             row = Import.objects.create(owner_id=owner_id, upload=upload, time_zone=time_zone, **fields)
+            IMPORTING.request(owner_id, row.pk)
     except BaseException:
         default_storage.delete(upload)
         raise
-    wake(RUN_TASK)
     return row
 
 
@@ -52,7 +69,7 @@ def cancel(row: Import) -> None:
         raise WrongState
     if row.batches_done:
         update(row, ends_as=State.CANCELLED)
-        wake(RUN_TASK)
+        IMPORTING.restart(row.owner_id, row.pk)
     else:
         finish(row, State.CANCELLED)
 
@@ -62,15 +79,15 @@ def undo(row: Import) -> None:
     if not _reload(row).can_undo:
         raise WrongState
     update(row, state=State.QUEUED, ends_as=State.UNDONE, message="")
-    wake(RUN_TASK)
+    IMPORTING.restart(row.owner_id, row.pk)
 
 
 @transaction.atomic
 def retry(row: Import) -> None:
     if not _reload(row).can_retry:
         raise WrongState
-    update(row, state=State.QUEUED, batches_done=0, read_bytes=0, fruitless_starts=0, message="", cause="")
-    wake(RUN_TASK)
+    update(row, state=State.QUEUED, batches_done=0, read_bytes=0, message="", cause="")
+    IMPORTING.restart(row.owner_id, row.pk)
 
 
 @transaction.atomic

@@ -1,4 +1,4 @@
-"""Reading an upload into the table.
+"""Reading an upload into the table, and taking it back.
 
 A batch is committed together with the import's counts and its number. Readers are deterministic, so a worker that
 takes over reads past the batches already done, and the counts come out as if nothing had happened.
@@ -7,7 +7,7 @@ takes over reads past the batches already done, and the counts come out as if no
 import logging
 from collections import Counter
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from typing import BinaryIO
 from zoneinfo import ZoneInfo
 
@@ -19,20 +19,23 @@ from django.utils.module_loading import import_string
 from django.utils.translation import gettext as _
 
 from base.text import storable
-from base.times import from_ms
+from base.times import from_ms, to_ms
 from ingest import traffic
 from ingest.admission import is_storable
 from ingest.batch import Batch
+from ingest.database import bound
 from ingest.formats.errors import UnreadableFile
 from ingest.formats.files import read_file
 from ingest.imports.actions import State, finish, update
 from ingest.locking import lock_history
-from ingest.models import Import
+from ingest.models import Import, Point
+from ingest.removal import delete_unused_file_devices, withdraw_points, withdraw_reports
 from ingest.writer import write_batch
+from jobs.kinds import Run, Turns
 
 logger = logging.getLogger(__name__)
 
-MAX_FRUITLESS_STARTS = 5  # A file that kills its worker must not do so for ever.
+POINTS_WITHDRAWN_A_TURN = 50_000
 PAUSED = "recording was paused"
 ZIP_MAGIC = b"PK\x03\x04"
 ZIP_FIRST_NAME_OFFSET = 30
@@ -43,45 +46,36 @@ class Overtaken(Exception):
     """The import was cancelled, deleted or advanced by someone else."""
 
 
-def store(row: Import) -> Iterator[None]:
-    """Take an import to done, or mark it to be taken back. Yields between batches, so that others get a turn."""
-    try:
-        yield from _store_or_fail(row)
-    except Overtaken:
-        return
+def carry_out(run: Run) -> Turns:
+    """Take an import to where it comes to rest, a batch a turn."""
+    while row := Import.objects.filter(pk=run.subject, state__in=Import.ACTIVE).first():
+        with suppress(Overtaken):
+            yield from _withdraw(row) if row.ends_as else _store_or_fail(row, run)
 
 
-def _store_or_fail(row: Import) -> Iterator[None]:
+def _store_or_fail(row: Import, run: Run) -> Turns:
     try:
-        if _begin(row):
-            yield from _store_batches(row)
+        yield from _store_batches(row, run)
     except UnreadableFile as error:
         _fail(row, error.cause, str(error))
     except FileNotFoundError:
         _fail(row, "upload_missing", _("The uploaded file is no longer on the server. Upload it again."))
     except (Overtaken, OperationalError, InterfaceError, OSError):
-        raise  # Outages pass, and the next sweep resumes.
+        raise  # Outages pass, and the job is tried again.
     except Exception:
         logger.exception("Import %d failed", row.pk)
         _fail(row, "internal", _("Sojourn met a fault of its own while reading this file. Nothing was kept."))
 
 
-def _begin(row: Import) -> bool:
-    if row.fruitless_starts >= MAX_FRUITLESS_STARTS:
-        message = _("The import was interrupted again and again. The server may be out of disk space or memory.")
-        _fail(row, "interrupted", message)
-        return False
+def _store_batches(row: Import, run: Run) -> Turns:
     with _in_charge_of(row):
-        update(row, state=State.RUNNING, fruitless_starts=row.fruitless_starts + 1)
-    return True
-
-
-def _store_batches(row: Import) -> Iterator[None]:
+        update(row, state=State.RUNNING)
     with default_storage.open(row.upload.name or "") as stream:
         for number, batch in enumerate(_batches(row, stream)):  # type: ignore[arg-type]
             if number >= row.batches_done:
                 _store_batch(row, batch, stream.tell())
-            yield
+                run.note_lasting_progress()
+            yield None
     with _in_charge_of(row):
         finish(row, State.DONE)
 
@@ -104,7 +98,6 @@ def _store_batch(row: Import, batch: Batch, read_bytes: int) -> None:
         update(
             row,
             batches_done=row.batches_done + 1,
-            fruitless_starts=0,
             read_bytes=max(row.read_bytes, read_bytes),
             added=row.added + written.added,
             duplicates=row.duplicates + written.duplicates,
@@ -129,6 +122,29 @@ def _dates_with(row: Import, batch: Batch) -> dict[str, object]:
 def _fail(row: Import, cause: str, message: str) -> None:
     with _in_charge_of(row):
         update(row, ends_as=State.FAILED, cause=cause, message=storable(message))
+
+
+def _withdraw(row: Import) -> Turns:
+    """Work in short transactions, so that the owner's phone is not kept waiting. Starting again is harmless."""
+    update(row, state=State.RUNNING)
+    if row.first and row.last:
+        for start_ms, end_ms in _slices(row.owner_id, to_ms(row.first), to_ms(row.last) + 1):
+            withdraw_points(row.owner_id, row.pk, start_ms, end_ms)
+            yield None
+    with transaction.atomic():
+        lock_history(row.owner_id)
+        withdraw_reports(row.owner_id, row.pk)
+        delete_unused_file_devices(row.owner_id)
+        finish(row, row.ends_as)
+
+
+def _slices(owner_id: int, start_ms: int, end_ms: int) -> Iterator[tuple[int, int]]:
+    while start_ms < end_ms:
+        later = Point.objects.filter(owner_id=owner_id, time__gt=bound(start_ms), time__lt=bound(end_ms))
+        stop = later.order_by("time").values_list("time", flat=True)[POINTS_WITHDRAWN_A_TURN:].first()
+        stop_ms = to_ms(stop) if stop else end_ms
+        yield start_ms, stop_ms
+        start_ms = stop_ms
 
 
 @contextmanager

@@ -28,8 +28,6 @@ class Import(models.Model):
     ends_as = models.CharField(choices=State, blank=True)
     batches_done = models.IntegerField(default=0)
     read_bytes = models.BigIntegerField(default=0)
-    fruitless_starts = models.IntegerField(default=0)  # How often a worker has begun since it last got any further.
-
     added = models.BigIntegerField(default=0)
     duplicates = models.BigIntegerField(default=0)
     skipped = models.BigIntegerField(default=0)

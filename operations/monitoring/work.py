@@ -7,9 +7,10 @@ from django.db.models import Count, Min, Q
 from django.utils import timezone
 from redis import RedisError
 
-from accounts.caching import redis_client
-from analysis.models import Progress
+from analysis.schedule import HISTORY
 from ingest.models import ChangedSpan, Import
+from jobs.models import Job
+from jobs.worker import ready_times
 from operations.heartbeats import Heartbeat, heartbeats
 
 QUEUES = ("live", "bulk")
@@ -55,17 +56,17 @@ def imports() -> list[ImportStatus]:
 
 def work() -> Work:
     try:
-        # Celery keeps each queue as a list of that name.
-        depths: dict[str, int] = {queue: redis_client().llen(queue) for queue in QUEUES}
-        beats = heartbeats()
+        beats, redis_is_up = heartbeats(), True
     except RedisError:
-        depths, beats = {}, []
+        beats, redis_is_up = [], False
     changes = ChangedSpan.objects.aggregate(oldest=Min("created_at"), owners=Count("owner", distinct=True))
-    due_at = Progress.objects.aggregate(oldest=Min("history_due_at"))["oldest"]
+    due_at = Job.objects.filter(kind=HISTORY.name).aggregate(oldest=Min("due_at"))["oldest"]
     now = timezone.now()
     return Work(
-        redis_is_up=bool(depths),
-        queue_depths=depths,
+        redis_is_up=redis_is_up,
+        queue_depths={
+            queue: sum(at <= now for at in ready_times(Job.objects.all(), queue).values()) for queue in QUEUES
+        },
         heartbeats=beats,
         analysis_lag_s=(now - min(filter(None, (changes["oldest"], due_at, now)))).total_seconds(),
         accounts_awaiting_analysis=changes["owners"],

@@ -16,14 +16,11 @@ from rest_framework.response import Response
 from rest_framework.views import APIView
 
 from accounts.access import admin_of
-from config.celery import wake
 from ingest.imports.receiving import prepare_for_upload
 from roads import regions
 from roads.extracts import MAX_EXTRACT_BYTES, TOO_LARGE
 from roads.models import Region
 from roads.serializers import ExtractSerializer, NewRegionSerializer, RegionSerializer
-
-BUILD_TASK = "roads.tasks.build_regions"
 
 
 @require_safe
@@ -100,5 +97,4 @@ class RegionExtract(RegionsView):
 
 def _build(region: Region, given: dict[str, Any]) -> dict[str, Any]:
     regions.request_build(region, url=given.get("url", ""), upload=given.get("file"))
-    wake(BUILD_TASK)
     return RegionSerializer(region).data

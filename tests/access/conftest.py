@@ -1,7 +1,7 @@
 import pytest
 
 from analysis.corrections import editing
-from roads import jobs
+from roads import installing
 from tests.access.household import furnish
 from tests.analysis.stored import install_town
 
@@ -9,7 +9,7 @@ from tests.analysis.stored import install_town
 @pytest.fixture(autouse=True)
 def _no_downloads(monkeypatch):
     """Generated input can name any address, and none may be visited."""
-    monkeypatch.setattr(jobs, "download", lambda *_: pytest.fail("A region was about to be downloaded."))
+    monkeypatch.setattr(installing, "download", lambda *_: pytest.fail("A region was about to be downloaded."))
 
 
 @pytest.fixture

@@ -8,7 +8,7 @@ from unittest.mock import patch
 from analysis import models
 from ingest.batch import Batch
 from ingest.writer import write_batch
-from roads import jobs
+from roads import installing
 from roads.build import build_region
 from simulation import BEAUCE, MIXED, Person, Town, live, record
 
@@ -40,9 +40,9 @@ def install_town(tmp_path_factory):
     """Install the simulated town as a region, sparing the child process that would build it again."""
     built = build_town(tmp_path_factory, street_map=True)
     with patch.object(
-        jobs, "build_in_child_process", lambda _, folder, __: copytree(built, folder, dirs_exist_ok=True)
+        installing, "build_in_child_process", lambda _, folder, __: copytree(built, folder, dirs_exist_ok=True)
     ):
-        return jobs.install_extract(built.with_suffix(".osm.pbf"), "Town")
+        return installing.install_extract(built.with_suffix(".osm.pbf"), "Town")
 
 
 def send(person, points):

@@ -10,7 +10,7 @@ import pytest
 
 from analysis.models import Commute, Place, Trip, Visit
 from analysis.rebuild import rebuild
-from analysis.status import is_pending
+from analysis.schedule import is_pending
 from analysis.store import steps, timeline
 from analysis.tasks import sweep
 from base.times import DAY_MS, from_ms

@@ -1,7 +1,6 @@
 """Road fits and commutes in the workers."""
 
 from concurrent.futures import ThreadPoolExecutor
-from datetime import timedelta
 
 import pytest
 from django.db import connection, transaction
@@ -10,14 +9,15 @@ from django.db.models import F
 from analysis import tasks
 from analysis.events import timeline_changed
 from analysis.locking import try_lock
-from analysis.models import Commute, Period, Place, Progress, Route, Trip
-from analysis.status import is_pending
+from analysis.models import Commute, Period, Place, Route, Trip
+from analysis.schedule import FITS, is_pending
 from analysis.store import fits, steps
 from base.times import to_ms
 from roads import regions
 from roads.atlas import Atlas
 from simulation import THRIFTY
 from tests.analysis.stored import results, send, simulated
+from tests.workers import rounds_of
 
 pytestmark = pytest.mark.django_db(transaction=True)
 
@@ -86,7 +86,7 @@ def test_while_trips_are_fitted_the_person_is_pending_but_not_locked(ada, points
     def another_worker():
         with transaction.atomic():
             seen.append((try_lock(ada.pk), is_pending(ada.pk)))
-        tasks.fit(ada.pk)  # Finds the fitting taken, and leaves it alone.
+        assert not list(rounds_of(FITS, ada))  # It finds the fitting taken, and leaves it alone.
         connection.close()
 
     def fit_some(owner_id):
@@ -99,20 +99,6 @@ def test_while_trips_are_fitted_the_person_is_pending_but_not_locked(ada, points
     send(ada, points[:300])
 
     assert set(seen) == {(True, True)}
-
-
-def test_the_sweep_takes_up_fitting_whose_wake_up_was_lost(ada, points, add_region, monkeypatch):
-    add_region()
-    with monkeypatch.context() as no_worker:
-        no_worker.setattr(steps, "fit_step", lambda owner_id: None)
-        send(ada, points[:300])
-    assert is_pending(ada.pk)
-
-    Progress.objects.update(fits_woken_at=F("fits_woken_at") - timedelta(minutes=2))
-    tasks.sweep()
-
-    assert Trip.objects.filter(fitted=True).exists()
-    assert not is_pending(ada.pk)
 
 
 def test_correcting_work_redoes_the_commutes_and_undoing_it_brings_them_back(ada, points, client_for):

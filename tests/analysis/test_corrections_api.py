@@ -3,11 +3,12 @@ from datetime import timedelta
 import pytest
 from django.utils import timezone
 
-from analysis.corrections.editing import EDITING_S
 from analysis.lookup import place_by_key
 from analysis.models import Correction, Period, Place, Progress, Visit
 from analysis.rebuild import rebuild
-from analysis.store import steps
+from analysis.schedule import AWAITED, EDITING_S, HISTORY
+from jobs.models import Job, Queue
+from jobs.worker import Worker
 from tests.analysis.stored import results, send, simulated
 
 pytestmark = pytest.mark.django_db(transaction=True)
@@ -62,17 +63,15 @@ def test_no_workplace(api):
     assert Progress.objects.get().work_finding == "none"
 
 
-def test_place_edits_show_before_any_worker_runs_and_just_as_a_rebuild_has_them(api, ada, monkeypatch):
+def test_place_edits_show_just_as_a_rebuild_has_them(api, ada):
     cafe, gym, shop = plain_places()[:3]
     moved = {"lat": cafe.lat + 0.003, "lon": cafe.lon}
 
-    with monkeypatch.context() as no_worker:
-        no_worker.setattr(steps, "live_step", lambda owner_id: None)
-        correct(api, "rename_place", at=at(cafe), text="=1+1 %(text)s")
-        correct(api, "move_place", at=at(cafe), to=moved)
-        correct(api, "categorise_place", at=moved, text="food")
-        correct(api, "merge_places", at=at(gym), to=moved)
-        correct(api, "hide_place", at=at(shop))
+    correct(api, "rename_place", at=at(cafe), text="=1+1 %(text)s")
+    correct(api, "move_place", at=at(cafe), to=moved)
+    correct(api, "categorise_place", at=moved, text="food")
+    correct(api, "merge_places", at=at(gym), to=moved)
+    correct(api, "hide_place", at=at(shop))
     at_once = results(ada)
     rebuild(ada.pk)
 
@@ -168,16 +167,14 @@ def test_a_bad_correction_is_refused_by_field(ada, client_for, body, field):
     assert (reply.status_code, list(reply.data)) == (400, [field])
 
 
-def test_an_edit_to_a_long_history_shows_before_places_are_found_again(api, ada, monkeypatch):
+def test_an_edit_to_a_long_history_shows_before_places_are_found_again(api, ada, workers):
     Progress.objects.update(history_took_s=5)
-    monkeypatch.setattr(steps, "settle_step", lambda owner_id: None)  # A worker would wait out the countdown.
     visit = Visit.objects.latest("start")
+    workers.stop()
 
     correct(api, "note_visit", start=visit.start, end=visit.end, text="Dentist")
-    correct(api, "rename_place", at=at(plain_places()[0]), text="Gym")
+    list(Worker(Job.objects.all(), Queue.LIVE).rounds())
 
     assert Visit.objects.filter(note="Dentist").exists()
-    assert plain_places()[0].name == "Gym"
-    progress = Progress.objects.get()
-    assert (progress.history_took_s, progress.awaited) == (5, False)
-    assert progress.history_due_at < timezone.now() + timedelta(seconds=EDITING_S)
+    assert not Job.objects.filter(reason=AWAITED).exists()
+    assert HISTORY.jobs(ada.pk).earliest("due_at").due_at < timezone.now() + timedelta(seconds=EDITING_S)

@@ -5,7 +5,7 @@ import pytest
 from django.db import connection
 
 from analysis.models import Visit
-from analysis.status import is_pending
+from analysis.schedule import is_pending
 from base.times import DAY_MS, MINUTE_MS
 from ingest.columns import Points
 from tests.analysis.stored import send

@@ -9,27 +9,29 @@ from accounts.deletion import delete_account
 from analysis import tasks
 from analysis.locking import lock
 from analysis.models import Progress, Visit
-from analysis.rebuild import DERIVED
-from analysis.status import is_catching_up, is_pending
-from analysis.store import steps
+from analysis.rebuild import DERIVED, rebuild
+from analysis.schedule import is_catching_up, is_pending
 from ingest.columns import Points
 from ingest.formats.limits import BATCH_POINTS
+from jobs.models import Job, Queue
+from jobs.tasks import work_in_place
+from jobs.worker import Worker
 from tests.analysis.stored import results, send, simulated
 
 pytestmark = pytest.mark.django_db(transaction=True)
 
 
 @pytest.fixture
-def lost_wake_up(ada, monkeypatch):
-    with monkeypatch.context() as no_worker:
-        no_worker.setattr(steps, "live_step", lambda owner_id: None)
-        send(ada, simulated(8)[1])
+def lost_wake_up(ada, workers):
+    workers.stop()
+    send(ada, simulated(8)[1])
 
 
-def test_the_sweep_finds_work_whose_wake_up_was_lost(ada, lost_wake_up):
+def test_the_sweep_finds_a_change_that_no_job_was_asked_for(ada, lost_wake_up, workers):
+    Job.objects.all().delete()
     assert (is_pending(ada.pk), is_catching_up(ada.pk)) == (True, True)
 
-    tasks.sweep()
+    workers.start()
 
     assert Visit.objects.exists()
     assert (is_pending(ada.pk), is_catching_up(ada.pk)) == (False, False)
@@ -37,7 +39,7 @@ def test_the_sweep_finds_work_whose_wake_up_was_lost(ada, lost_wake_up):
 
 def test_a_worker_leaves_alone_a_person_whom_another_has(ada, lost_wake_up):
     def second_worker():
-        tasks.refresh(ada.pk)
+        work_in_place()
         connection.close()
 
     with transaction.atomic(), ThreadPoolExecutor() as pool:
@@ -71,21 +73,22 @@ def test_the_rebuild_command_restores_lost_results(ada):
     assert results(ada) == whole
 
 
-def test_a_deleted_account_leaves_no_result_and_a_late_task_does_nothing(ada):
+def test_a_deleted_account_leaves_no_result_and_a_late_task_does_nothing(ada, workers):
     send(ada, simulated(8)[1])
-    owner_id = ada.pk
+    workers.stop()
+    rebuild(ada.pk)
 
     delete_account(ada)
-    for task in (tasks.refresh, tasks.catch_up, tasks.settle):
-        task(owner_id)
+    work_in_place()
 
-    assert not any(model.objects.exists() for model in (*DERIVED, Progress))
+    assert not any(model.objects.exists() for model in (*DERIVED, Progress, Job))
 
 
-def test_a_batch_of_an_import_is_left_to_the_bulk_queue(ada, monkeypatch):
-    monkeypatch.setattr(steps, "bulk_step", lambda owner_id: None)
+def test_a_batch_of_an_import_is_left_to_the_bulk_queue(ada, workers):
+    workers.stop()
 
     send(ada, Points.of(1_700_000_000_000 + 60_000 * np.arange(BATCH_POINTS), 48.85, 2.35))
+    list(Worker(Job.objects.all(), Queue.LIVE).rounds())
 
     assert is_pending(ada.pk)
     assert not Visit.objects.exists()

@@ -2,9 +2,9 @@ import json
 from itertools import groupby, pairwise
 
 from accounts.models import Person
-from analysis.models import Progress, Visit
-from analysis.store import steps
+from analysis.models import Visit
 from ingest.models import ChangedSpan
+from jobs.models import Job
 from simulation import THRIFTY
 from tests.analysis.stored import send, simulated
 from tests.conftest import make_person
@@ -41,16 +41,15 @@ def note_turns(**_):
 """
 
 
-def test_two_workers_share_fifty_people_and_never_work_on_one_at_once(worker, tmp_path, monkeypatch):
-    monkeypatch.setattr(steps, "live_step", lambda owner_id: None)  # Left for the workers, whose sweeps both find it.
+def test_two_workers_share_fifty_people_and_never_work_on_one_at_once(worker, tmp_path, workers):
+    workers.stop()  # Left for the workers, whose sweeps both find it.
     for number in range(PEOPLE):
         send(make_person(f"person{number}"), simulated(3, THRIFTY)[1])
     (notes := tmp_path / "turns").mkdir()
     noting = NOTING_TURNS.format(notes=str(notes))
 
     with worker(noting, pool="solo"), worker(noting, pool="solo"):
-        settled = Progress.objects.filter(history_due_at=None)
-        wait_until(lambda: not ChangedSpan.objects.exists() and settled.count() == PEOPLE, every_s=0.1)
+        wait_until(lambda: not ChangedSpan.objects.exists() and not Job.objects.exists(), every_s=0.1)
 
     by_worker = [[json.loads(line) for line in file.read_text().splitlines()] for file in notes.iterdir()]
     assert all(by_worker)

@@ -10,7 +10,6 @@ def app_sending_to(monkeypatch, settings):
     def configured(broker_url):
         app = Celery(set_as_current=False, fixups=[], broker=broker_url)
         app.conf.broker_transport_options = settings.CELERY_BROKER_TRANSPORT_OPTIONS
-        app.conf.task_routes = settings.CELERY_TASK_ROUTES
         monkeypatch.setattr(celery, "app", app)
         return app
 
@@ -22,10 +21,23 @@ def test_a_wake_up_waits_for_the_commit_and_takes_its_queue(app_sending_to, db, 
         live = broker.SimpleQueue("live")
 
         with django_capture_on_commit_callbacks(execute=True):
-            celery.wake("analysis.tasks.refresh", 7)
+            celery.wake("live")
             assert live.qsize() == 0
 
-        assert live.get_nowait().payload[0] == [7]
+        assert live.get_nowait().payload[0] == ["live"]
+
+
+def test_wake_ups_are_merged_until_a_worker_looks(app_sending_to, transactional_db):
+    with app_sending_to("memory://").connection() as broker:
+        (bulk := broker.SimpleQueue("bulk")).clear()
+        for _ in range(3):
+            celery.wake("bulk")
+        assert bulk.qsize() == 1
+
+        celery.note_awake("bulk")
+        celery.wake("bulk")
+
+        assert bulk.qsize() == 2
 
 
 def test_a_wake_up_is_dropped_when_redis_is_down(
@@ -34,7 +46,7 @@ def test_a_wake_up_is_dropped_when_redis_is_down(
     app_sending_to(f"redis+socket://{tmp_path}/gone.sock")
 
     with django_capture_on_commit_callbacks(execute=True):
-        celery.wake("analysis.tasks.refresh", 7)
+        celery.wake("live")
 
     assert "Redis did not take a wake-up" in caplog.text
 

@@ -23,7 +23,7 @@ def test_a_connection_closes_when_its_thread_ends(db):
 
 def test_the_live_process_ends_only_after_analysis_has_come_and_gone(settings, monkeypatch):
     pool, worker, task = Mock(), Mock(), Mock()
-    worker.app.amqp.queues.consume_from, task.name = ["live"], settings.ON_HISTORY_CHANGED_TASK
+    worker.app.amqp.queues.consume_from, task.name = ["live"], autoscaling.WORK_TASK
     scaler = autoscaling.KeepsAnalysisWhileInUse(pool, 1, worker=worker, keepalive=1e-9)
 
     def shrinks_at(time_s):

@@ -8,7 +8,7 @@ from django.urls import reverse
 
 from accounts.models import Person
 from analysis.models import Commute, Correction, Place, Trip
-from analysis.status import is_pending
+from analysis.schedule import is_pending
 from base.times import DAY_MS, to_ms
 from ingest.models import Import, Traffic
 from simulation.cast import demo_cast, demo_town

@@ -1,14 +1,15 @@
 import pytest
 
 from accounts.devices import add_phone
+from ingest.changes import history_changed
 from ingest.formats import limits
 
 
 @pytest.fixture
 def wakes(monkeypatch):
-    """The wake-ups sent to the analysis, which does not run."""
+    """The owners announced to the analysis, which does not run."""
     sent = []
-    monkeypatch.setattr("ingest.changes.wake", lambda task, owner_id, countdown=None: sent.append(owner_id))
+    monkeypatch.setattr(history_changed, "listeners", [lambda owner_id, _: sent.append(owner_id)])
     return sent
 
 

@@ -10,11 +10,12 @@ from django.db import connection, transaction
 from accounts.consent import set_consent
 from accounts.devices import add_phone
 from ingest import traffic, upkeep
-from ingest.imports.turns import work_for
+from ingest.imports.actions import IMPORTING
 from ingest.models import Point
 from ingest.removal import count_points, withdraw_points
 from ingest.writer import Phone, UnknownPhone, Written, write_batch, write_from_phone
 from tests.ingest.helpers import NOON_MS, batch_of, csv_of, queue_import, stored, stored_seconds, traffic_counts, walk
+from tests.workers import rounds_of
 
 pytestmark = pytest.mark.usefixtures("transactional_db", "wakes")
 
@@ -81,16 +82,16 @@ def test_a_write_that_meets_an_opt_out_or_a_deletion_stores_nothing(ada, in_thre
     assert not Point.objects.exists()
 
 
-def test_two_workers_never_import_for_one_person(ada, in_thread, small_batches, monkeypatch):
-    monkeypatch.setattr("ingest.imports.actions.wake", lambda task: None)
+def test_two_workers_never_import_for_one_person(ada, in_thread, small_batches, workers):
+    workers.stop()
     queue_import(ada, csv_of(range(1000)))
-    first = work_for(ada.pk)
+    first = rounds_of(IMPORTING, ada)
     next(first)
 
-    assert in_thread(lambda: list(work_for(ada.pk))).result() == []
+    assert in_thread(lambda: list(rounds_of(IMPORTING, ada))).result() == []
 
     first.close()
-    assert in_thread(lambda: list(work_for(ada.pk))).result()
+    assert in_thread(lambda: list(rounds_of(IMPORTING, ada))).result()
     assert count_points(ada.pk) == 1000
 
 

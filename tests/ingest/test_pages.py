@@ -38,8 +38,8 @@ def test_ada_uploads_files_and_undoes_one(page_for, ada, viewport, settings):
     assert stored_seconds(ada) == []
 
 
-def test_a_dropped_file_is_followed_until_it_is_cancelled(page_for, ada, monkeypatch):
-    monkeypatch.setattr("ingest.imports.actions.wake", lambda task: None)
+def test_a_dropped_file_is_followed_until_it_is_cancelled(page_for, ada, workers):
+    workers.stop()
     page = page_for(ada)
     page.goto(reverse("imports"))
     page.get_by_text("My file gives local times").click()

@@ -4,10 +4,11 @@ from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 
 import pytest
 
-from roads import jobs, layout
+from roads import installing, layout
 from roads.atlas import Atlas
 from roads.build import build_region
 from tests.roads.town import town
+from tests.workers import in_this_thread
 
 
 @pytest.fixture(autouse=True)
@@ -47,13 +48,14 @@ def quick_builds(monkeypatch, built):
         for file in layout.FILES:
             shutil.copy(built / file, folder)
 
-    monkeypatch.setattr(jobs, "build_in_child_process", build)
+    monkeypatch.setattr(installing, "build_in_child_process", build)
+    monkeypatch.setattr(installing, "in_thread", in_this_thread)
     return meanwhile
 
 
 @pytest.fixture
 def region(db, quick_builds, extract):
-    return jobs.install_extract(extract, "Seaside")
+    return installing.install_extract(extract, "Seaside")
 
 
 @pytest.fixture

@@ -5,9 +5,9 @@ import pytest
 from django.core.files.uploadedfile import SimpleUploadedFile
 from django.urls import reverse
 
+from jobs.tasks import work_in_place
 from roads.models import Region
 from roads.regions import name_from
-from roads.tasks import build_regions
 from tests.roads.town import at, town
 
 REGIONS = "/api/v1/regions/"
@@ -41,7 +41,7 @@ def test_a_region_is_replaced_from_an_address_and_then_removed(admin, client_for
     client = client_for(admin)
 
     replaced = client.put(f"{REGIONS}{region.pk}/extract/", {"url": f"{web_server.url}/new"}, format="json")
-    build_regions()
+    work_in_place()
 
     assert (replaced.status_code, replaced.json()["in_use"]) == (202, True)
     assert Region.objects.get().build not in (None, region.build)

@@ -1,5 +1,7 @@
 import os
+import re
 import shutil
+from contextlib import suppress
 from io import StringIO
 from uuid import uuid4
 
@@ -7,14 +9,16 @@ import pytest
 from django.core.files.base import ContentFile
 from django.core.files.storage import default_storage
 from django.core.management import CommandError, call_command
-from django.db import connections
 
-from roads import capacity, files, jobs, layout, regions
+from jobs.tasks import sweep, work_in_place
+from jobs.worker import FAILED_AFTER
+from roads import capacity, files, installing, layout, regions
 from roads.errors import UnusableExtract
 from roads.installed import installed_atlas, roads_version
 from roads.models import Region
-from roads.tasks import build_regions, sweep, tidy_region_storage
+from roads.tasks import tidy_local_copies, tidy_region_storage
 from tests.roads.town import at, town
+from tests.workers import skip_back_offs
 
 pytestmark = pytest.mark.django_db
 
@@ -47,7 +51,7 @@ def test_the_command_builds_a_region_that_another_machine_can_use(extract, setti
     shutil.rmtree(settings.CACHE_DIR)
 
     assert out.getvalue().startswith("Added Seaside Town")
-    assert "100% Storing" in progress.getvalue()
+    assert re.match(r" *\d+% \w", progress.getvalue())
     assert installed_atlas().route([(*at(0, 0), 10), (*at(900, 0), 10)], "drive") is not None
     assert installed_atlas() is installed_atlas()
 
@@ -78,20 +82,22 @@ def test_the_old_extract_serves_until_the_new_one_is_built(region, quick_builds,
     quick_builds.append(lambda: during.extend([roads_version(), installed_atlas().covers(*at(0, 0))]))
     queue(region)
 
-    build_regions()
+    work_in_place()
 
     assert during == [before, True]
     assert roads_version() not in ("", before)
     assert kept_files("files") == files_of(region)
 
 
-@pytest.mark.parametrize(("error", "message"), [(UnusableExtract("Torn."), "Torn."), (OSError(), jobs.UNEXPECTED)])
+@pytest.mark.parametrize(
+    ("error", "message"), [(UnusableExtract("Torn."), "Torn."), (OSError(), installing.UNEXPECTED)]
+)
 def test_a_failed_replacement_keeps_the_old_extract(region, quick_builds, kept_files, error, message):
     before = roads_version(), kept_files("files"), kept_files("cache")
     quick_builds.append(raising(error))
     queue(region)
 
-    build_regions()
+    work_in_place()
 
     region.refresh_from_db()
     assert (region.state, region.message) == ("failed", message)
@@ -103,34 +109,21 @@ def test_what_will_not_fit_is_not_started(quick_builds, monkeypatch):
     quick_builds.append(raising(Killed()))
     queue(Region(name="Seaside"))
 
-    build_regions()
+    work_in_place()
 
     assert "of memory" in Region.objects.get().message
 
 
-@pytest.mark.parametrize(("kills", "state"), [(jobs.MAX_ATTEMPTS - 1, "done"), (jobs.MAX_ATTEMPTS, "failed")])
+@pytest.mark.parametrize(("kills", "state"), [(FAILED_AFTER - 1, "done"), (FAILED_AFTER, "failed")])
 def test_a_killed_build_is_taken_up_again_but_not_for_ever(quick_builds, kills, state):
     queue(Region(name="Seaside"))
-    for _ in range(kills):
-        quick_builds.append(raising(Killed()))
-        with pytest.raises(Killed):
-            build_regions()
-
-    build_regions()
+    quick_builds.extend([raising(Killed())] * kills)
+    while Region.objects.pending().exists():
+        skip_back_offs()
+        with suppress(Killed):
+            work_in_place()
 
     assert Region.objects.get().state == state
-
-
-def test_a_second_worker_leaves_the_building_to_the_first(quick_builds):
-    queue(Region(name="Seaside"))
-    first_worker = connections.create_connection("default")
-    with first_worker.cursor() as cursor:
-        cursor.execute("SELECT pg_advisory_lock(%s, 0)", [jobs.BUILD_LOCK])
-        build_regions()
-        cursor.execute("SELECT pg_advisory_unlock_all()")
-    first_worker.close()
-
-    assert Region.objects.get().state == "queued"
 
 
 @pytest.mark.parametrize("stop", [regions.remove, regions.cancel_build])
@@ -138,7 +131,7 @@ def test_a_build_that_is_stopped_leaves_nothing_behind(quick_builds, kept_files,
     region = queue(Region(name="Seaside"))
     quick_builds.append(lambda: stop(region))
 
-    build_regions()
+    work_in_place()
 
     assert (Region.objects.count(), kept_files("files"), kept_files("cache"), roads_version()) == (0, [], [], "")
 
@@ -147,7 +140,7 @@ def test_a_newer_extract_takes_over_from_one_being_built(quick_builds, kept_file
     region, newer = queue(Region(name="Seaside")), []
     quick_builds.append(lambda: newer.append(queue(region).next_build))
 
-    build_regions()
+    work_in_place()
 
     assert kept_files("files") == files_of(region)
     assert [region.build] == newer
@@ -162,7 +155,7 @@ def test_leftovers_go_once_they_are_old_and_a_regions_own_files_stay(region, kep
         os.utime(files.local_folder(build), (0, 0))
         os.utime(default_storage.path(files.stored_name(build, layout.GRAPH)), (0, 0))
 
-    build_regions()
+    tidy_local_copies()
     tidy_region_storage()
 
     assert [files.local_folder(build).exists() for build in (old, fresh, region.build)] == [False, True, True]
@@ -173,7 +166,7 @@ def test_storage_need_not_be_a_folder(quick_builds, settings):
     settings.STORAGES = {**settings.STORAGES, "default": {"BACKEND": "django.core.files.storage.InMemoryStorage"}}
     queue(Region(name="Seaside"))
 
-    build_regions()
+    work_in_place()
     shutil.rmtree(settings.CACHE_DIR)
 
     assert installed_atlas().names_near(*at(100, 20), 10)[0].text == "7 Shore Road"

@@ -2,7 +2,7 @@ from django.core.files.base import ContentFile
 from django.templatetags.static import static
 from playwright.sync_api import expect
 
-from roads import jobs, regions
+from roads import installing, regions
 from roads.building.osm import as_pbf
 from roads.building.street_map import build_street_map
 from roads.files import local_folder
@@ -64,7 +64,9 @@ def test_an_admin_adds_replaces_and_removes_a_region(admin, page_for, quick_buil
 
 
 def test_the_page_follows_a_build_by_itself(admin, page_for, region):
-    Region.objects.create(name="Atlantis", state="failed", message=jobs.INTERRUPTED, requested_at=region.requested_at)
+    Region.objects.create(
+        name="Atlantis", state="failed", message=regions.INTERRUPTED, requested_at=region.requested_at
+    )
     regions.request_build(Region(name="Switzerland"), upload=ContentFile(b""))
     page = page_for(admin, PHONE)
     page.goto("/regions/")
@@ -81,7 +83,7 @@ def test_overlapping_regions_make_one_map_that_is_clear_outside_them(admin, page
     neighbour.way([(100, 100), (400, 100)], highway="secondary")
     (tmp_path / "neighbour.osm").write_bytes(neighbour.xml())
     build_street_map(as_pbf(tmp_path / "neighbour.osm", tmp_path), tmp_path / STREET_MAP, report=float)
-    (tmp_path / STREET_MAP).replace(local_folder(jobs.install_extract(extract, "Upland").build) / STREET_MAP)
+    (tmp_path / STREET_MAP).replace(local_folder(installing.install_extract(extract, "Upland").build) / STREET_MAP)
     page = page_for(admin)
     page.goto("/regions/")
     page.add_script_tag(url=static("leaflet/leaflet.js"))

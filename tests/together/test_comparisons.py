@@ -4,10 +4,15 @@ import pytest
 from django.utils import timezone
 
 from base.times import DAY_MS
-from ingest.changes import record_change
+from ingest.changes import note_spans
 from ingest.models import ChangedSpan
+from jobs.models import Job
+from jobs.status import failures, retry
+from jobs.tasks import work_in_place
+from jobs.worker import FAILED_AFTER
 from tests.together.conftest import ADAS_HOME, BOS_HOME, CLINIC, DAYS, EVENINGS, FIRST_DAY, LAST_DAY, spend
-from together import examples, jobs, links, tasks
+from tests.workers import in_this_thread, skip_back_offs
+from together import examples, links
 from together.comparisons import agreeing, computing
 from together.models import Comparison, Disclosure
 
@@ -40,8 +45,7 @@ def test_a_run_needs_both_permissions_and_the_others_approval(friends, ada, bo, 
 
     with worker():
         assert client_for(ada).post(api(run, "approval/")).status_code == 400
-        tasks.sweep()
-        tasks.compare(run.pk)
+        agreeing.COMPARING.request(ada.pk, run.pk)
     assert client_for(ada).get(api(run)).json()["state"] == "proposed"
     with worker():
         client_for(bo).post(api(run, "approval/"))
@@ -77,7 +81,7 @@ def test_a_result_is_frozen(finished, ada, bo, client_for, worker):
 
     with worker():
         client_for(bo).post(api(finished, "approval/"))
-        tasks.compare(finished.pk)
+        agreeing.COMPARING.request(ada.pk, finished.pk)
 
     assert client_for(ada).get(api(finished)).json() == before
 
@@ -140,31 +144,37 @@ def test_each_proposal_warns_of_earlier_runs_even_deleted_ones(finished, link, a
 
 def test_ending_the_link_during_a_run_leaves_no_result(queued, link, monkeypatch):
     totals = computing.totals
+    monkeypatch.setattr("together.computing.in_thread", in_this_thread)
     monkeypatch.setattr(computing, "totals", lambda outcome: link.delete() and totals(outcome))
 
-    tasks.compare(queued.pk)
+    work_in_place()
 
     assert not Comparison.objects.exists()
     assert not Disclosure.objects.exists()
 
 
-def test_a_run_waits_for_an_import_to_be_analysed_and_the_sweep_then_finds_it(queued, bo, worker):
-    record_change(bo.pk, 0, 30 * DAY_MS)
-    tasks.compare(queued.pk)
+def test_a_run_waits_for_an_import_to_be_analysed(queued, bo):
+    note_spans(bo.pk, [(0, 30 * DAY_MS)])
+    work_in_place()
     assert Comparison.objects.get().state == "queued"
 
     ChangedSpan.objects.all().delete()
-    with worker():
-        tasks.sweep()
+    skip_back_offs()
+    work_in_place()
     assert Comparison.objects.get().state == "done"
 
 
-@pytest.mark.parametrize(("attempts", "state"), [(1, "done"), (jobs.MOST_ATTEMPTS, "failed")])
-def test_a_dead_workers_run_is_taken_up_again_but_not_for_ever(attempts, state, queued):
-    Comparison.objects.update(state="running", attempts=attempts, touched_at=timezone.now())
-    tasks.compare(queued.pk)
-    assert Comparison.objects.get().state == "running"
+def test_a_run_that_keeps_failing_says_so_and_can_be_tried_again(queued, monkeypatch):
+    with monkeypatch.context() as broken:
+        broken.setattr(computing, "totals", lambda outcome: 1 / 0)
+        for _ in range(FAILED_AFTER):
+            skip_back_offs()
+            with pytest.raises(ZeroDivisionError):
+                work_in_place()
+    assert Comparison.objects.get().state == "failed"
+    assert [failure["kind"] for failure in failures(Job.objects.all())] == ["comparison"]
 
-    Comparison.objects.update(touched_at=timezone.now() - jobs.PRESUMED_DEAD_AFTER)
-    tasks.compare(queued.pk)
-    assert Comparison.objects.get().state == state
+    retry(Job.objects.get(kind="comparison"))
+    work_in_place()
+
+    assert Comparison.objects.get().state == "done"

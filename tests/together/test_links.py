@@ -32,7 +32,7 @@ def test_an_expired_or_withdrawn_invitation_is_like_none(ada, bo, client_for):
     assert client_for(ada).delete(f"/api/v1/link-invitations/{withdrawn.pk}/").status_code == 204
 
     assert len({accept(client_for(bo), token).content for token in (first, second, "made-up")}) == 1
-    tasks.sweep()
+    tasks.drop_expired()
     assert not Link.objects.exists()
     assert not Invitation.objects.exists()
 

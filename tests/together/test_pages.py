@@ -4,7 +4,7 @@ from playwright.sync_api import expect
 from tests.conftest import DESKTOP, PHONE, make_person
 from tests.pages import HOSTILE_NAME, check_page, press
 from tests.together.conftest import BOS_HOME, CAFE, DAYS, EVENINGS, FIRST_DAY, LAST_DAY, deer, report, spend
-from together import examples, tasks
+from together import examples
 from together.comparisons import agreeing
 from together.models import Link, Study
 
@@ -58,15 +58,15 @@ def test_from_an_invitation_to_the_map_of_meetings(ada, bo, page_for):
         check_page(page, "together-result")
 
 
-def test_progress_gives_way_to_the_result_and_ending_the_link_asks_first(friends, ada, bo, page_for, monkeypatch):
-    monkeypatch.setattr(agreeing, "wake", lambda *arguments: None)
+def test_progress_gives_way_to_the_result_and_ending_the_link_asks_first(friends, ada, bo, page_for, workers):
+    workers.stop()
     run = examples.proposal(friends, ada, DAYS, LAST_DAY)
     agreeing.approve(run, bo)
     page = page_for(ada)
 
     page.goto(f"/together/comparisons/{run.pk}/")
     expect(page.get_by_role("progressbar")).to_be_visible()
-    tasks.compare(run.pk)
+    workers.start()
     expect(page.get_by_text("a pattern, not a motive")).to_be_visible()
 
     page.goto(f"/together/links/{friends.pk}/")

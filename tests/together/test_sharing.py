@@ -42,6 +42,7 @@ def test_by_default_a_share_is_one_way_of_the_town_and_for_a_day(link, ada, bo, 
     report(ada, CLINIC)
     with worker():
         client_for(ada).put(share_url(link))
+    update_positions()
 
     [friend], [card, location] = seen_by(bo)
 

@@ -1,16 +1,19 @@
 """What two people must say yes to. No answer here depends on what is in either history."""
 
 from datetime import date, timedelta
+from functools import partial
 
 from django.db import transaction
 from django.db.models import F, QuerySet
 from django.utils import timezone
 from django.utils.crypto import salted_hmac
 from django.utils.translation import gettext as _
+from django.utils.translation import gettext_lazy
 from rest_framework.exceptions import ValidationError
 
 from accounts.models import Person
-from config.celery import wake
+from jobs.kinds import Kind, Run, Turns
+from together.computing import mark_failed
 from together.links import links_of, lock
 from together.models import Comparison, Disclosure, Link
 
@@ -18,6 +21,15 @@ FEWEST_DAYS = 28  # A total over less would come close to telling of single days
 MOST_DAYS = 731
 USUAL_DAYS = 84
 EARLIEST_DAY = date(1970, 1, 1)
+
+
+def _work(run: Run) -> Turns:
+    from together.comparisons.computing import run_comparison  # Loads the engine, which the pages do without.
+
+    return run_comparison(run)
+
+
+COMPARING = Kind("comparison", gettext_lazy("Comparing two routines"), _work, partial(mark_failed, Comparison))
 
 
 def comparisons_of(person: Person) -> QuerySet[Comparison]:
@@ -55,7 +67,7 @@ def approve(comparison: Comparison, person: Person) -> None:
         state=Comparison.State.QUEUED
     ):
         Link.objects.filter(pk=comparison.link_id).update(run_count=F("run_count") + 1)
-        wake("together.tasks.compare", comparison.pk)
+        COMPARING.request(comparison.proposer_id, comparison.pk)
 
 
 def receipt_for(disclosure: Disclosure) -> str:

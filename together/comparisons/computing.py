@@ -1,6 +1,7 @@
 """In a worker: run the test on two stored timelines."""
 
 from collections import Counter
+from functools import partial
 from typing import NamedTuple
 
 import numpy as np
@@ -12,11 +13,14 @@ from analysis.core.relate.drift import with_changes
 from analysis.core.relate.significance import relate
 from analysis.expressions import EpochMs
 from analysis.models import Trip, Visit
-from analysis.status import is_catching_up
+from analysis.schedule import is_catching_up
 from base.times import from_ms
-from together import jobs
+from jobs.kinds import NotYet, Run, Turns
 from together.comparisons.summaries import EVERY_MS, Summary, totals, when_and_where
+from together.computing import Report, compute, unfinished
 from together.models import Comparison
+
+CATCHING_UP_S = 10
 
 
 class Result(NamedTuple):
@@ -25,17 +29,21 @@ class Result(NamedTuple):
     previews: dict[int, Summary]  # By person.
 
 
-def run_comparison(pk: int) -> None:
-    people = Comparison.objects.filter(pk=pk).values_list("link__inviter", "link__invitee").first()
-    # A result is frozen, so it must not be of half an import. The sweep comes back to it.
-    if people and not any(map(is_catching_up, people)):
-        jobs.run(Comparison, pk, _compute, _store)
-
-
-def _compute(comparison: Comparison, report: jobs.Report) -> Result:
-    """Progress goes in fixed steps, which tell nothing of how much either has recorded."""
+def run_comparison(run: Run) -> Turns:
+    rows = unfinished(Comparison, run)
+    if (comparison := rows.first()) is None:
+        return
     people = (comparison.link.inviter_id, comparison.link.invitee_id)
+    if any(map(is_catching_up, people)):  # A result is frozen, so it must not be of half an import.
+        raise NotYet(CATCHING_UP_S)
     histories = [_read(person, *comparison.span_ms) for person in people]
+    yield from compute(rows, partial(_compute, comparison, people, histories), _store)
+
+
+def _compute(
+    comparison: Comparison, people: tuple[int, int], histories: list[tuple[Whereabouts, str]], report: Report
+) -> Result:
+    """Progress goes in fixed steps, which tell nothing of how much either has recorded."""
     report(0.3)
     clock = _clock_for([known for known, _ in histories])
     a, b = (with_changes(sample(known, clock, comparison.within_m), clock, zone) for known, zone in histories)

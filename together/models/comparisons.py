@@ -4,13 +4,13 @@ from django.db import models
 
 from accounts.models import Person
 from base.times import DAY_MS, EPOCH
-from together.models.jobs import Job
+from together.models.computed import Computed
 from together.models.links import Link
 
 DISTANCES_M = (50, 100, 250, 1000)
 
 
-class Comparison(Job):
+class Comparison(Computed):
     """One run of the test that both approve. Once done, it never changes."""
 
     link = models.ForeignKey(Link, models.CASCADE, related_name="comparisons")

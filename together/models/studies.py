@@ -4,14 +4,14 @@ from django.db import models
 
 from accounts.models import Person
 from analysis.core.relate.terms import DEFAULT_WITHIN_M, Null
-from together.models.jobs import Job
+from together.models.computed import Computed
 
 
 def unguessable_name(study: "Study", name: str) -> str:
     return f"studies/{uuid4().hex}"
 
 
-class Study(Job):
+class Study(Computed):
     owner = models.ForeignKey(Person, models.CASCADE)
     name = models.CharField(max_length=255)
     file = models.FileField(upload_to=unguessable_name)  # Kept, so that other options can be tried.

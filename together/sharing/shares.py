@@ -7,7 +7,6 @@ from django.db.models import Q, QuerySet
 from django.utils import timezone
 
 from accounts.models import Person
-from config.celery import wake
 from together.links import lock, require_opt_in
 from together.models import Link, Share
 
@@ -38,15 +37,13 @@ def start_sharing(link: Link, owner: Person, is_exact: bool = False, duration: s
     lock(link)
     now, length = timezone.now(), DURATIONS[duration]
     replaced, _ = link.shares.filter(owner=owner).delete()
-    share = link.shares.create(
+    return link.shares.create(
         owner=owner,
         viewer=link.friend_of(owner),
         is_exact=is_exact,
         since=now if replaced else now - STILL_CURRENT,  # The last hour may have been paused, or of towns only.
         until=now + length if length else None,
     )
-    wake("together.tasks.follow_shares")
-    return share
 
 
 def set_paused(share: Share, is_paused: bool) -> None:

@@ -1,6 +1,7 @@
 """In a worker: every pair of a study."""
 
 from dataclasses import asdict
+from functools import partial
 from itertools import combinations
 from typing import Any, BinaryIO, cast
 
@@ -11,7 +12,8 @@ from analysis.core.relate.many import relate_all
 from analysis.core.relate.terms import Null
 from base.times import DAY_MS, MINUTE_MS
 from ingest.formats.errors import UnreadableFile
-from together import jobs
+from jobs.kinds import Run, Turns
+from together.computing import Report, compute, unfinished
 from together.herds import Herd, UnusableHerd, read_herd
 from together.models import Study
 from together.studies import limits
@@ -21,11 +23,13 @@ READING_SHARE = 0.2  # Of the progress bar.
 type Fields = dict[str, Any]
 
 
-def run_study(pk: int) -> None:
-    jobs.run(Study, pk, _compute, _store)
+def run_study(run: Run) -> Turns:
+    rows = unfinished(Study, run)
+    if study := rows.first():
+        yield from compute(rows, partial(_compute, study), _store)
 
 
-def _compute(study: Study, report: jobs.Report) -> Fields:
+def _compute(study: Study, report: Report) -> Fields:
     null = Null(study.null_model)
     try:
         with study.file.open("rb") as stream:

@@ -92,7 +92,7 @@ def _widened(swaps: Swaps, tables: list[DayTable]) -> Swaps:
     return swaps._replace(surplus=np.where(is_tie, swaps.surplus, swaps.surplus * math.sqrt(actual / usual)))
 
 
-@njit(cache=True)
+@njit(cache=True, nogil=True)
 def _count_meetings(a_m: NDArray, b_m: NDArray, within_m2: np.float32) -> tuple[NDArray, NDArray, NDArray]:
     """Meetings by pair of days, by the first one's day and tick, and by the second one's. NaN is near nothing."""
     days, _, ticks = a_m.shape

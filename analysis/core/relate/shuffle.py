@@ -86,7 +86,7 @@ def _match_kinds(a_sizes: NDArray, b_sizes: NDArray, permutations: int, rng: np.
     return tables
 
 
-@njit(cache=True)
+@njit(cache=True, nogil=True)
 def _measure(
     counts: NDArray,
     tables: NDArray,
@@ -123,7 +123,7 @@ def _measure(
         counts[shuffle] = met
 
 
-@njit(cache=True)
+@njit(cache=True, nogil=True)
 def _pick(seed: np.uint64, draw: int, lowest: int, stop: int) -> int:
     """A random index, by SplitMix64, which takes a fraction of the time of a call to NumPy's generator."""
     bits = seed + np.uint64(draw) * np.uint64(0x9E3779B97F4A7C15)

@@ -5,9 +5,9 @@ from django.db import transaction
 
 from accounts.api.own import PREFERENCES
 from accounts.models import Device, Pause, Person
-from analysis.corrections.editing import note_corrections
 from analysis.locking import lock
 from analysis.models import Correction
+from analysis.schedule import corrections_changed
 from dashboard.exports.archive.records import DeviceRecord, Manifest, PauseRecord, Preferences
 from dashboard.exports.archive.writing import correction_record
 from ingest.locking import lock_history
@@ -59,7 +59,7 @@ def _restore_corrections(owner_id: int, corrections: list[Correction]) -> None:
     for correction in new:
         correction.owner_id = owner_id
     Correction.objects.bulk_create(new, batch_size=1000)
-    note_corrections(owner_id, new)
+    corrections_changed(owner_id, new)
 
 
 def _identity(correction: Correction) -> bytes:

@@ -1,4 +1,3 @@
-import time
 from argparse import ArgumentParser
 from contextlib import closing
 from pathlib import Path
@@ -10,12 +9,10 @@ from django.core.management import BaseCommand, CommandError
 from accounts.management.lookup import person_named
 from accounts.models import Person
 from ingest import traffic
-from ingest.imports.actions import submit
-from ingest.imports.turns import work_for
+from ingest.imports.actions import IMPORTING, submit
 from ingest.imports.zones import zone_names
 from ingest.models import Import
-
-POLL_S = 0.2
+from jobs.worker import do_now
 
 
 class Command(BaseCommand):
@@ -39,12 +36,10 @@ class Command(BaseCommand):
 
     def run(self, row: Import) -> Import:
         """Do the work here, unless a worker has got to it first."""
-        while row.is_active:
-            with closing(work_for(row.owner_id)) as steps:
-                for _ in steps:
-                    self.follow(row)
-            if self.follow(row).is_active:
-                time.sleep(POLL_S)
+        with closing(do_now(IMPORTING.jobs(row.owner_id).filter(subject=row.pk))) as rounds:
+            for _ in rounds:
+                self.follow(row)
+        self.follow(row)
         self.stdout.write(f"{row.file_name}: {_outcome(row)} {row.message}".rstrip())
         return row
 

@@ -7,7 +7,7 @@ from django.template.defaultfilters import filesizeformat
 
 from roads.download import checked_url
 from roads.errors import UnusableExtract
-from roads.jobs import install_extract
+from roads.installing import install_extract
 from roads.models import MAX_NAME_LENGTH, Region
 from roads.regions import name_from
 
@@ -34,8 +34,8 @@ class Command(BaseCommand):
             raise CommandError(error) from error
         self.stdout.write(f"{verb} {region.name} ({filesizeformat(region.size_bytes)}).")
 
-    def show_progress(self, step: str, share: float) -> None:
-        line = f"{int(share * 20) * 5:3}% {Region.Step(step).label}"
+    def show_progress(self, region: Region) -> None:
+        line = f"{int(region.progress * 20) * 5:3}% {region.get_step_display()}"
         if line != self.shown:
             self.stderr.write(line, style_func=str)
             self.shown = line

@@ -27,17 +27,5 @@ def clinic_day(transactional_db, ada):
 
 
 @pytest.fixture
-def workers(monkeypatch):
-    """Lets a test stop the workers, and start them again."""
-    from analysis.tasks import sweep
-
-    def start():
-        monkeypatch.undo()
-        sweep()
-
-    return SimpleNamespace(stop=lambda: monkeypatch.setattr("config.celery._send", lambda *_: None), start=start)
-
-
-@pytest.fixture
 def delete(ada, client_for):
     return lambda **asked: client_for(ada).post("/api/v1/deletion/", {"confirm": "ada"} | asked, format="json")

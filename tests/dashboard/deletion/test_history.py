@@ -128,7 +128,7 @@ def test_all_history_goes_and_the_account_stays_even_with_no_worker(transactiona
 
     assert delete(what="history").status_code == 200
 
-    only_times = {"analysis_progress", "ingest_changedspan"}
+    only_times = {"analysis_progress", "ingest_changedspan", "jobs_job"}
     assert {table for table in tables_with_rows() if not table.startswith("accounts_")} <= only_times | {
         "django_session",
         "usersessions_usersession",

@@ -18,10 +18,10 @@ from analysis.corrections.serializers import SHAPES
 from analysis.models import Correction, Place, Visit
 from dashboard.exports.archive import read_archive
 from ingest.formats.errors import UnreadableFile
-from ingest.imports.actions import cancel
-from ingest.imports.turns import work_for
+from ingest.imports.actions import IMPORTING, cancel
 from tests.dashboard.exports.accounts import device_of_each_point, facts, fetch, fill_account, timeline, upload
 from tests.ingest.helpers import assert_same_points, queue_import, stored
+from tests.workers import rounds_of
 
 # Four simulated days, as the first release wrote them. It is never made again: every release must restore it.
 VERSION_1 = (Path(__file__).parent / "archive-version-1.zip").read_bytes()
@@ -50,7 +50,7 @@ def zipped(members):
 def run_import(person, content):
     """Without the analysis."""
     row = queue_import(person, content)
-    list(work_for(person.pk))
+    list(rounds_of(IMPORTING, person))
     row.refresh_from_db()
     return row
 
@@ -118,7 +118,7 @@ def test_a_restore_neither_deletes_nor_pauses_nor_overrides_a_choice(ada, bo, cl
 
 def test_a_cancelled_restore_leaves_nothing(ada):
     row = queue_import(ada, VERSION_1)
-    steps = work_for(ada.pk)
+    steps = rounds_of(IMPORTING, ada)
     while not row.message:  # Only the last batch has one.
         next(steps)
         row.refresh_from_db()

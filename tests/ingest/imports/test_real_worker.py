@@ -7,13 +7,11 @@ SMALL_BATCHES = """
 from ingest.formats import limits
 
 limits.BATCH_POINTS, limits.BLOCK_BYTES = 100, 16384
-ON_HISTORY_CHANGED_TASK = "nobody.listens"
-CELERY_TASK_ROUTES |= {name: {"queue": "unheard"} for name in ("nobody.listens", "analysis.tasks.sweep")}
 """
 
 
-def test_an_import_resumes_by_itself_after_its_worker_is_killed(ada, worker, monkeypatch):
-    monkeypatch.setattr("ingest.imports.actions.wake", lambda task: None)  # As if Redis had lost it.
+def test_an_import_resumes_by_itself_after_its_worker_is_killed(ada, worker, workers):
+    workers.stop()  # As if Redis had lost it.
     row = queue_import(ada, csv_of([*range(POINTS), *range(100)]))
 
     with worker(SMALL_BATCHES):

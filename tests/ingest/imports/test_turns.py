@@ -10,18 +10,22 @@ from accounts.consent import set_consent
 from accounts.models import Device
 from ingest import upkeep
 from ingest.formats.errors import Cause, UnreadableFile
-from ingest.imports import actions, storing, turns, withdrawal
-from ingest.imports.turns import run_waiting_imports, work_for
+from ingest.imports import actions, storing
+from ingest.imports.actions import IMPORTING
 from ingest.models import Import, SpareCopy
+from jobs.models import Job
+from jobs.tasks import work_in_place
+from jobs.worker import FAILED_AFTER, Worker
 from tests.ingest.helpers import batch_of, csv_of, kept_uploads, queue_import, stored, stored_seconds
+from tests.workers import rounds_of, skip_back_offs
 
-pytestmark = pytest.mark.usefixtures("small_batches")
+pytestmark = pytest.mark.usefixtures("small_batches", "wakes")
 
 MANY = range(3000)
 
 
 def work_briefly(person, steps=2):
-    with closing(work_for(person.pk)) as work:
+    with closing(rounds_of(IMPORTING, person)) as work:
         list(islice(work, steps))
 
 
@@ -40,7 +44,7 @@ def test_an_interrupted_import_ends_with_the_counts_of_an_undisturbed_one(ada):
     assert 0 < row.progress < 1
     assert 0 < row.added == len(stored(ada)) < len(MANY)
 
-    run_waiting_imports()
+    work_in_place()
 
     row.refresh_from_db()
     assert (row.state, row.added, row.duplicates, row.skipped) == ("done", len(MANY), 500, 1)
@@ -48,11 +52,11 @@ def test_an_interrupted_import_ends_with_the_counts_of_an_undisturbed_one(ada):
 
 @pytest.mark.parametrize("stop", [actions.cancel, lambda row: set_consent(row.owner, False)])
 def test_cancelling_or_opting_out_midway_takes_back_only_that_import(ada, monkeypatch, stop):
-    monkeypatch.setattr(withdrawal, "POINTS_PER_STEP", 70)
+    monkeypatch.setattr(storing, "POINTS_WITHDRAWN_A_TURN", 70)
     queue_import(ada, csv_of([5]))
-    run_waiting_imports()
+    work_in_place()
     row = queue_import(ada, csv_of(MANY))
-    work = work_for(ada.pk)
+    work = rounds_of(IMPORTING, ada)
     next(work)
 
     stop(row)
@@ -65,7 +69,7 @@ def test_cancelling_or_opting_out_midway_takes_back_only_that_import(ada, monkey
 
 def test_an_account_deleted_midway_gets_nothing_more(ada):
     queue_import(ada, csv_of(MANY))
-    owner_id, work = ada.pk, work_for(ada.pk)
+    owner_id, work = ada.pk, rounds_of(IMPORTING, ada)
     next(work)
 
     ada.delete()
@@ -82,7 +86,7 @@ def test_a_file_that_fails_late_leaves_nothing_behind(ada, monkeypatch, error, c
     monkeypatch.setattr(storing, "read_file", reader_that_raises(error))
     row = queue_import(ada, b"anything")
 
-    run_waiting_imports()
+    work_in_place()
 
     row.refresh_from_db()
     assert (row.state, row.cause, row.added) == ("failed", cause, 0)
@@ -93,15 +97,16 @@ def test_an_outage_is_waited_out_but_not_for_ever(ada, monkeypatch):
     row = queue_import(ada, csv_of([1, 2]))
     with monkeypatch.context() as outage:
         outage.setattr(storing, "read_file", reader_that_raises(TimeoutError()))
-        for _ in range(storing.MAX_FRUITLESS_STARTS + 1):
+        for _ in range(FAILED_AFTER):
+            skip_back_offs()
             with pytest.raises(TimeoutError):
-                run_waiting_imports()
-        run_waiting_imports()
+                work_in_place()
+        work_in_place()
     row.refresh_from_db()
     assert (row.state, row.cause) == ("failed", "interrupted")
 
     actions.retry(row)
-    run_waiting_imports()
+    work_in_place()
 
     row.refresh_from_db()
     assert (row.state, row.added, row.cause) == ("done", 2, "")
@@ -111,13 +116,11 @@ def test_a_file_that_cannot_be_read_does_not_interrupt_someone_elses_import(ada,
     def read_file(stream, name, zone, read=storing.read_file):
         return (reader_that_raises(PermissionError()) if name == "closed.csv" else read)(stream, name, zone)
 
-    monkeypatch.setattr(turns, "LEFT_FOR_IDLE_WORKERS", timedelta(0))
     monkeypatch.setattr(storing, "read_file", read_file)
     queue_import(ada, csv_of(MANY), "large.csv")
     queue_import(bo, csv_of([1]), "closed.csv")
 
-    with pytest.raises(PermissionError):
-        run_waiting_imports()
+    list(Worker(Job.objects.all()).rounds())
 
     assert dict(Import.objects.values_list("file_name", "state")) == {"large.csv": "done", "closed.csv": "running"}
 
@@ -126,15 +129,15 @@ def test_a_file_that_kills_its_worker_does_not_take_someone_elses_import_with_it
     def read_file(stream, name, zone, read=storing.read_file):
         return sys.exit() if name == "deadly.csv" else read(stream, name, zone)
 
-    monkeypatch.setattr(turns, "LEFT_FOR_IDLE_WORKERS", timedelta(0))
     monkeypatch.setattr(storing, "read_file", read_file)
     queue_import(ada, csv_of(MANY), "large.csv")
     work_briefly(ada, steps=3)
     queue_import(bo, csv_of([1]), "deadly.csv")
 
     while Import.objects.filter(state__in=Import.ACTIVE).exists():
+        skip_back_offs()
         with suppress(SystemExit):
-            run_waiting_imports()
+            work_in_place()
 
     assert dict(Import.objects.values_list("file_name", "state")) == {"large.csv": "done", "deadly.csv": "failed"}
 
@@ -142,16 +145,15 @@ def test_a_file_that_kills_its_worker_does_not_take_someone_elses_import_with_it
 def test_a_lost_file_fails_its_import(ada):
     row = queue_import(ada, csv_of([1]))
     default_storage.delete(row.upload.name)
-    run_waiting_imports()
+    work_in_place()
     assert Import.objects.get().cause == "upload_missing"
 
 
 def test_a_small_import_does_not_wait_for_someone_elses_large_one(ada, bo, monkeypatch):
-    monkeypatch.setattr(turns, "LEFT_FOR_IDLE_WORKERS", timedelta(0))
     queue_import(ada, csv_of(MANY), "large.csv")
     queue_import(bo, csv_of([1]), "small.csv")
 
-    run_waiting_imports()
+    work_in_place()
 
     finished = Import.objects.filter(state="done").order_by("updated_at")
     assert [row.file_name for row in finished] == ["small.csv", "large.csv"]

@@ -88,7 +88,7 @@ def test_errors_come_before_warnings(ada, workers, monkeypatch, settings, tmp_pa
 
 
 def test_the_page_outlives_redis(admin, client_for, monkeypatch, tmp_path):
-    monkeypatch.setattr("operations.monitoring.work.redis_client", lambda: Redis.from_url(f"unix://{tmp_path}/none"))
+    monkeypatch.setattr("operations.heartbeats.redis_client", lambda: Redis.from_url(f"unix://{tmp_path}/none"))
     assert "Redis is down" in client_for(admin).get(reverse("monitoring")).text
 
 

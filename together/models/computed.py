@@ -1,8 +1,8 @@
 from django.db import models
 
 
-class Job(models.Model):
-    """Work that waits as a row, so that a lost wake-up or a dead worker only delays it."""
+class Computed(models.Model):
+    """A comparison or a study, and how far the job that computes it has come."""
 
     class State(models.TextChoices):
         PROPOSED = "proposed"
@@ -13,9 +13,7 @@ class Job(models.Model):
 
     state = models.CharField(choices=State)
     progress = models.FloatField(default=0)
-    attempts = models.PositiveSmallIntegerField(default=0)
     created_at = models.DateTimeField(auto_now_add=True)
-    touched_at = models.DateTimeField(null=True)  # When a worker last showed that it is alive.
 
     class Meta:
         abstract = True

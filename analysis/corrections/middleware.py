@@ -1,0 +1,18 @@
+from django.db.models import Q
+from django.http import HttpRequest, HttpResponse
+
+from accounts.middleware import Middleware
+from accounts.tokens import digest_of
+from analysis.schedule import wait_for_corrections
+
+
+class ReadsSeeCorrectionsMiddleware(Middleware):
+    """A correction is answered at once. It is its owner's next read that waits for it, if need be."""
+
+    def __call__(self, request: HttpRequest) -> HttpResponse:
+        scheme, _, token = request.headers.get("Authorization", "").partition(" ")
+        if request.method == "GET" and scheme.lower() == "bearer":
+            wait_for_corrections(Q(owner__apitoken__digest=digest_of(token.strip())))
+        elif request.method == "GET" and request.user.is_authenticated:
+            wait_for_corrections(Q(owner=request.user))
+        return self.get_response(request)
