@@ -1,14 +1,22 @@
 """Imports point down. Whatever has to travel up does so through these lists, and in no other way."""
 
+from accounts.deletion import ACCOUNT
+from accounts.holdings import HOLDINGS
 from analysis import schedule
+from analysis.corrections.holding import CORRECTIONS
 from analysis.events import timeline_changed
-from dashboard.deletion.retention import RETENTION
+from analysis.holding import RESULTS
+from dashboard.deletion.plans import RETENTION
 from dashboard.history.indexing import follow_change
+from dashboard.history.models import TILE_INDEX
 from ingest.changes import history_changed
+from ingest.holding import POINTS
 from ingest.imports.actions import IMPORTING
 from jobs.kinds import KINDS
+from jobs.models import JOBS
 from roads.regions import BUILDING
 from together.comparisons.agreeing import COMPARING
+from together.forgetting import TOGETHER
 from together.studies.actions import STUDYING
 
 
@@ -17,3 +25,5 @@ def connect() -> None:
 
     history_changed.listeners = [schedule.points_changed]
     timeline_changed.listeners = [follow_change]
+    # From the top down: each may still read what those after it hold, and the lock that stops phones is taken last.
+    HOLDINGS[:] = [TILE_INDEX, TOGETHER, CORRECTIONS, RESULTS, POINTS, JOBS, ACCOUNT]

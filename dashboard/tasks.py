@@ -2,7 +2,7 @@ from celery import shared_task
 
 from accounts.models import Person
 from config.celery import every
-from dashboard.deletion.retention import RETENTION
+from dashboard.deletion.plans import RETENTION
 
 
 @every(3600)

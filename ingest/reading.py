@@ -7,10 +7,10 @@ from typing import Any
 import numpy as np
 from django.db.models import QuerySet
 
-from base.times import EARLIEST_MS, LATEST_MS
+from base.times import EARLIEST_MS, LATEST_MS, to_ms
 from ingest.columns import Points
 from ingest.database import bound, fetch_row, from_timestamps
-from ingest.models import PlaceReport, TripReport, VisitReport
+from ingest.models import PlaceReport, Point, TripReport, VisitReport
 from ingest.reports import ReportedPlace, ReportedTrip, ReportedVisit
 
 PAGE_POINTS = 100_000
@@ -84,3 +84,10 @@ def read_reported_places(owner_id: int) -> list[ReportedPlace]:
 
 def _distinct[R: (ReportedVisit, ReportedTrip, ReportedPlace)](kind: type[R], rows: QuerySet[Any]) -> list[R]:
     return [kind(*row) for row in sorted(set(rows.values_list(*(field.name for field in fields(kind)))))]
+
+
+def read_nearest_point(owner_id: int, time_ms: int) -> Points:
+    """The last point up to a moment, or else the first after it. Empty if there are no points at all."""
+    times = Point.objects.filter(owner_id=owner_id).order_by("time").values_list("time", flat=True)
+    found = times.filter(time__lte=bound(time_ms)).last() or times.first()
+    return read_points(owner_id, to_ms(found), to_ms(found) + 1)[:1] if found else Points.of([], [], [])

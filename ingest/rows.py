@@ -28,11 +28,13 @@ ANY_BETWEEN = """
 """
 # The lateral subqueries make this one index probe for each time, whatever the table's statistics say.
 COPIES_AT = """
-    SELECT array_send(array_agg(time)), array_send(array_agg(position_hash)), array_send(array_agg(import_id))
+    SELECT array_send(array_agg(time)), array_send(array_agg(position_hash)),
+        array_send(array_agg(import_id)), array_send(array_agg(device_id))
     FROM unnest(%(times)s) AS wanted (moment), LATERAL (
-        SELECT time, position_hash, import_id FROM ingest_point WHERE owner_id = %(owner)s AND time = moment
+        SELECT time, position_hash, import_id, device_id FROM ingest_point WHERE owner_id = %(owner)s AND time = moment
         UNION ALL
-        SELECT time, position_hash, import_id FROM ingest_sparecopy WHERE owner_id = %(owner)s AND time = moment
+        SELECT time, position_hash, import_id, device_id FROM ingest_sparecopy
+        WHERE owner_id = %(owner)s AND time = moment
         OFFSET 0
     ) copies
 """
@@ -86,7 +88,7 @@ def point_columns(owner_id: int, points: Points, import_id: int) -> dict[str, ND
 
 
 def _find_known(owner_id: int, points: Points, import_id: int) -> tuple[NDArray[np.bool_], NDArray[np.bool_]]:
-    """Which points are stored already, and which of them this supplier has given before."""
+    """Which points are stored already, and which of them the same device has given before, in this import."""
     span = {"owner": owner_id, "first": bound(int(points.time_ms[0])), "last": bound(int(points.time_ms[-1]))}
     is_known, is_supplied = np.zeros((2, len(points)), np.bool_)
     if fetch_row(ANY_BETWEEN, span) is None:
@@ -95,7 +97,7 @@ def _find_known(owner_id: int, points: Points, import_id: int) -> tuple[NDArray[
     with binary_cursor() as cursor:
         cursor.adapters.register_dumper(Times, TimesDumper)
         row: Any = cursor.execute(COPIES_AT, {"owner": owner_id, "times": Times(times)}, binary=True).fetchone()
-    timestamps, hashes, suppliers = map(unpack_array, row, ("i8", "i4", "i4"))
+    timestamps, hashes, imports, devices = map(unpack_array, row, ("i8", "i4", "i4", "i4"))
 
     def keys(time_ms: NDArray[np.int64], position_hash: NDArray[np.int32]) -> NDArray[np.int64]:
         return (np.searchsorted(times, time_ms) << 32) + position_hash
@@ -104,5 +106,5 @@ def _find_known(owner_id: int, points: Points, import_id: int) -> tuple[NDArray[
     rows = np.searchsorted(offered, stored).clip(max=len(points) - 1)
     is_match = offered[rows] == stored
     is_known[rows[is_match]] = True
-    is_supplied[rows[is_match & (suppliers == import_id)]] = True
+    is_supplied[rows[is_match & (imports == import_id) & (devices == points.device[rows])]] = True
     return is_known, is_supplied

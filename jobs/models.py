@@ -1,6 +1,7 @@
 from django.db import models
 from django.db.models.functions import Now
 
+from accounts.holdings import Holding
 from accounts.models import Person
 
 
@@ -27,3 +28,6 @@ class Job(models.Model):
     not_before = models.DateTimeField(null=True)  # The end of the last turn, or of a pause or back-off after it.
     failures = models.PositiveSmallIntegerField(default=0)  # In a row.
     cause = models.CharField(blank=True)  # Of the last one: the name of an exception, never its text.
+
+
+JOBS = Holding(account=[Job])

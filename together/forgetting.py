@@ -7,9 +7,11 @@ from django.core.files.storage import default_storage
 from django.db import transaction
 from django.db.models import Q
 
+from accounts.holdings import Holding, Selection
 from accounts.models import Person
 from base.times import EARLIEST_MS, LATEST_MS, from_ms
-from together.models import Comparison, Link, Share, Study
+from ingest.removal import time_of
+from together.models import Comparison, Disclosure, Invitation, Link, Share, Study
 from together.sharing.shares import forget_position
 
 
@@ -31,5 +33,20 @@ def withdraw_on_opting_out(instance: Person, update_fields: Collection[str] | No
         forget_history(instance.pk)
 
 
-def delete_study_file(instance: Study, **signal: object) -> None:
-    transaction.on_commit(partial(default_storage.delete, instance.file.name))
+def delete_study(study: Study) -> None:
+    study.delete()
+    transaction.on_commit(partial(default_storage.delete, study.file.name), robust=True)
+
+
+def _forget(selection: Selection) -> None:
+    span = time_of(selection)
+    forget_history(span.owner_id, span.start_ms, span.end_ms)
+    for study in selection.own(Study) if selection.with_account else ():
+        delete_study(study)
+
+
+TOGETHER = Holding(
+    history=[Comparison, Disclosure],
+    account=[Invitation, Link, Link.comparers.through, Share, Study],  # A share stays, without its position.
+    forget=_forget,
+)

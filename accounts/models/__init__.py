@@ -1,6 +1,16 @@
 from accounts.models.devices import Device, Pause
 from accounts.models.entry import Invitation, SecurityEvent, SignInLink
-from accounts.models.people import ApiToken, Person
+from accounts.models.people import ApiToken, Deletion, Person
 from accounts.models.silence import SilenceMail
 
-__all__ = ["ApiToken", "Device", "Invitation", "Pause", "Person", "SecurityEvent", "SignInLink", "SilenceMail"]
+__all__ = [
+    "ApiToken",
+    "Deletion",
+    "Device",
+    "Invitation",
+    "Pause",
+    "Person",
+    "SecurityEvent",
+    "SignInLink",
+    "SilenceMail",
+]

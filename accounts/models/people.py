@@ -45,3 +45,13 @@ class ApiToken(models.Model):
     digest = models.CharField(max_length=64, unique=True)
     created_at = models.DateTimeField(auto_now_add=True)
     last_used_at = models.DateTimeField(null=True)
+
+
+class Deletion(models.Model):
+    """That something was deleted, but not what or by whom. Older backups must go in time."""
+
+    time = models.DateTimeField()
+    ticket = models.CharField(
+        max_length=64, blank=True
+    )  # Of the form that asked, so that a repeat gets the same reply.
+    points = models.BigIntegerField(default=0)

@@ -7,9 +7,7 @@ from rest_framework.response import Response
 from rest_framework.views import APIView
 
 from accounts.access import person_of
-from dashboard.deletion.plans import PlanSerializer
-from dashboard.deletion.preview import Preview
-from dashboard.deletion.retention import set_retention
+from dashboard.deletion.plans import PlanSerializer, Preview, keep_months
 from dashboard.frame.schema import replies_with
 
 
@@ -48,5 +46,5 @@ class RetentionView(APIView):
     @extend_schema(responses={204: None})
     def delete(self, request: Request) -> Response:
         """Keep everything from now on."""
-        set_retention(person_of(request), None)
+        keep_months(person_of(request), None)
         return Response(status=status.HTTP_204_NO_CONTENT)

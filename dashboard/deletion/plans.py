@@ -1,21 +1,59 @@
-"""A request to delete, as the page and the API both take it."""
+"""A request to delete, as the page and the API both take it. It is carried out in the process that was asked."""
 
 from dataclasses import dataclass, field
+from datetime import date, timedelta
 from enum import StrEnum
-from typing import Any
+from typing import Any, TypedDict
 
+from dateutil.relativedelta import relativedelta
+from django.conf import settings
 from django.shortcuts import get_object_or_404
+from django.utils import timezone
 from django.utils.translation import gettext as _
+from django.utils.translation import gettext_lazy
 from rest_framework import serializers
+from rest_framework.exceptions import APIException
 
+from accounts import holdings
 from accounts.deletion import delete_account
-from accounts.models import Device, Person
-from dashboard.deletion.erasing import delete_history
-from dashboard.deletion.preview import Preview, preview_of
-from dashboard.deletion.retention import MAX_MONTHS, expired_dates, set_retention
-from dashboard.deletion.selection import Selection
-from dashboard.frame.ranges import EARLIEST, LATEST, DateRange
-from ingest.removal import count_points
+from accounts.holdings import Selection
+from accounts.models import Deletion, Device, Person
+from dashboard.exports.dates import selection_of
+from dashboard.frame.ranges import EARLIEST, LATEST, ONE_DAY, DateRange
+from dashboard.frame.zones import local, local_now
+from ingest.models import Import
+from ingest.removal import count_points, count_selected, extent_of
+from jobs.kinds import Kind, Run
+
+MAX_MONTHS = 600
+REPEAT_WITHIN = timedelta(minutes=1)
+
+
+class StillImporting(APIException):
+    status_code = 409
+    default_detail = gettext_lazy(
+        "An import is under way, and could bring these points back. Let it finish or cancel it first."
+    )
+
+
+class ClosedButNotErased(APIException):
+    status_code = 202
+    default_detail = gettext_lazy("Your account is closed. Its history is being deleted, which may take ten minutes.")
+
+
+class Preview(TypedDict):
+    points: int
+    points_handed_over: int  # Those of a device that another device also supplied. They stay, as that one's.
+    points_left: int
+    first: date | None
+    last: date | None
+    visits: int | None  # Not known for a device, since the other devices may show the same ones.
+    trips: int | None
+    places: int | None
+    reports: int
+    corrections: int
+    corrections_cut: int
+    backup_days: int
 
 
 class What(StrEnum):
@@ -38,20 +76,80 @@ class Plan:
     device: Device | None = None
     keep_months: int | None = None
 
-    def preview(self) -> Preview:
-        return preview_of(self.person, Selection.of(self.person, self.dates, self.device))
+    @property
+    def selection(self) -> Selection:
+        if self.device:
+            return Selection(self.person.pk, device_id=self.device.pk)
+        return selection_of(self.person, self.dates)
 
-    def carry_out(self, confirmation: str) -> int:
-        """Returns how many points went."""
+    def preview(self) -> Preview:
+        selection = self.selection
+        counts, extent = holdings.count(selection), extent_of(selection)
+        first, last = (local(self.person, moment).date() for moment in extent) if extent else (None, None)
+        return {
+            "points": counts["points"],
+            "points_handed_over": counts["points_handed_over"],
+            "points_left": count_points(self.person.pk) - counts["points"] + counts["points_handed_over"],
+            "first": first,
+            "last": last,
+            "visits": None if self.device else counts["visits"],
+            "trips": None if self.device else counts["trips"],
+            "places": None if self.device else counts["places"],
+            "reports": counts["reports"],
+            "corrections": counts["corrections"],
+            "corrections_cut": counts["corrections_cut"],
+            "backup_days": settings.BACKUP_KEEP_DAYS,
+        }
+
+    def carry_out(self, confirmation: str, ticket: str = "") -> int:
+        """Returns how many points went. With the ticket of a deletion just made, it only gives that one's answer."""
         if confirmation.strip().casefold() != self.person.username.casefold():
             raise serializers.ValidationError({"confirm": [_("That is not your username, so nothing was deleted.")]})
-        if self.what == What.OLDER:
-            return set_retention(self.person, self.keep_months)
         if self.what == What.ACCOUNT:
             points = count_points(self.person.pk)
-            delete_account(self.person)
+            if not delete_account(self.person):
+                raise ClosedButNotErased
             return points
-        return delete_history(Selection.of(self.person, self.dates, self.device))
+        with holdings.locked(self.person.pk):
+            if earlier := deletion_just_made(ticket):
+                return earlier.points
+            selection = self.selection
+            if self.what == What.OLDER:
+                keep_months(self.person, self.keep_months)
+            elif self.what != What.HISTORY and selection.own(Import).filter(state__in=Import.ACTIVE, ends_as=""):
+                raise StillImporting
+            points = count_selected(selection)
+            holdings.forget(selection, ticket=ticket, points=points)
+            return points
+
+
+def deletion_just_made(ticket: str) -> Deletion | None:
+    return Deletion.objects.filter(ticket=ticket, time__gt=timezone.now() - REPEAT_WITHIN).first() if ticket else None
+
+
+def keep_months(person: Person, months: int | None) -> None:
+    with holdings.limited_waits():
+        Person.objects.filter(pk=person.pk).update(keep_months=months)
+
+
+def expired_dates(person: Person, months: int) -> DateRange:
+    """On 15 June, keeping three months keeps 15 March and after."""
+    return DateRange(last=local_now(person).date() - relativedelta(months=months) - ONE_DAY)
+
+
+def _enforce_retention(run: Run) -> None:
+    """Most runs find nothing, and must not set the analysis going."""
+    person = Person.objects.filter(pk=run.owner_id, deleted_at=None).first()
+    if person is None or not person.keep_months:
+        return
+    selection = selection_of(person, expired_dates(person, person.keep_months))
+    if holdings.count(selection):
+        with holdings.locked(person.pk):
+            if Person.objects.filter(pk=person.pk, keep_months=person.keep_months).exists():
+                holdings.forget(selection)
+
+
+RETENTION = Kind("retention", gettext_lazy("Deleting what is older than you keep"), _enforce_retention)
 
 
 class PlanSerializer(serializers.Serializer):

@@ -6,6 +6,7 @@ from django.conf import settings
 from django.contrib import messages
 from django.contrib.auth import logout
 from django.contrib.humanize.templatetags.humanize import intcomma
+from django.db.models import Q
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import redirect, render
 from django.utils.translation import gettext as _
@@ -15,11 +16,19 @@ from rest_framework.exceptions import APIException, ValidationError
 
 from accounts.access import owned, person_of
 from accounts.models import Device
-from dashboard.deletion.plans import Plan, PlanSerializer, What
-from dashboard.deletion.retention import MAX_MONTHS, set_retention
+from accounts.tokens import digest_of, new_token
+from dashboard.deletion.plans import (
+    MAX_MONTHS,
+    ClosedButNotErased,
+    Plan,
+    PlanSerializer,
+    What,
+    deletion_just_made,
+    keep_months,
+)
 from dashboard.exports.offers import offers, point_links
 from dashboard.frame.ranges import DateRange
-from ingest.removal import count_points
+from ingest.removal import count_points, has_reports
 
 
 @require_http_methods(["GET", "HEAD", "POST"])
@@ -29,6 +38,8 @@ def data(request: HttpRequest) -> HttpResponse:
         asked.setdefault("what", What.DEVICE)
     if "what" not in asked:
         return _choices(request)
+    if earlier := deletion_just_made(_ticket(request)):  # Its device may have gone with it.
+        return _deleted(request, earlier.points)
     try:
         plan = PlanSerializer(data=asked).plan_for(person_of(request))
     except ValidationError as error:
@@ -39,7 +50,7 @@ def data(request: HttpRequest) -> HttpResponse:
 
 @require_POST
 def keep_everything(request: HttpRequest) -> HttpResponse:
-    set_retention(person_of(request), None)
+    keep_months(person_of(request), None)
     messages.success(request, _("From now on, everything is kept."))
     return redirect("data")
 
@@ -50,7 +61,7 @@ def _choices(request: HttpRequest) -> HttpResponse:
         "dates": dates,
         "offers": offers(dates),
         "points": count_points(person_of(request).pk),
-        "devices": owned(Device, request).filter(point_count__gt=0).order_by("name", "pk"),
+        "devices": owned(Device, request).filter(Q(point_count__gt=0) | has_reports()).order_by("name", "pk"),
         "max_months": MAX_MONTHS,
         "backup_days": settings.BACKUP_KEEP_DAYS,
     }
@@ -61,6 +72,7 @@ def _review(request: HttpRequest, plan: Plan, refusal: APIException | None = Non
     query = {"device": str(plan.device.pk)} if plan.device else plan.dates.query
     context = {
         "plan": plan,
+        "ticket": new_token(),
         "preview": plan.preview(),
         "point_links": point_links(query),
         "problem": _sentences(refusal.detail) if refusal else "",
@@ -70,15 +82,32 @@ def _review(request: HttpRequest, plan: Plan, refusal: APIException | None = Non
 
 def _confirm(request: HttpRequest, plan: Plan) -> HttpResponse:
     try:
-        points = plan.carry_out(request.POST.get("confirm", ""))
+        points = plan.carry_out(request.POST.get("confirm", ""), _ticket(request))
+    except ClosedButNotErased as outcome:
+        return _signed_out(request, str(outcome.detail))
     except APIException as refusal:
         return _review(request, plan, refusal)
     if plan.what == What.ACCOUNT:
-        logout(request)
-        messages.success(request, _("Your account and its history have been deleted."))
-        return redirect("account_login")
-    messages.success(request, ngettext("%s point was deleted.", "%s points were deleted.", points) % intcomma(points))
+        return _signed_out(request, _("Your account and its history have been deleted."))
+    return _deleted(request, points)
+
+
+def _ticket(request: HttpRequest) -> str:
+    """Tells a double click from a second deletion."""
+    given = request.POST.get("ticket")
+    return digest_of(f"{request.user.pk} {request.get_full_path()} {given}") if given else ""
+
+
+def _deleted(request: HttpRequest, points: int) -> HttpResponse:
+    counted = ngettext("%s point was deleted.", "%s points were deleted.", points) % intcomma(points)
+    messages.success(request, counted if points else _("Done. None of those points are left."))
     return redirect("data")
+
+
+def _signed_out(request: HttpRequest, message: str) -> HttpResponse:
+    logout(request)
+    messages.success(request, message)
+    return redirect("account_login")
 
 
 def _sentences(detail: Any) -> str:

@@ -9,7 +9,7 @@ from rest_framework.views import APIView
 from accounts.access import owned_or_404, person_of
 from accounts.models import Device
 from dashboard.exports.archive import write_archive
-from dashboard.exports.dates import span_ms
+from dashboard.exports.dates import selection_of
 from dashboard.exports.downloads import MEDIA_TYPES, download
 from dashboard.exports.points import POINT_FORMATS, export_points
 from dashboard.exports.results import RESULT_FORMATS, TABLES, export_results
@@ -47,7 +47,8 @@ class PointsExport(APIView):
         query.is_valid(raise_exception=True)
         if (device_id := query.validated_data.get("device")) is not None:
             owned_or_404(Device, request, pk=device_id)
-        chunks = export_points(person.pk, extension, *span_ms(person, dates), device_id)
+        span = selection_of(person, dates)
+        chunks = export_points(person.pk, extension, span.start_ms, span.end_ms, device_id)
         return download(chunks, _file_name("points", dates), extension)
 
 

@@ -7,6 +7,9 @@ from django.utils import timezone
 
 from accounts.models import Person
 from analysis.models import Trip, Visit
+from base.times import to_ms
+from ingest.columns import Points
+from ingest.reading import read_nearest_point
 
 
 def zone_at(person: Person, moment: datetime) -> ZoneInfo:
@@ -17,7 +20,17 @@ def zone_at(person: Person, moment: datetime) -> ZoneInfo:
     if earlier:
         return ZoneInfo(max(earlier)[1])
     firsts = [row for items in (visits, trips) if (row := items.first())]
-    return ZoneInfo(min(firsts)[1] if firsts else "UTC")
+    if firsts:
+        return ZoneInfo(min(firsts)[1])
+    return ZoneInfo(next(iter(zones_of(read_nearest_point(person.pk, to_ms(moment)))), "UTC"))
+
+
+def zones_of(points: Points) -> list[str]:
+    if not points:
+        return []
+    from analysis.geodata.world import offline_world  # Large, and needed only where there is no timeline.
+
+    return offline_world().zones(points.lat_deg, points.lon_deg)
 
 
 def local(person: Person, moment: datetime) -> datetime:

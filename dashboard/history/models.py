@@ -2,6 +2,7 @@
 
 from django.db import models
 
+from accounts.holdings import Holding
 from accounts.models import Person
 
 
@@ -22,3 +23,6 @@ class IndexedTile(models.Model):
     month = models.ForeignKey(IndexedMonth, models.CASCADE, db_index=False)
     key = models.BigIntegerField()  # Tile.key
     crossings = models.BinaryField()  # CROSSINGs
+
+
+TILE_INDEX = Holding(history=[IndexedMonth, IndexedTile])  # `follow_change` forgets, as the timeline does.

@@ -14,7 +14,7 @@ from accounts.models import Device
 from config.api.reading import ExplicitBooleanField
 from ingest.protocols.address import phone_address
 from ingest.protocols.setup import app_setups
-from ingest.removal import delete_device_without_points
+from ingest.removal import remove_device
 
 
 class DeviceSerializer(serializers.ModelSerializer):
@@ -92,9 +92,9 @@ class DeviceDetail(generics.RetrieveUpdateAPIView):
     @extend_schema(responses={204: None, 409: OpenApiResponse(description="The device still has points.")})
     def delete(self, request: Request, pk: int) -> Response:
         """Remove a device that has no points."""
-        if delete_device_without_points(self.get_object()):
+        if remove_device(self.get_object()):
             return Response(status=status.HTTP_204_NO_CONTENT)
-        detail = _("This device still has points. Delete them first, or revoke its token and keep them.")
+        detail = _("This device still has points or reported visits. Delete them first, or keep the device.")
         return Response({"detail": detail}, status.HTTP_409_CONFLICT)
 
 

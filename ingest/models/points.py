@@ -38,9 +38,9 @@ class Point(Measurement):
 
 
 class SpareCopy(Measurement):
-    """A point as a further supplier gave it. It takes over when the first supplier's import is undone."""
+    """A point as a further supplier gave it. It takes over when the first one's import or device goes."""
 
-    pk = models.CompositePrimaryKey("owner", "time", "position_hash", "import_id")
+    pk = models.CompositePrimaryKey("owner", "time", "position_hash", "import_id", "device_id")
 
 
 class ChangedSpan(models.Model):

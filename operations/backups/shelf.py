@@ -9,6 +9,7 @@ from django.core.files.storage import storages
 from django.core.files.uploadedfile import TemporaryUploadedFile
 from django.utils import timezone
 
+from accounts.models import Deletion
 from operations.backups.archive import write_backup
 
 NAME = re.compile(r"sojourn-(\d{8}T\d{6}Z)-[a-z-]+\.zip")
@@ -59,8 +60,13 @@ def is_due() -> bool:
 
 
 def rotate() -> None:
-    """Age alone decides: people who delete their data are told that no backup holds it for longer than this."""
+    """People are told that no backup holds what they delete for longer than backups are kept.
+
+    The last backup outlives its time while later ones fail, for as long as that promise allows.
+    """
     cutoff = timezone.now() - timedelta(days=settings.BACKUP_KEEP_DAYS)
-    for backup in backups():
-        if backup.made_at < cutoff:
+    shelved, overdue = backups(), Deletion.objects.filter(time__lt=cutoff)
+    for backup in shelved:
+        if backup.made_at < cutoff and (backup != shelved[-1] or overdue.filter(time__gte=backup.made_at).exists()):
             storages["backups"].delete(backup.name)
+    overdue.delete()

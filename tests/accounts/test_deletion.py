@@ -19,7 +19,7 @@ from ingest.writer import write_batch
 from tests.accounts.helpers import run
 from tests.ingest.helpers import batch_of
 
-ABOUT_NO_ONE = {"auth.Permission", "contenttypes.ContentType", "ingest.Traffic"}
+ABOUT_NO_ONE = {"accounts.Deletion", "auth.Permission", "contenttypes.ContentType", "ingest.Traffic"}
 
 
 def tables_with_rows():

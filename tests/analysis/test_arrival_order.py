@@ -8,6 +8,7 @@ from itertools import pairwise
 import numpy as np
 import pytest
 
+from accounts.holdings import Selection
 from analysis.models import Commute, Place, Trip, Visit
 from analysis.rebuild import rebuild
 from analysis.schedule import is_pending
@@ -145,7 +146,7 @@ def test_deleting_days_and_filling_a_long_silence(ada):
     middle_ms = int(np.median(points.time_ms))
     send(ada, points)
 
-    delete_points(ada.pk, middle_ms - 3 * DAY_MS, middle_ms + 3 * DAY_MS)
+    delete_points(Selection(ada.pk, middle_ms - 3 * DAY_MS, middle_ms + 3 * DAY_MS))
     assert_equal_to_a_rebuild(ada)
     send(ada, points[abs(points.time_ms - middle_ms) < DAY_MS // 4])
     assert_equal_to_a_rebuild(ada)
@@ -165,7 +166,7 @@ def test_one_new_point_reads_only_the_last_few_days(ada, monkeypatch):
 def test_deleting_every_point_leaves_no_result(ada):
     send(ada, simulated(8)[1])
 
-    delete_points(ada.pk)
+    delete_points(Selection(ada.pk))
 
     assert not any(results(ada).values())
 

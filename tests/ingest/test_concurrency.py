@@ -8,6 +8,7 @@ import pytest
 from django.db import connection, transaction
 
 from accounts.consent import set_consent
+from accounts.deletion import delete_account
 from accounts.devices import add_phone
 from ingest import traffic, upkeep
 from ingest.imports.actions import IMPORTING
@@ -68,7 +69,7 @@ def test_imports_a_phone_and_an_undo_at_once_keep_every_point_and_count(ada, in_
         assert device.point_count == (stored(ada).device == device.pk).sum()
 
 
-@pytest.mark.parametrize("withdraw", [lambda person: set_consent(person, False), lambda person: person.delete()])
+@pytest.mark.parametrize("withdraw", [lambda person: set_consent(person, False), delete_account])
 @pytest.mark.parametrize("seconds", [[1], [1, 2]])
 def test_a_write_that_meets_an_opt_out_or_a_deletion_stores_nothing(ada, in_thread, withdraw, seconds):
     phone = Phone(ada.pk, add_phone(ada, "Phone")[0].pk, "owntracks")

@@ -1,11 +1,15 @@
+from dataclasses import replace
+
 import pytest
 
+from accounts.deletion import delete_account
+from accounts.holdings import Selection
 from accounts.models import Device
 from ingest.batch import Batch
 from ingest.models import ChangedSpan, PlaceReport, Point, SpareCopy, VisitReport
 from ingest.reading import read_reported_places, read_reports
-from ingest.removal import count_points, delete_points, withdraw_points
-from ingest.reports import ReportedPlace, ReportedVisit
+from ingest.removal import count_points, count_selected, delete_points, remove_device, withdraw_points
+from ingest.reports import ReportedPlace, ReportedTrip, ReportedVisit
 from ingest.writer import Phone, write_batch, write_from_phone
 from tests.ingest.helpers import NOON_MS, batch_of, changed_spans, point_counts, stored, stored_seconds, walk
 
@@ -18,36 +22,66 @@ def test_a_range_goes_with_its_spare_copies_and_is_marked_as_changed(ada, bo):
     for person, import_id in [(ada, 1), (ada, 2), (bo, 3)]:
         write_batch(person.pk, batch_of([1, 2, 3, 4], tag="a"), import_id)
     ChangedSpan.objects.all().delete()
-    span = (NOON_MS + 1500, NOON_MS + 4000)
+    span = Selection(ada.pk, NOON_MS + 1500, NOON_MS + 4000)
 
-    assert count_points(ada.pk, *span) == delete_points(ada.pk, *span) == 2
+    assert count_selected(span) == 2
+    delete_points(span)
 
     assert (stored_seconds(ada), stored_seconds(bo)) == ([1, 4], [1, 2, 3, 4])
     assert SpareCopy.objects.count() == count_points(ada.pk) == 2
     assert changed_spans(ada) == [(NOON_MS + 2000, NOON_MS + 3000)]
 
 
-def test_a_devices_points_go_and_no_undo_brings_them_back(ada):
+def test_a_devices_points_pass_to_their_other_suppliers_and_no_undo_brings_its_own_back(ada):
     write_batch(ada.pk, batch_of([1, 2], tag="tablet"), 1)
     write_batch(ada.pk, batch_of([2, 3], tag="watch"), 2)
-    write_batch(ada.pk, batch_of([3], tag="tablet"), 3)
-    tablet = Device.objects.get(tag="tablet")
+    write_batch(ada.pk, batch_of([1, 3], tag="tablet"), 3)
 
-    assert count_points(ada.pk, device_id=tablet.pk) == delete_points(ada.pk, device_id=tablet.pk) == 2
+    delete_points(Selection(ada.pk, device_id=Device.objects.get(tag="tablet").pk))
 
-    assert point_counts(ada) == {"tablet": 0, "watch": 1}
+    assert (stored_seconds(ada), point_counts(ada)) == ([2, 3], {"tablet": 0, "watch": 2})
     assert not SpareCopy.objects.exists()
 
 
-def test_reports_go_with_the_range_that_they_overlap_and_places_with_everything(ada):
-    early, late = ReportedVisit(0, 10, 1, 1), ReportedVisit(20, 30, 1, 1)
-    write_batch(ada.pk, Batch(walk([]), visits=[early, late], places=[ReportedPlace(1, 1, "Gym")]))
+def test_each_of_three_phones_keeps_the_point_that_all_sent(ada):
+    phones = [Device.objects.create(owner=ada, name=name) for name in "ABC"]
+    for phone in phones * 2:
+        write_from_phone(Phone(ada.pk, phone.pk, "overland"), walk([1]))
 
-    delete_points(ada.pk, 5, 20)
-    assert read_reports(ada.pk, 0, 99) == ([late], [])
+    for phone in phones:
+        assert stored(ada).device.tolist() == [phone.pk]
+        delete_points(Selection(ada.pk, device_id=phone.pk))
+    assert not stored(ada)
+
+
+def test_removing_a_device_without_points_loses_none_of_its_copies_or_reports(ada):
+    visit = ReportedVisit(0, 10, 1, 1)
+    write_batch(ada.pk, batch_of([1, 2], tag="first"), 1)
+    write_batch(ada.pk, replace(batch_of([1, 2], tag="second"), visits=[visit]), 2)
+
+    assert remove_device(Device.objects.get(tag="second"))
+    withdraw(ada, 1)
+
+    assert (stored_seconds(ada), point_counts(ada)) == ([1, 2], {"first": 2})
+    assert read_reports(ada.pk, 0, 99) == ([visit], [])
+
+
+def test_a_device_that_holds_only_reports_is_not_removed(ada):
+    write_batch(ada.pk, Batch(walk([]), places=[ReportedPlace(1, 1, "Gym")]), 1)
+
+    assert not remove_device(Device.objects.get())
+
+
+def test_reports_are_cut_at_the_edges_of_a_span_and_places_go_with_everything(ada):
+    visits, trips = [ReportedVisit(0, 30, 1, 1), ReportedVisit(12, 14, 2, 2)], [ReportedTrip(15, 35, "rail", 400)]
+    write_batch(ada.pk, Batch(walk([]), visits=visits, trips=trips, places=[ReportedPlace(1, 1, "Gym")]))
+
+    delete_points(Selection(ada.pk, 10, 20))
+    left = [ReportedVisit(0, 10, 1, 1), ReportedVisit(20, 30, 1, 1)], [ReportedTrip(20, 35, "rail", 300)]
+    assert read_reports(ada.pk, 0, 99) == left
     assert read_reported_places(ada.pk)
 
-    delete_points(ada.pk)
+    delete_points(Selection(ada.pk))
     assert (read_reports(ada.pk, 0, 99), read_reported_places(ada.pk)) == (([], []), [])
 
 
@@ -84,7 +118,7 @@ def test_deleting_an_account_leaves_no_point_or_report(ada, bo):
     for person, import_id in [(ada, 1), (ada, 2), (bo, 3)]:
         write_batch(person.pk, batch, import_id)
 
-    ada.delete()
+    delete_account(ada)
 
     for model in (Point, VisitReport, PlaceReport, ChangedSpan, Device):
         assert set(model.objects.values_list("owner_id", flat=True)) == {bo.pk}

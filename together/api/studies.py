@@ -11,6 +11,7 @@ from rest_framework.views import APIView
 from accounts.access import StoresOnlyAfterOptIn, owned, owned_or_404, person_of
 from analysis.core.relate.terms import EVERY_LIMITS_MINUTES, WITHIN_LIMITS_M, Verdict
 from ingest.imports.receiving import FORM_OVERHEAD_BYTES, TooLarge, prepare_for_upload
+from together.forgetting import delete_study
 from together.models import Study
 from together.studies import actions, limits
 
@@ -88,6 +89,9 @@ class StudyDetail(generics.RetrieveDestroyAPIView):
 
     permission_classes = [StoresOnlyAfterOptIn]
     serializer_class = StudyResultSerializer
+
+    def perform_destroy(self, instance: Study) -> None:
+        delete_study(instance)
 
     def get_queryset(self) -> QuerySet[Study]:
         return owned(Study, self.request)

@@ -8,7 +8,14 @@ from django.db import connection
 
 from accounts.caching import redis_client
 
-ABOUT_NO_ONE = {"auth_permission", "django_content_type", "django_migrations", "ingest_traffic", "spatial_ref_sys"}
+ABOUT_NO_ONE = {
+    "accounts_deletion",
+    "auth_permission",
+    "django_content_type",
+    "django_migrations",
+    "ingest_traffic",
+    "spatial_ref_sys",
+}
 
 
 def table_contents():

@@ -42,6 +42,7 @@ def test_a_preview_counts_what_would_go_and_takes_nothing(clinic_day, ada, clien
     assert preview == {
         **{"points": 288, "points_left": 4 * 288, "first": "2026-03-04", "last": "2026-03-04"},
         **{"visits": 3, "trips": 2, "places": 1, "reports": 0, "corrections": 2, "backup_days": 7},
+        **{"points_handed_over": 0, "corrections_cut": 0},
     }
     assert len(stored(ada)) == 5 * 288
 
@@ -137,7 +138,9 @@ def test_all_history_goes_and_the_account_stays_even_with_no_worker(transactiona
     assert [(phone.has_token, phone.point_count) for phone in Device.objects.all()] == [(True, 0), (True, 0)]
 
 
-def test_a_kept_upload_goes_too_and_a_running_import_must_end_first(ada, delete, django_capture_on_commit_callbacks):
+def test_a_running_import_must_end_first_and_an_unrelated_failed_upload_stays(
+    ada, delete, django_capture_on_commit_callbacks
+):
     row = queue_import(ada, csv_of(range(3)))
     assert delete(**THE_FOURTH).status_code == 409
 
@@ -145,7 +148,7 @@ def test_a_kept_upload_goes_too_and_a_running_import_must_end_first(ada, delete,
     with django_capture_on_commit_callbacks(execute=True):
         assert delete(**THE_FOURTH).status_code == 200
 
-    assert not default_storage.exists(row.upload.name)
+    assert default_storage.exists(row.upload.name)
 
 
 @pytest.mark.parametrize(

@@ -14,7 +14,7 @@ from tests.ingest.helpers import batch_of, stored
 @pytest.fixture
 def today(monkeypatch):
     def set_to(*day):
-        monkeypatch.setattr("dashboard.deletion.retention.local_now", lambda _: datetime(*day, tzinfo=UTC))
+        monkeypatch.setattr("dashboard.deletion.plans.local_now", lambda _: datetime(*day, tzinfo=UTC))
 
     return set_to
 

@@ -4,6 +4,7 @@ from datetime import UTC, date, datetime
 import numpy as np
 import pytest
 
+from accounts.deletion import delete_account
 from analysis.events import timeline_changed
 from analysis.models import Trip, Visit
 from analysis.rebuild import rebuild
@@ -143,7 +144,7 @@ def test_the_index_goes_with_deleted_history_and_with_the_account(ada, spring):
     announce(ada, *march)
     assert indexed_months() == ["04"]
 
-    ada.delete()
+    delete_account(ada)
     assert not IndexedMonth.objects.exists()
     assert not IndexedTile.objects.exists()
 

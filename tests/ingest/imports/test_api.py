@@ -13,6 +13,7 @@ from django.utils import timezone
 from rest_framework.test import APIClient
 
 from accounts.credentials import create_api_token
+from accounts.deletion import delete_account
 from accounts.models import Device, Person
 from ingest.imports.receiving import SpoolingHandler
 from ingest.models import Import
@@ -207,7 +208,7 @@ def test_deleting_an_account_removes_its_uploads(ada, bo, django_capture_on_comm
     queue_import(ada, csv_of([1]))
     kept = queue_import(bo, csv_of([1]))
     with django_capture_on_commit_callbacks(execute=True):
-        ada.delete()
+        delete_account(ada)
     assert [f"imports/{name}" for name in kept_uploads()] == [kept.upload.name]
 
 

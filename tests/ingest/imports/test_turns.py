@@ -7,6 +7,7 @@ import pytest
 from django.core.files.storage import default_storage
 
 from accounts.consent import set_consent
+from accounts.deletion import delete_account
 from accounts.models import Device
 from ingest import upkeep
 from ingest.formats.errors import Cause, UnreadableFile
@@ -72,7 +73,7 @@ def test_an_account_deleted_midway_gets_nothing_more(ada):
     owner_id, work = ada.pk, rounds_of(IMPORTING, ada)
     next(work)
 
-    ada.delete()
+    delete_account(ada)
     list(work)
 
     ada.pk = owner_id

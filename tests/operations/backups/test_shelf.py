@@ -4,6 +4,7 @@ from datetime import timedelta
 import pytest
 from django.utils import timezone
 
+from accounts.models import Deletion
 from operations.backups import last_backup, shelf
 from operations.backups.tasks import back_up
 
@@ -49,6 +50,17 @@ def test_rotation_removes_our_old_backups_and_nothing_else(backup_aged, shelf_fo
     shelf.rotate()
 
     assert {file.name for file in shelf_folder.iterdir()} == {recent.name, "mine.zip"}
+
+
+@pytest.mark.parametrize(("deleted_days_ago", "stays"), [([], True), ([21], True), ([6], True), ([8, 1], False)])
+def test_the_last_backup_stays_until_a_deletion_since_then_needs_it_gone(backup_aged, deleted_days_ago, stays):
+    older, last = backup_aged(days=22), backup_aged(days=20)
+    for days in deleted_days_ago:
+        Deletion.objects.create(time=timezone.now() - timedelta(days=days))
+
+    shelf.rotate()
+
+    assert (older.exists(), last.exists()) == (False, stays)
 
 
 def test_a_backup_that_fails_half_way_never_shows_as_the_last(backup_aged, monkeypatch):

@@ -1,0 +1,139 @@
+"""The corrections and reported places that would still tell where the person was, once the points have gone.
+
+What the remaining history shows anyway is kept: deleting a week does not take the name of one's home.
+"""
+
+from collections.abc import Iterator
+from copy import copy
+from datetime import datetime, timedelta
+
+from django.contrib.gis.geos import Point as Position
+from django.db.models import Max, Min, Q
+
+from accounts.holdings import Holding, Selection
+from analysis.core.corrections import PERIOD_EDITS, TIMELINE_EDITS, Edit
+from analysis.core.places.grouping import ANCHOR_WITHIN_M
+from analysis.lookup import visit_at
+from analysis.models import Correction, Place, Visit
+from analysis.schedule import corrections_changed
+from base.times import EARLIEST_MS, LATEST_MS, from_ms, to_ms
+from ingest.models import ChangedSpan, PlaceReport
+from ingest.removal import witnesses
+
+WITNESS_WITHIN_M = 500  # Wide enough for a point from a cell tower.
+SPLIT_WITHIN = timedelta(hours=1)  # A split has a moment but no span, and a phone at rest reports seldom.
+SAME_POINT_WITHIN = timedelta(seconds=1)
+
+
+def _count(selection: Selection) -> dict[str, int]:
+    changes = [parts for _, parts in _changes(selection)]
+    gone = changes.count([])
+    return {"corrections": gone, "corrections_cut": len(changes) - gone, "reports": len(_forgotten_places(selection))}
+
+
+def _forget(selection: Selection) -> None:
+    changes = list(_changes(selection))
+    selection.own(PlaceReport).filter(pk__in=_forgotten_places(selection)).delete()
+    selection.own(Correction).filter(pk__in=[row.pk for row, parts in changes if not parts]).delete()
+    for _, parts in changes:
+        for number, part in enumerate(parts):
+            part.pk = None if number else part.pk
+            part.save()
+    if changes and not selection.is_everything:
+        corrections_changed(selection.owner_id, [row for row, _ in changes])
+
+
+def _changes(selection: Selection) -> Iterator[tuple[Correction, list[Correction]]]:
+    """Each correction that the deletion touches, with what is left of it."""
+    for row in selection.own(Correction):
+        if selection.is_everything:
+            parts: list[Correction] | None = []
+        elif row.edit in TIMELINE_EDITS:
+            parts = _cut(selection, row) if selection.is_span else [] if _only_device_saw(selection, row) else None
+        elif any(_is_forgotten(selection, position) for position in (row.at, row.to) if position):
+            parts = []
+        else:
+            parts = _cut_period(selection, row) if selection.is_span and row.edit in PERIOD_EDITS else None
+        if parts is not None:
+            yield row, parts
+
+
+def _cut(selection: Selection, row: Correction) -> list[Correction] | None:
+    """None if the correction lies outside the span."""
+    first, last = row.span
+    if row.end is None:
+        return [] if selection.span[0] <= first < selection.span[1] else None
+    if last <= selection.span[0] or selection.span[1] <= first:
+        return None
+    sides = (from_ms(EARLIEST_MS), selection.span[0]), (selection.span[1], from_ms(LATEST_MS))
+    return [part for side in sides if (part := _part_within(row, *side))]
+
+
+def _part_within(row: Correction, first: datetime, last: datetime) -> Correction | None:
+    def clipped(start: datetime | None, end: datetime | None) -> tuple[datetime, datetime] | None:
+        return (max(start, first), min(end, last)) if start and end and max(start, first) < min(end, last) else None
+
+    old, new, part = clipped(row.start, row.end), clipped(row.new_start, row.new_end), copy(row)
+    if not (span := old or new):
+        return None
+    part.start, part.end = span
+    part.new_start, part.new_end = new if old and new else (None, None)
+    if row.edit == Edit.RETIME_VISIT and not (old and new):  # On this side the visit only went, or only came.
+        part.edit, part.text, part.at = (Edit.DELETE_VISIT, "", None) if old else (Edit.ADD_VISIT, "", row.at)
+    if part.edit in (Edit.ADD_VISIT, Edit.MERGE_VISITS, Edit.SET_MODE):
+        part.seen = None  # It may be a position from the deleted time.
+    part.under_way = row.under_way and part.end == row.end
+    return part
+
+
+def _cut_period(selection: Selection, row: Correction) -> list[Correction] | None:
+    """A home for the years around the span says nothing of it. One that begins or ends within it does."""
+    start_ms, end_ms = to_ms(row.start) if row.start else EARLIEST_MS, to_ms(row.end) if row.end else LATEST_MS
+    parts = selection.parts_outside(start_ms, end_ms)
+    if len(parts) != 1:
+        return None if parts else []
+    part = copy(row)
+    part.start, part.end = row.start and from_ms(parts[0][0]), row.end and from_ms(parts[0][1])
+    return None if (part.start, part.end) == (row.start, row.end) else [part]
+
+
+def _only_device_saw(selection: Selection, row: Correction) -> bool:
+    start, end = row.span
+    slack = SPLIT_WITHIN if row.edit == Edit.SPLIT_VISIT else SAME_POINT_WITHIN
+    visit = visit_at(selection.owner_id, start + (end - start) / 2)
+    return _goes_whole(selection, start - slack, end + slack, row.at or row.to or (visit and visit.position))
+
+
+def _forgotten_places(selection: Selection) -> list[int]:
+    """A file's own list of places has no times, so each goes with the last visit there."""
+    rows = selection.own(PlaceReport).values_list("pk", "lon_deg", "lat_deg") if selection.is_span else []
+    return [pk for pk, lon, lat in rows if _is_forgotten(selection, Position(lon, lat, srid=4326))]
+
+
+def _is_forgotten(selection: Selection, position: Position) -> bool:
+    """There were visits to this position, and every one of them goes."""
+    near = Q(position__dwithin=(position, ANCHOR_WITHIN_M))
+    places = list(selection.own(Place).filter(near).values_list("pk", flat=True))  # One may have been moved here.
+    visits = selection.own(Visit).filter(near | Q(place__in=places))
+    start, end = selection.span
+    if visits.filter(Q(start__lt=start) | Q(end__gt=end)).exists():
+        return False
+    found = visits.order_by("-start").values_list("start", "end", "lon", "lat")
+    going = (_goes_whole(selection, start, end, Position(lon, lat, srid=4326)) for start, end, lon, lat in found)
+    return bool(found) and all(going) and not _awaits_analysis(selection, position)
+
+
+def _awaits_analysis(selection: Selection, position: Position) -> bool:
+    """Points that stay lie there, and may yet make a visit: during a rebuild, the stored visits are not all."""
+    first, last = selection.own(ChangedSpan).aggregate(Min("start"), Max("end")).values()
+    return first is not None and witnesses(selection, first, last, (position, ANCHOR_WITHIN_M))[1]
+
+
+def _goes_whole(selection: Selection, start: datetime, end: datetime, position: Position | None) -> bool:
+    """The time lies within the span; or the device saw the person there and then, and no other did."""
+    if selection.device_id is None:
+        return selection.span[0] <= start and end <= selection.span[1]
+    return witnesses(selection, start, end, (position, WITNESS_WITHIN_M) if position else None) == (True, False)
+
+
+CORRECTIONS = Holding(history=[Correction], count=_count, forget=_forget)

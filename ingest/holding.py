@@ -1,0 +1,55 @@
+"""What this app holds of a person: points, what files reported, and the imports that brought them."""
+
+from django.db.models import Max, Min
+
+from accounts.holdings import Holding, Selection
+from base.times import from_ms, to_ms
+from ingest import removal
+from ingest.imports.actions import discard_upload
+from ingest.locking import lock_history
+from ingest.models import ChangedSpan, Import, PlaceReport, Point, SpareCopy, TripReport, VisitReport
+
+
+def _count(selection: Selection) -> dict[str, int]:
+    reports = sum(removal.reports_in(selection, model).count() for model in (VisitReport, TripReport))
+    if not selection.is_span:
+        places = selection.own(PlaceReport)
+        reports += (places if selection.is_everything else places.filter(device_id=selection.device_id)).count()
+    points, handed_over = removal.count_selected(selection), removal.count_handed_over(selection)
+    return {"points": points, "points_handed_over": handed_over, "reports": reports}
+
+
+def _forget(selection: Selection) -> None:
+    imports = selection.own(Import)
+    removal.delete_points(selection)
+    if selection.is_everything:
+        for row in imports.exclude(upload=""):
+            discard_upload(row)
+        imports.delete()  # This stops any that is running.
+        selection.own(ChangedSpan).delete()
+    for row in imports.filter(first__lt=selection.span[1], last__gte=selection.span[0], state=Import.State.DONE):
+        _shorten(row)
+    if not imports.filter(state__in=Import.ACTIVE).exists():
+        removal.delete_unused_file_devices(selection.owner_id)
+
+
+def _shorten(row: Import) -> None:
+    """An import shows the dates of what is left of it. With nothing left to undo, it is no longer listed."""
+    its = {"owner_id": row.owner_id, "import_id": row.pk}
+    ends_ms = []
+    for model in (Point, SpareCopy):
+        times = model.objects.filter(**its, time__range=(row.first, row.last)).order_by("time").values_list("time")
+        ends_ms += [to_ms(end[0]) for end in (times.first(), times.last()) if end]
+    for reports in (model.objects.filter(**its) for model in removal.TIMED_REPORTS):
+        first_ms, end_ms = reports.aggregate(Min("start_ms"), Max("end_ms")).values()
+        ends_ms += [] if first_ms is None else [first_ms, end_ms - 1]
+    row.first, row.last = (from_ms(min(ends_ms)), from_ms(max(ends_ms))) if ends_ms else (None, None)
+    if ends_ms or PlaceReport.objects.filter(**its).exists():
+        row.save(update_fields=["first", "last"])
+    else:
+        row.delete()
+
+
+POINTS = Holding(
+    history=[Point, SpareCopy, *removal.REPORTS, Import, ChangedSpan], lock=lock_history, count=_count, forget=_forget
+)
