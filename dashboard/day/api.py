@@ -1,4 +1,5 @@
 from datetime import date
+from typing import TypedDict
 
 from drf_spectacular.utils import OpenApiParameter
 from rest_framework.decorators import api_view
@@ -6,6 +7,8 @@ from rest_framework.request import Request
 from rest_framework.response import Response
 
 from accounts.access import person_of
+from analysis.corrections.serializers import PositionSerializer
+from analysis.geodata.zone_lookup import zone_in_child_process
 from dashboard.day.calendar import dates_with_data
 from dashboard.day.points import DayPoints, day_points
 from dashboard.day.timeline import DayView, day_view
@@ -36,3 +39,16 @@ def points(request: Request, day: date) -> Response:
     person = person_of(request)
     view = day_view(person, day)
     return Response(day_points(person, view["start"], view["end"]))
+
+
+class ZoneView(TypedDict):
+    zone: str
+
+
+@replies_with(ZoneView, parameters=[PositionSerializer])
+@api_view()
+def zone(request: Request) -> Response:
+    """The time zone at a position, which is the one that a visit there is shown in."""
+    position = PositionSerializer(data=request.query_params)
+    position.is_valid(raise_exception=True)
+    return Response({"zone": zone_in_child_process(position.validated_data["y"], position.validated_data["x"])})

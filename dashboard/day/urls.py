@@ -25,4 +25,5 @@ urlpatterns = [
     path("api/v1/days/", api.days, name="api-days"),
     path("api/v1/days/<date:day>/", api.one_day, name="api-day"),
     path("api/v1/days/<date:day>/points/", api.points, name="api-day-points"),
+    path("api/v1/zone/", api.zone, name="api-zone"),
 ]

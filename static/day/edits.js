@@ -1,22 +1,47 @@
 // The corrections of visits and trips, by the name in each button's data-edit.
-import { RequestError } from "../js/api.js";
-import { ask, correct } from "../js/corrections.js";
+import { RequestError, api } from "../js/api.js";
+import { ask, confirmed, correct } from "../js/corrections.js";
 import { pickPosition } from "../js/place-picker.js";
 import { fromWallClock, toWallClock, zoneAt } from "./local-time.js";
 
 const HOUR_MS = 3_600_000;
+const UNASKED_MS = 16 * HOUR_MS; // More than a night, and less than a date that is wrong by one.
 
-const span = ({ start, end }) => ({ start, end });
 const position = ({ lat, lon }) => ({ lat, lon });
 const visitsOf = (day) => day.entries.filter(({ kind }) => kind === "visit");
+const mapValues = (object, convert) => Object.fromEntries(Object.entries(object).map(([name, value]) => [name, convert(value, name)]));
 
-/** Ask for some moments, given as {field: milliseconds}, on the clock of one zone. `save` gets Dates. */
+/** Where an entry is on the page. With it the server can tell that the entry has gone since. */
+function seenAt(entry) {
+  if (entry.kind === "visit") return position(entry);
+  const [lon, lat] = entry.path[entry.path.length >> 1];
+  return { lat, lon: L.latLng(lat, lon).wrap().lng };
+}
+
+const about = (entry) => ({ start: entry.start, end: entry.end, seen: seenAt(entry) });
+
+/** Ask for some moments, given as {field: milliseconds}. `save` gets them as Dates, and a function that reads them on another zone's clock. */
 function askTimes(dialogId, zone, moments, save) {
-  const each = (convert) => Object.fromEntries(Object.entries(moments).map(([name, timeMs]) => [name, convert(name, timeMs)]));
-  ask(dialogId, each((_, timeMs) => toWallClock(timeMs, zone)), (values) => {
-    const times = each((name, timeMs) => new Date(fromWallClock(values[name], zone, timeMs)));
+  ask(dialogId, mapValues(moments, (timeMs) => toWallClock(timeMs, zone)), (values) => {
+    const timesIn = (zone) => mapValues(moments, (timeMs, name) => new Date(fromWallClock(values[name], zone, timeMs)));
+    const times = timesIn(zone);
     if (times.end <= times.start) throw new RequestError(gettext("The end must come after the start."));
-    return save(times);
+    return save(times, timesIn);
+  });
+}
+
+/** Whether a visit may cover this span, of which `own` entries are already its own. Days of history take a yes. */
+async function mayCover({ start, end }, zone, own = []) {
+  const [startMs, endMs] = [+start, +end];
+  const ownMs = own.reduce((sum, entry) => sum + Math.max(0, Math.min(entry.endMs, endMs) - Math.max(entry.startMs, startMs)), 0);
+  if (endMs - startMs - ownMs <= UNASKED_MS) return true;
+  const [from, to] = [startMs, endMs - 1].map((timeMs) => toWallClock(timeMs, zone).slice(0, 10));
+  const { length: days } = await api("GET", `days/?${new URLSearchParams({ from, to })}`);
+  const dates = new Intl.DateTimeFormat(document.documentElement.lang, { dateStyle: "medium", timeZone: zone }).formatRange(startMs, endMs - 1);
+  return !days || confirmed({
+    title: interpolate(ngettext("Replace history on %s day?", "Replace history on %s days?", days), [days]),
+    text: interpolate(gettext("This one visit would cover %s, in place of every visit and trip in that time. Your points stay, and you can undo it."), [dates]),
+    label: gettext("Replace"),
   });
 }
 
@@ -27,47 +52,53 @@ function likelySpan(day, entry) {
   return { start: entry.startMs + marginMs, end: entry.endMs - marginMs };
 }
 
-async function addWhere(map, day, times) {
-  const near = visitsOf(day).findLast(({ place, startMs }) => place && startMs <= times.start)?.place;
+async function addWhere(map, day, { start }, timesIn) {
+  const near = visitsOf(day).findLast(({ place, startMs }) => place && startMs <= start)?.place;
   const at = await pickPosition(map, { title: gettext("Where were you?"), near });
-  if (at) await correct({ edit: "add_visit", ...times, at });
+  if (!at) return;
+  const { zone } = await api("GET", `zone/?${new URLSearchParams(at)}`);
+  const times = timesIn(zone);
+  if (await mayCover(times, zone)) await correct({ edit: "add_visit", ...times, at });
 }
 
-function merge({ day, entry }, step) {
+async function merge({ day, entry }, step) {
   const visits = visitsOf(day);
   const other = visits[visits.indexOf(entry) + step];
   const [first, last] = step < 0 ? [other, entry] : [entry, other];
-  return correct({ edit: "merge_visits", start: first.start, end: last.end, at: position(entry) });
+  const own = entry.place && entry.place === other.place ? [entry, other] : [entry];
+  if (!(await mayCover({ start: first.startMs, end: last.endMs }, entry.zone, own))) return;
+  await correct({ edit: "merge_visits", ...about(entry), start: first.start, end: last.end, at: position(entry) });
 }
 
 export const edits = {
   add({ map, day, entry }) {
     const likely = likelySpan(day, entry);
-    askTimes("add-dialog", zoneAt(day, likely.start), likely, (times) => void addWhere(map, day, times));
+    askTimes("add-dialog", zoneAt(day, likely.start), likely, (times, timesIn) => void addWhere(map, day, times, timesIn));
   },
 
   retime({ entry }) {
-    askTimes("retime-dialog", entry.zone, { start: entry.startMs, end: entry.endMs }, ({ start, end }) =>
-      correct({ edit: "retime_visit", ...span(entry), at: position(entry), new_start: start, new_end: end }),
-    );
+    askTimes("retime-dialog", entry.zone, { start: entry.startMs, end: entry.endMs }, async ({ start, end }) => {
+      if (!(await mayCover({ start, end }, entry.zone, [entry]))) throw new RequestError(gettext("Nothing was changed. Check the dates."));
+      await correct({ edit: "retime_visit", ...about(entry), at: position(entry), new_start: start, new_end: end });
+    });
   },
 
   split({ entry }) {
     askTimes("split-dialog", entry.zone, { start: Math.round((entry.startMs + entry.endMs) / 2) }, ({ start }) => {
       if (start <= entry.startMs || start >= entry.endMs) throw new RequestError(gettext("Choose a time within the visit."));
-      return correct({ edit: "split_visit", start });
+      return correct({ edit: "split_visit", start, seen: seenAt(entry) });
     });
   },
 
   async move({ map, entry }) {
     const to = await pickPosition(map, { title: gettext("Where were you?"), near: entry.place ?? "" });
-    if (to) await correct({ edit: "move_visit", ...span(entry), to });
+    if (to) await correct({ edit: "move_visit", ...about(entry), to });
   },
 
-  note: ({ entry }) => ask("note-dialog", { text: entry.note }, ({ text }) => correct({ edit: "note_visit", ...span(entry), text })),
+  note: ({ entry }) => ask("note-dialog", { text: entry.note }, ({ text }) => correct({ edit: "note_visit", ...about(entry), text })),
   rename: ({ entry }) => ask("rename-dialog", { text: entry.name }, ({ text }) => correct({ edit: "rename_place", at: entry.place_at, text })),
-  remove: ({ entry }) => correct({ edit: "delete_visit", ...span(entry) }),
+  remove: ({ entry }) => correct({ edit: "delete_visit", ...about(entry) }),
   mergeEarlier: (chosen) => merge(chosen, -1),
   mergeLater: (chosen) => merge(chosen, 1),
-  setMode: ({ entry, value }) => correct({ edit: "set_mode", ...span(entry), text: value }),
+  setMode: ({ entry, value }) => correct({ edit: "set_mode", ...about(entry), text: value }),
 };

@@ -125,6 +125,7 @@ def _history(the):
 
 def _changes(the):
     spot, day = {"lat": 10.5, "lon": 20.5}, {"what": "range", "from": str(WORKDAY), "to": str(WORKDAY)}
+    yield calls(Rule.PERSONAL, "GET", f"{API}/zone/?lat=48&lon=1")
     yield calls(Rule.PERSONAL, "GET POST", f"{API}/corrections/", body=as_json(edit="set_home", at=spot))
     yield calls(Rule.PERSONAL, "PUT", f"{API}/home/", body=as_json(**spot))
     yield calls(Rule.PERSONAL, "PUT DELETE", f"{API}/work/", body=as_json(**spot))

@@ -1,7 +1,9 @@
+from dataclasses import replace
+
 import pytest
 
 from analysis.core.corrections import Correction, Edit
-from analysis.core.items import Reason
+from analysis.core.items import Position, Reason
 from tests.analysis.core.grid import DRIVE, Track, at, errand, grid, minutes, modes, off_m, timeline_of, total_m
 
 # Not quite the computed 66 to 126, as if more points had arrived since the edit.
@@ -126,3 +128,104 @@ def test_a_restored_point_is_used_whatever_the_filters_say():
 def test_a_correction_that_lacks_a_field_is_refused():
     with pytest.raises(ValueError, match="lacks a field"):
         edited(Correction(Edit.ADD_VISIT, at(0), at(5)))
+
+
+def about(visit, edit, **fields):
+    """A correction as the Day page makes it."""
+    position = Position(visit.lat_deg, visit.lon_deg)
+    at = position if edit in (Edit.RETIME_VISIT, Edit.MERGE_VISITS) else None
+    return Correction(edit, **{"start_ms": visit.start_ms, "end_ms": visit.end_ms, "at": at, "seen": position} | fields)
+
+
+def trips(timeline):
+    return [(minutes(trip), trip.mode, trip.distance_m) for trip in timeline.trips]
+
+
+EVERY_EDIT_OF_A_VISIT = {
+    Edit.DELETE_VISIT: {},
+    Edit.SPLIT_VISIT: {"start_ms": at(90)},
+    Edit.MERGE_VISITS: {"start_ms": at(0)},
+    Edit.RETIME_VISIT: {"new_start_ms": at(70), "new_end_ms": at(100)},
+    Edit.MOVE_VISIT: {"to": grid(5400, 200)},
+    Edit.NOTE_VISIT: {"text": "Bread"},
+}
+
+
+@pytest.mark.parametrize(("edit", "fields"), EVERY_EDIT_OF_A_VISIT.items())
+def test_a_correction_has_no_effect_once_another_visit_has_its_time(edit, fields):
+    correction = about(edited().visits[1], edit, **fields)
+    elsewhere = Track().stay(60).go(0, 5400, DRIVE).stay(60).go(0, 0, DRIVE).stay(60)
+
+    assert edited(correction).visits != edited().visits
+    assert edited(correction, track=elsewhere).visits == edited(track=elsewhere).visits
+
+
+def test_a_mode_has_no_effect_once_another_trip_has_its_time():
+    mode = Correction(Edit.SET_MODE, at(60), at(66), text="rail", seen=grid(2700))
+    assert modes(edited(mode)) == ["rail", "drive"]
+    assert modes(edited(mode, track=errand(origin=grid(0, 20_000)))) == ["drive", "drive"]
+
+
+def test_a_note_holds_when_gps_corrects_what_cell_towers_saw():
+    note = Correction(Edit.NOTE_VISIT, **SHOP, text="Bread", seen=grid(5400, 900))
+    assert edited(note).visits[1].note == "Bread"
+
+
+def test_a_move_takes_no_time_that_has_joined_the_visit_unless_it_was_under_way():
+    move, day = Correction(Edit.MOVE_VISIT, at(0), at(60), to=grid(100), seen=grid(0)), Track().stay(300)
+
+    ended, growing = edited(move, track=day), edited(replace(move, under_way=True), track=day)
+
+    assert [(minutes(visit), visit.pinned) for visit in ended.visits] == [((0, 60), True), ((60, 299.5), False)]
+    assert [(minutes(visit), visit.pinned) for visit in growing.visits] == [((0, 299.5), True)]
+
+
+def test_a_mode_takes_no_time_that_has_joined_the_trip_unless_it_was_under_way():
+    mode, way = Correction(Edit.SET_MODE, at(0), at(20), text="rail", seen=grid(9000)), Track().go(90_000, 0, DRIVE)
+    assert modes(edited(mode, track=way)) == ["rail", "drive"]
+    assert modes(edited(replace(mode, under_way=True), track=way)) == ["rail"]
+
+
+@pytest.mark.parametrize("edit", [Edit.SPLIT_VISIT, Edit.MERGE_VISITS, Edit.RETIME_VISIT])
+def test_changing_times_leaves_a_visit_where_and_as_vague_as_it_was(edit):
+    track = errand(accuracy_m=80, seed=1)
+    shop = edited(track=track).visits[1]
+
+    changed = [v for v in edited(about(shop, edit, **EVERY_EDIT_OF_A_VISIT[edit]), track=track).visits if v.corrected]
+
+    assert {(v.lat_deg, v.lon_deg, v.accuracy_m, v.pinned) for v in changed} == {
+        (shop.lat_deg, shop.lon_deg, shop.accuracy_m, False)
+    }
+    assert sum(v.measured_ms or v.end_ms - v.start_ms for v in changed) == shop.end_ms - shop.start_ms
+
+
+@pytest.mark.parametrize(
+    ("new_end", "stay", "expected"),
+    [(40, 300, [(0, 40), (60, 299.5)]), (40, 65, [(0, 40), (60, 64.5)]), (70, 300, [(0, 299.5)]), (70, 65, [(0, 70)])],
+)
+def test_points_after_the_retimed_end_of_a_visit_under_way_still_show(new_end, stay, expected):
+    retime = Correction(Edit.RETIME_VISIT, at(0), at(60), grid(0), None, at(0), at(new_end), "", grid(0), True)
+    timeline = edited(retime, track=Track().stay(stay))
+    assert ([minutes(visit) for visit in timeline.visits], timeline.trips) == (expected, [])
+
+
+def test_a_visit_sent_days_away_needs_nothing_from_where_it_was():
+    far = about(edited().visits[1], Edit.RETIME_VISIT, new_start_ms=at(9000), new_end_ms=at(9060), text="Bread")
+    whole, window = edited(far), edited(far, track=Track(minute=8000).stay(30))
+    assert (len(whole.visits), whole.visits[-1].note, whole.visits[-1]) == (3, "Bread", window.visits[-1])
+
+
+@pytest.mark.parametrize("stop_minutes", [12, 18, 60])
+@pytest.mark.parametrize("accuracy_m", [10, 60])
+def test_a_deleted_visit_leaves_a_gap_and_the_trips_as_they_were(stop_minutes, accuracy_m):
+    track = Track(30, accuracy_m, seed=2).stay(60).go(5400, 0, DRIVE).stay(stop_minutes).go(9000, 0, DRIVE).stay(60)
+    before = edited(track=track)
+
+    after = edited(about(before.visits[1], Edit.DELETE_VISIT), track=track)
+
+    assert (len(before.visits), len(after.visits), trips(after)) == (3, 2, trips(before))
+
+
+def test_deleting_a_visit_that_was_added_to_a_trip_gives_the_trip_back():
+    add = Correction(Edit.ADD_VISIT, at(62), at(64), grid(2700))
+    assert trips(edited(add, about(edited(add).visits[1], Edit.DELETE_VISIT))) == trips(edited())
