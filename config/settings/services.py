@@ -28,6 +28,9 @@ __all__ = [
 SECRET_KEY = secret_key(env.str("SOJOURN_SECRET_KEY", ""), DATA_DIR)
 
 _database = env.db_url("SOJOURN_DATABASE_URL", engine="config.postgis")
+for _name in ("host", "port"):  # A socket's folder is given after the `?`, where `dbshell` would not look.
+    if _name in _database.get("OPTIONS", {}):
+        _database[_name.upper()] = _database["OPTIONS"].pop(_name)
 DATABASES = {
     "default": {
         **_database,
@@ -43,6 +46,8 @@ DATABASES = {
 }
 
 REDIS_URL = env.str("SOJOURN_REDIS_URL")
+if REDIS_URL.lower().startswith("rediss:") and "ssl_cert_reqs=" not in REDIS_URL:  # Celery would check no certificate.
+    REDIS_URL += f"{'&' if '?' in REDIS_URL else '?'}ssl_cert_reqs=required"
 CACHES = {
     "default": {
         "BACKEND": "django.core.cache.backends.redis.RedisCache",

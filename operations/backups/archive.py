@@ -1,4 +1,4 @@
-"""A backup is a zip file: a manifest, the secret key, the database's dump, and every stored file."""
+"""A backup is a zip file: a manifest, the stored files less failed uploads, the database's dump, and the secret key."""
 
 import json
 import shutil
@@ -11,9 +11,11 @@ from typing import IO
 from django.conf import settings
 from django.core.files import File
 from django.core.files.storage import default_storage
+from django.db.models import QuerySet
 
 from base import VERSION
 from config import secret
+from ingest.models import Import
 from operations.backups import database
 from operations.backups.errors import BackupError
 
@@ -23,25 +25,30 @@ MANIFEST, DUMP, FILES = "sojourn.json", "database.dump", "files/"
 def write_backup(into: IO[bytes]) -> None:
     with zipfile.ZipFile(into, "w") as archive:
         archive.writestr(MANIFEST, json.dumps({"release": VERSION, "migrations": database.applied_migrations()}))
-        archive.writestr(secret.FILE_NAME, settings.SECRET_KEY)
         # A file is stored before its row is committed, and removed once its row no longer needs it. Copying before
         # and after the dump therefore catches the files of the dump's rows, even if an import ends meanwhile.
         _copy_new_files(archive)
         with archive.open(DUMP, "w", force_zip64=True) as member:
             database.dump(member)
         _copy_new_files(archive)
+        archive.writestr(secret.FILE_NAME, settings.SECRET_KEY)  # Last, so that no unfinished backup holds it.
 
 
 def _copy_new_files(archive: zipfile.ZipFile) -> None:
-    copied = set(archive.namelist())
+    copied, failed = set(archive.namelist()), set(_failed_imports().values_list("upload", flat=True))
     for name in _stored_files():
-        if FILES + name not in copied:
+        if FILES + name not in copied and name not in failed:
             with (
                 suppress(FileNotFoundError),
                 default_storage.open(name) as source,
                 archive.open(FILES + name, "w", force_zip64=True) as member,
             ):
                 shutil.copyfileobj(source, member)
+
+
+def _failed_imports() -> QuerySet[Import]:
+    """This also runs on an earlier release's tables, before they are upgraded. So name the columns that you read."""
+    return Import.objects.filter(state=Import.State.FAILED)
 
 
 def _stored_files(folder: str = "") -> Iterator[str]:
@@ -66,6 +73,8 @@ def restore_backup(path: Path) -> None:
         secret.keep_key(archive.read(secret.FILE_NAME).decode(), settings.DATA_DIR)
         with archive.open(DUMP) as dump:
             database.load(dump)
+        uploads = [name.removeprefix(FILES) for name in archive.namelist()]
+    _failed_imports().exclude(upload__in=uploads).update(upload="")  # So that none offers to be tried again.
 
 
 def _check(path: Path) -> None:

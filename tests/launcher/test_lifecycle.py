@@ -46,6 +46,7 @@ def test_an_install_survives_a_kill_and_moves_house_in_a_backup(install, serve):
     assert (install.data / "services").stat().st_mode & 0o777 == 0o700
 
     token = json.loads(install.run("adduser", "ada", "--admin", "--json"))["api_token"]
+    assert install.run("dbshell", "--", "-Atc", "SELECT username FROM accounts_person") == "ada\n"
     request(install, "PUT", "/api/v1/consent/", token, json={"history": True})
     phone = request(install, "POST", "/api/v1/devices/", token, json={"name": "Phone"}).json()["token"]
     request(install, "PUT", "/api/v1/home/", token, json={"lat": 48.1, "lon": 11.5})

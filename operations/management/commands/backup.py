@@ -1,12 +1,16 @@
 import os
-import tempfile
+import secrets
 from argparse import ArgumentParser
+from collections.abc import Iterator
+from contextlib import contextmanager
 from pathlib import Path
-from typing import Any
+from typing import IO, Any
 
 from django.core.management import BaseCommand, CommandError
 
 from operations.backups.archive import write_backup
+
+PRIVATE = 0o600
 
 
 class Command(BaseCommand):
@@ -20,12 +24,32 @@ class Command(BaseCommand):
         if file.exists() and not file.is_file():
             raise CommandError(f"{file} is not a file. Name the file to write, such as sojourn.zip.")
         try:
-            # Readable by its owner alone, and an earlier backup of that name stands until this one is whole.
-            with tempfile.NamedTemporaryFile(dir=file.parent, prefix=f".{file.name}.", delete_on_close=False) as draft:
+            with _whole_or_not_at_all(file) as draft:
                 write_backup(draft)
-                draft.flush()
-                os.fsync(draft.fileno())
-                Path(draft.name).replace(file)
         except OSError as error:
             raise CommandError(f"Could not write {file}: {error.strerror}.") from error
         self.stdout.write(str(file))
+
+
+@contextmanager
+def _whole_or_not_at_all(file: Path) -> Iterator[IO[bytes]]:
+    """An earlier file of that name stands until this one is whole.
+
+    The draft has no name, so not even `kill -9` leaves it behind. Where that cannot be, its name says what it is.
+    """
+    unfinished = file.with_name(f"{file.name}.{secrets.token_hex(4)}.unfinished")
+    try:
+        descriptor, is_nameless = os.open(file.parent, os.O_TMPFILE | os.O_WRONLY, PRIVATE), True
+    except (AttributeError, OSError):
+        descriptor, is_nameless = os.open(unfinished, os.O_CREAT | os.O_EXCL | os.O_WRONLY, PRIVATE), False
+    try:
+        with os.fdopen(descriptor, "wb") as draft:
+            yield draft
+            draft.flush()
+            os.fsync(descriptor)
+            if is_nameless:
+                # Python follows the link only if given a folder's descriptor, which an absolute path leaves unused.
+                os.link(f"/proc/self/fd/{descriptor}", unfinished, src_dir_fd=descriptor)
+        unfinished.replace(file)
+    finally:
+        unfinished.unlink(missing_ok=True)

@@ -1,6 +1,10 @@
 """What the commands refuse. The whole round trip needs two installs, and is in tests/launcher."""
 
 import json
+import os
+import signal
+import subprocess
+import sys
 import zipfile
 
 import pytest
@@ -10,7 +14,9 @@ from django.core.management import CommandError, call_command
 from django.db import connection
 from django.db.migrations.recorder import MigrationRecorder
 
-from operations.backups import last_backup
+from ingest.imports.actions import submit
+from ingest.models import Import
+from operations.backups import database, last_backup
 
 pytestmark = pytest.mark.django_db
 
@@ -32,6 +38,49 @@ def test_a_backup_is_private_and_holds_the_key_and_the_stored_files(backup, sett
         assert archive.read("secret-key").decode() == settings.SECRET_KEY
         assert archive.read("files/regions/town/map") == b"streets"
     assert backup.stat().st_mode & 0o777 == 0o600
+
+
+KILLED_WHILE_DUMPING = """
+import os, signal, sys, django
+django.setup()
+from django.core.management import call_command
+from operations.backups import archive, database
+database.applied_migrations = list
+archive._copy_new_files = lambda _: None
+database.dump = lambda into: (into.write(bytes(10**6)), os.kill(os.getpid(), signal.SIGKILL))
+if sys.argv[2] == "named":
+    del os.O_TMPFILE
+call_command("backup", sys.argv[1])
+"""
+
+
+@pytest.mark.parametrize(("draft", "left"), [("nameless", []), ("named", [".unfinished"])])
+def test_a_killed_backup_leaves_the_earlier_one_and_no_key_or_hidden_file(tmp_path, settings, draft, left):
+    (folder := tmp_path / "drive").mkdir()
+    (earlier := folder / "backup.zip").write_text("earlier")
+    environment = os.environ | {"DJANGO_SETTINGS_MODULE": "tests.settings"}
+
+    killed = subprocess.run([sys.executable, "-c", KILLED_WHILE_DUMPING, earlier, draft], env=environment)
+
+    others = set(folder.iterdir()) - {earlier}
+    assert (killed.returncode, earlier.read_text()) == (-signal.SIGKILL, "earlier")
+    assert [path.suffix for path in others] == left
+    assert not any(path.name[0] == "." or settings.SECRET_KEY.encode() in path.read_bytes() for path in others)
+
+
+def test_a_failed_upload_is_left_out_and_not_offered_again_after_a_restore(ada, tmp_path, monkeypatch):
+    waiting, failed = (submit(ada.pk, ContentFile(b"x"), name) for name in ("walk.gpx", "video.mp4"))
+    Import.objects.filter(pk=failed.pk).update(state=Import.State.FAILED)
+
+    call_command("backup", tmp_path / "backup.zip")
+    MigrationRecorder(connection).flush()
+    monkeypatch.setattr(database, "load", lambda dump: None)  # The same rows are here already.
+    call_command("restore", tmp_path / "backup.zip")
+
+    with zipfile.ZipFile(tmp_path / "backup.zip") as archive:
+        assert [name for name in archive.namelist() if "imports" in name] == [f"files/{waiting.upload.name}"]
+    assert not Import.objects.get(pk=failed.pk).can_retry
+    assert Import.objects.get(pk=waiting.pk).upload
 
 
 @pytest.mark.parametrize(("name", "message"), [("missing/backup.zip", "No such file"), (".", "is not a file")])
