@@ -7,16 +7,17 @@ from base.events import Event
 from base.times import DAY_MS
 from ingest.columns import Points
 from ingest.database import bound, fetch_row
-from ingest.models import ChangedSpan
 
 type Span = tuple[int, int]
 
 # The owner's id, and whether it is only a phone's post.
 history_changed = Event[int, bool]()
 
-# A phone that was offline posts thousands of times in a row. So its posts are not announced while a change is
-# waiting: the analysis looks for more when it has done that one.
-IS_ANNOUNCED = "EXISTS (SELECT FROM ingest_changedspan WHERE owner_id = %(owner)s)"
+# The statement does not see its own row, so it tells whether a change was waiting before.
+ADD_SPAN = """
+    INSERT INTO ingest_changedspan (owner_id, start, "end") VALUES (%(owner)s, %(start)s, %(end)s)
+    RETURNING EXISTS (SELECT FROM ingest_changedspan WHERE owner_id = %(owner)s)
+"""
 
 
 def spans_of(points: Points) -> list[Span]:
@@ -25,8 +26,8 @@ def spans_of(points: Points) -> list[Span]:
 
 def _joined(start_ms: NDArray[np.int64], end_ms: NDArray[np.int64]) -> list[Span]:
     """Join intervals into spans, but not across a silent day: a stray date must not dirty the years between."""
-    if not len(start_ms):
-        return []
+    if len(start_ms) <= 1:
+        return list(zip(start_ms.tolist(), end_ms.tolist(), strict=True))
     order = np.argsort(start_ms, kind="stable")
     starts, reach = start_ms[order], np.maximum.accumulate(end_ms[order])
     breaks = np.flatnonzero(starts[1:] - reach[:-1] > DAY_MS)
@@ -38,23 +39,19 @@ def record_change(owner_id: int, start_ms: int, end_ms: int) -> None:
     record_changes(owner_id, [(start_ms, end_ms)])
 
 
-def record_changes(owner_id: int, spans: list[Span]) -> None:
-    if spans:
-        note_spans(owner_id, spans)
-        history_changed.announce(owner_id, False)
+def record_changes(owner_id: int, spans: list[Span], *, is_from_phone: bool = False) -> None:
+    """A phone that was offline posts thousands of times in a row.
+
+    So its posts are not announced while a change is waiting: the analysis looks for more when it has done that one.
+    """
+    if spans and not (note_spans(owner_id, spans) and is_from_phone):
+        history_changed.announce(owner_id, is_from_phone)
 
 
-def record_phone_changes(owner_id: int, spans: list[Span]) -> None:
-    if spans:
-        (is_announced,) = fetch_row(f"SELECT {IS_ANNOUNCED}", {"owner": owner_id}, prepare=True)
-        note_spans(owner_id, spans)
-        if not is_announced:
-            history_changed.announce(owner_id, True)
-
-
-def note_spans(owner_id: int, spans: list[Span]) -> None:
-    """Without announcing them, for the analysis itself."""
-    joined = _joined(*np.array(spans, np.int64).T)
-    ChangedSpan.objects.bulk_create(
-        ChangedSpan(owner_id=owner_id, start=bound(start_ms), end=bound(end_ms)) for start_ms, end_ms in joined
-    )
+def note_spans(owner_id: int, spans: list[Span]) -> bool:
+    """Without announcing them, for the analysis itself. Tells whether a change was waiting already."""
+    replies = [
+        fetch_row(ADD_SPAN, {"owner": owner_id, "start": bound(start_ms), "end": bound(end_ms)}, prepare=True)
+        for start_ms, end_ms in _joined(*np.array(spans, np.int64).T)
+    ]
+    return bool(replies[0][0])

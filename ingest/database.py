@@ -1,7 +1,7 @@
 """What the ORM cannot do quickly: arrays to and from PostgreSQL in its binary form."""
 
 import struct
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from datetime import UTC, datetime
 from typing import Any
@@ -44,7 +44,7 @@ def binary_cursor() -> Iterator[psycopg.Cursor[Any]]:
         yield cursor
 
 
-def fetch_row(sql: str, parameters: Mapping[str, object], *, prepare: bool = False) -> Any:
+def fetch_row(sql: str, parameters: Mapping[str, object] | Sequence[object], *, prepare: bool = False) -> Any:
     """The first row of a result, or None."""
     with binary_cursor() as cursor:
         return cursor.execute(sql, parameters, binary=True, prepare=prepare).fetchone()

@@ -38,11 +38,23 @@ COPIES_AT = """
         OFFSET 0
     ) copies
 """
+ADD_LONE_POINT = f"""
+    WITH point AS (
+        INSERT INTO ingest_point (
+            owner_id, import_id, time, position_hash, device_id,
+            accuracy_m, altitude_m, speed_mps, battery_percent, source, kind, position
+        )
+        VALUES (%s, %s, %s, %s, %s, %s, %s, %s, %s, %s, %s, ST_Point(%s, %s, {WGS84}))
+        ON CONFLICT DO NOTHING
+        RETURNING device_id
+    )
+    UPDATE accounts_device SET point_count = point_count + 1 WHERE id = (SELECT device_id FROM point) RETURNING id
+"""
 
 
 def insert_points(owner_id: int, points: Points, import_id: int) -> Points:
     """Store distinct points, and return those that were new. The rest are kept as spare copies, once a supplier."""
-    if not points:
+    if not points or (len(points) == 1 and _add_lone_point(owner_id, points, import_id)):
         return points
     is_known, is_supplied = _find_known(owner_id, points, import_id)
     if new := points[~is_known]:
@@ -52,6 +64,16 @@ def insert_points(owner_id: int, points: Points, import_id: int) -> Points:
     if spare := points[is_known & ~is_supplied]:
         copy_columns("ingest_sparecopy", measurements(owner_id, spare, import_id))
     return new
+
+
+def _add_lone_point(owner_id: int, point: Points, import_id: int) -> bool:
+    """The usual post in one round trip, where COPY takes four. Changes nothing unless the point is new."""
+    columns = (
+        *(point.position_hash(), point.device, point.accuracy_m, point.altitude_m, point.speed_mps),
+        *(stored_battery(point.battery_percent), point.source, point.kind, point.lon_deg, point.lat_deg),
+    )
+    values = [owner_id, import_id, bound(point.time_ms.item()), *(column.item() for column in columns)]
+    return fetch_row(ADD_LONE_POINT, values, prepare=True) is not None
 
 
 def add_to_point_counts(change_by_device: Mapping[int, int]) -> None:

@@ -22,7 +22,7 @@ class Cause(models.TextChoices):
     BAD_TOKEN = "bad_token", _("Unknown or revoked token")
     TOO_LARGE = "too_large", _("Request too large")
     TOO_FAST = "too_fast", _("Too many requests")
-    UNAVAILABLE = "unavailable", _("Database unavailable")
+    UNAVAILABLE = "unavailable", _("Database busy or unavailable")
     MALFORMED = "malformed", _("Malformed request")
     UNREADABLE = "unreadable", _("Unreadable message")
     ENCRYPTED = "encrypted", _("Encrypted by the app")

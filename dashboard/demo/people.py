@@ -12,11 +12,12 @@ from accounts.consent import set_consent
 from accounts.devices import add_phone
 from accounts.models import Person
 from base.times import DAY_MS, HOUR_MS, from_ms, to_ms
+from ingest.admission import Phone
 from ingest.columns import Points
 from ingest.imports.actions import submit
 from ingest.models import Traffic
 from ingest.traffic import Cause
-from ingest.writer import Phone, write_from_phone
+from ingest.writer import write_from_phone
 from simulation import write_records
 from simulation.cast import Member
 

@@ -8,8 +8,8 @@ from django.http import HttpRequest
 from accounts.tokens import digest_of
 from base.rates import RateLimit
 from base.times import HOUR_S
+from ingest.admission import Phone, UnknownPhone
 from ingest.database import fetch_row
-from ingest.writer import Phone, UnknownPhone
 
 # Twice the longest queue that any app keeps, so that a phone back from weeks offline is never slowed.
 MAX_REQUESTS_PER_HOUR = 200_000

@@ -6,13 +6,14 @@ from django.http import HttpRequest, HttpResponse, JsonResponse
 from django.views.decorators.csrf import csrf_exempt
 
 from ingest import traffic
+from ingest.admission import Phone, UnknownPhone
 from ingest.batch import Batch
 from ingest.formats.readings import Skip, batch_of
 from ingest.protocols.apps import Protocol, Receipt
 from ingest.protocols.messages import MAX_BATCH_POINTS, Encrypted, Readings, TooLarge, Unreadable
 from ingest.protocols.senders import phone_with, seconds_to_wait, token_of
 from ingest.traffic import Cause, Outcome
-from ingest.writer import Phone, UnknownPhone, Written, write_from_phone
+from ingest.writer import Written, write_from_phone
 
 MAX_BODY_BYTES = 8_000_000  # Overland's largest batch is under 1 MB.
 
@@ -20,7 +21,7 @@ EXPLANATIONS = {
     Cause.BAD_TOKEN: "This device token is not valid.",
     Cause.TOO_LARGE: f"A request may hold {MAX_BATCH_POINTS:,} points and {MAX_BODY_BYTES // 10**6} MB.",
     Cause.TOO_FAST: "This device has sent too many requests. Send them again later.",
-    Cause.UNAVAILABLE: "The server cannot store points just now: its database is down or its disk is full.",
+    Cause.UNAVAILABLE: "The server cannot store points just now: its database is busy or down, or its disk is full.",
     Cause.MALFORMED: "The request has the wrong method, or did not arrive whole.",
     Cause.UNREADABLE: 'The body must be JSON of the form {"points": [...]}.',
 }

@@ -16,8 +16,9 @@ from analysis.core.corrections import Edit
 from analysis.corrections import editing
 from analysis.models import Commute, Correction, Place
 from base.times import to_ms
+from ingest.admission import Phone
 from ingest.columns import Points
-from ingest.writer import Phone, write_from_phone
+from ingest.writer import write_from_phone
 from roads import regions
 from roads.models import Region
 from simulation import LISBON, MIXED, Holiday

@@ -10,11 +10,13 @@ from django.db import connection, transaction
 from accounts.consent import set_consent
 from accounts.deletion import delete_account
 from accounts.devices import add_phone
-from ingest import traffic, upkeep
+from ingest import admission, traffic, upkeep
+from ingest.admission import Phone, UnknownPhone
 from ingest.imports.actions import IMPORTING
+from ingest.locking import lock_history
 from ingest.models import Point
 from ingest.removal import count_points, withdraw_points
-from ingest.writer import Phone, UnknownPhone, Written, write_batch, write_from_phone
+from ingest.writer import Written, write_batch, write_from_phone
 from tests.ingest.helpers import NOON_MS, batch_of, csv_of, queue_import, stored, stored_seconds, traffic_counts, walk
 from tests.workers import rounds_of
 
@@ -81,6 +83,31 @@ def test_a_write_that_meets_an_opt_out_or_a_deletion_stores_nothing(ada, in_thre
     with suppress(UnknownPhone):
         assert write.result() == Written(dropped=len(seconds))
     assert not Point.objects.exists()
+
+
+def test_a_post_gives_up_on_a_locked_history_and_is_taken_when_sent_again(ada, token, client, in_thread, monkeypatch):
+    def post():
+        return client.get(f"/ingest/osmand/{token}?lat=48.1&lon=1.5&timestamp=1774300000")
+
+    monkeypatch.setattr(admission, "PHONE_LOCK_WAIT_MS", 20)
+    with transaction.atomic():
+        lock_history(ada.pk)
+        refused = in_thread(post).result(timeout=60)
+
+    assert (refused.status_code, refused["Retry-After"], count_points(ada.pk)) == (503, "30", 0)
+    assert (post().status_code, count_points(ada.pk)) == (200, 1)
+
+
+def test_an_import_outwaits_a_lock_that_a_phone_would_give_up_on(ada):
+    def limit_after(write):
+        with transaction.atomic(), connection.cursor() as cursor:
+            write()
+            return cursor.execute("SHOW lock_timeout").fetchone()[0]
+
+    phone = Phone(ada.pk, add_phone(ada, "Phone")[0].pk, "owntracks")
+
+    assert limit_after(lambda: write_from_phone(phone, walk([1]))) == "2s"
+    assert limit_after(lambda: write_batch(ada.pk, batch_of([2]), 1)) == "0"
 
 
 def test_two_workers_never_import_for_one_person(ada, in_thread, small_batches, workers):

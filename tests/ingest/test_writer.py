@@ -8,12 +8,13 @@ from hypothesis import strategies as st
 from accounts.models import Device, Pause, Person
 from base.times import from_ms, to_ms
 from ingest import reading
+from ingest.admission import Phone
 from ingest.batch import Batch, DeviceLabel
 from ingest.columns import Kind, Points, Source
 from ingest.models import ChangedSpan, Point, SpareCopy
 from ingest.reading import iter_points, read_points, read_reported_places, read_reports
 from ingest.reports import ReportedPlace, ReportedTrip, ReportedVisit
-from ingest.writer import Phone, Written, write_batch, write_from_phone
+from ingest.writer import Written, write_batch, write_from_phone
 from tests.ingest.helpers import (
     NOON_MS,
     assert_same_points,

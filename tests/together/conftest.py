@@ -7,8 +7,9 @@ from django.utils import timezone
 from accounts.devices import add_phone
 from analysis.models import Visit
 from base.times import to_ms
+from ingest.admission import Phone
 from ingest.columns import Points
-from ingest.writer import Phone, write_from_phone
+from ingest.writer import write_from_phone
 from simulation import BEAUCE
 from simulation.herd import herd_csv
 from together import examples

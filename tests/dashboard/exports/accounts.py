@@ -12,11 +12,12 @@ from accounts.models import Device, Pause, Person
 from analysis.corrections.editing import make
 from analysis.models import Correction, Place, Trip, Visit
 from base.times import DAY_MS, EARLIEST_MS, HOUR_MS, LATEST_MS
+from ingest.admission import Phone
 from ingest.batch import Batch, DeviceLabel
 from ingest.columns import Points
 from ingest.reading import read_reported_places, read_reports
 from ingest.reports import ReportedPlace, ReportedTrip, ReportedVisit
-from ingest.writer import Phone, write_batch, write_from_phone
+from ingest.writer import write_batch, write_from_phone
 from tests.analysis.stored import results, simulated
 from tests.ingest.helpers import queue_import, stored
 
