@@ -7,9 +7,10 @@ from django.db.models import Exists, Max, Min, OuterRef, QuerySet
 
 from accounts.holdings import Holding, Selection
 from analysis import models
-from analysis.core.places.grouping import ANCHOR_WITHIN_M
+from analysis.core.places.edits import ANCHOR_WITHIN_M
 from analysis.events import timeline_changed
 from analysis.locking import lock
+from analysis.lookup import has_visits
 from analysis.rebuild import DERIVED, drop_results
 from analysis.schedule import results_dropped
 from base.times import to_ms
@@ -31,12 +32,15 @@ def _count(selection: Selection) -> dict[str, int]:
 
 def _forget(selection: Selection) -> None:
     if selection.is_everything:
+        selection.own(models.Address).delete()
         drop_results(selection.owner_id)
     else:
         span = time_of(selection)
-        _drop_places(span)
+        if selection.device_id is None:  # Otherwise the other devices may show the same places.
+            _drop_addresses(span)
         _drop_commutes(span)
         start, end = _drop_timeline(span)
+        span.own(models.Place).exclude(Exists(span.own(models.Visit).filter(place=OuterRef("pk")))).delete()
         _drop_periods(span)
         timeline_changed.announce(selection.owner_id, start, end)
     results_dropped(selection.owner_id)
@@ -46,11 +50,14 @@ def _overlapping(span: Selection, model: type[Any]) -> QuerySet[Any]:
     return span.own(model).filter(start__lt=span.span[1], end__gt=span.span[0])
 
 
-def _drop_places(span: Selection) -> None:
-    """A place's key names a moment of its first visit, so the place goes with that visit, to be found afresh."""
-    earlier = span.own(models.Visit).filter(place=OuterRef("pk"), end__lte=span.span[0])
-    touched = span.own(models.Place).filter(pk__in=_overlapping(span, models.Visit).values("place"))
-    touched.exclude(Exists(earlier)).delete()
+def _drop_addresses(span: Selection) -> None:
+    """Those whose every visit goes. A merged place stays, and may lose some of its own."""
+    spared = span.own(models.Visit).exclude(start__gte=span.span[0], end__lte=span.span[1])
+    addresses = span.own(models.Address).filter(place__in=_overlapping(span, models.Visit).values("place"))
+    addresses.exclude(Exists(spared.filter(place=OuterRef("place")))).delete()
+    is_merged = Exists(span.own(models.Address).filter(place=OuterRef("place")).exclude(pk=OuterRef("pk")))
+    for gone in [address for address in addresses.filter(is_merged, is_alias=False) if not has_visits(address, spared)]:
+        addresses.filter(lat=gone.lat, lon=gone.lon).delete()  # With its aliases.
 
 
 def _drop_commutes(span: Selection) -> None:
@@ -82,4 +89,6 @@ def _drop_periods(span: Selection) -> None:
             period.delete()
 
 
-RESULTS = Holding(history=DERIVED, account=[models.Progress], lock=lock, count=_count, forget=_forget)
+RESULTS = Holding(
+    history=[*DERIVED, models.Address], account=[models.Progress], lock=lock, count=_count, forget=_forget
+)

@@ -1,7 +1,6 @@
 """Names for places from the installed OpenStreetMap regions."""
 
-from analysis.core.places.find import Namer
-from analysis.core.places.items import Category, Name
+from analysis.core.places.items import Category, Name, Namer
 from roads.atlas import Atlas
 
 LEAST_SEARCH_RADIUS_M = 100.0  # A large building's label can lie this far from where someone sat.

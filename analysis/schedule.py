@@ -10,7 +10,7 @@ from django.db.models import Exists, F, Max, Min, OuterRef, Q
 from django.db.models.functions import Now
 from django.utils.translation import gettext_lazy as _
 
-from analysis.core.corrections import TIMELINE_EDITS
+from analysis.core.corrections import LABEL_EDITS, TIMELINE_EDITS
 from analysis.models import Correction, Progress
 from analysis.models.progress import ALGORITHM_VERSION
 from base.times import EARLIEST_MS, LATEST_MS, to_ms
@@ -44,7 +44,8 @@ LATEST = Kind("latest_points", _("Taking in your latest points"), lambda run: _s
 SLICE = Kind("timeline", _("Working out visits and trips"), lambda run: _step(run, "take_in_slice"))
 FITS = Kind("road_fits", _("Fitting trips to roads"), lambda run: _step(run, "fit_trips"))
 HISTORY = Kind("history", _("Finding places, home, work and commutes"), lambda run: _step(run, "find_places"))
-STEPS = (LATEST, SLICE, FITS, HISTORY)
+LABELS = Kind("place_labels", _("Naming places"), lambda run: _step(run, "show_labels"))
+STEPS = (LATEST, SLICE, FITS, HISTORY, LABELS)
 
 
 class News(StrEnum):
@@ -52,6 +53,7 @@ class News(StrEnum):
     POINTS_CHANGED = "points_changed"
     TIMELINE_CORRECTED = "timeline_corrected"
     PLACES_CORRECTED = "places_corrected"
+    PLACE_LABELLED = "place_labelled"
     SLICES_LEFT = "slices_left"
     TIMELINE_UPDATED = "timeline_updated"
     CORRECTION_APPLIED = "correction_applied"
@@ -75,6 +77,8 @@ def what_comes_next(news: News, history_took_s: float) -> Next:
             return Next(LATEST, Queue.LIVE)
         case News.TIMELINE_CORRECTED:
             return Next(LATEST, Queue.LIVE, reason=AWAITED)
+        case News.PLACE_LABELLED:
+            return Next(LABELS, Queue.LIVE, reason=AWAITED)
         case News.SLICES_LEFT:
             return Next(SLICE, reason=BACKLOG)
         case News.TRIPS_UNFITTED:
@@ -106,7 +110,10 @@ def corrections_changed(owner_id: int, corrections: Iterable[Correction]) -> Non
     if spans:
         note_spans(owner_id, [(to_ms(start), to_ms(end)) for start, end in spans])
         tell(owner_id, News.TIMELINE_CORRECTED)
-    if len(spans) < len(corrections):
+    others = {correction.edit for correction in corrections} - TIMELINE_EDITS
+    if others & LABEL_EDITS:
+        tell(owner_id, News.PLACE_LABELLED)
+    if others - LABEL_EDITS:
         tell(owner_id, News.PLACES_CORRECTED)
 
 

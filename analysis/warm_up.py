@@ -2,12 +2,15 @@
 
 import numpy as np
 
+from analysis.core.places.find import find_places
+from analysis.core.places.nearby import nearest_each
 from analysis.core.relate.group import on_one_clock
 from analysis.core.relate.significance import relate
 from analysis.core.relate.terms import DEFAULT_WITHIN_M, Null
 from analysis.core.timeline.build import build_timeline
 from analysis.core.timeline.tracks import MOST_TRACK_POINTS
 from analysis.geodata.world import offline_world
+from base.pieces import finish
 from base.times import DAY_MS, MINUTE_MS
 from ingest.columns import Kind, Points
 
@@ -21,7 +24,9 @@ def warm_up() -> None:
     # Then a long voyage, as a path, for the kernels that only run at sea, on a long track or with no accuracy.
     legs = np.arange(2 * MOST_TRACK_POINTS)
     voyage = Points.of(time_ms[-1] + DAY_MS + legs * MINUTE_MS, 45 + 0.005 * legs, -30, kind=Kind.PATH)
-    build_timeline(Points.concatenate([phone, tablet, voyage]).distinct(), offline_world())
+    timeline = build_timeline(Points.concatenate([phone, tablet, voyage]).distinct(), offline_world())
+    finish(find_places(timeline.visits))
+    nearest_each(np.zeros((1, 3)), np.zeros((1, 3)), 1.0)
 
     series = on_one_clock({"phone": phone, "tablet": tablet}, DEFAULT_WITHIN_M, MINUTE_MS)
     for null in Null:

@@ -14,10 +14,11 @@ from django.db.models.functions import Coalesce
 from accounts.models import Person
 from analysis.core.places.items import Role
 from analysis.models import Place, Trip, Visit
+from analysis.models.places import title_in_sql
 from dashboard.frame.ranges import ONE_DAY, DateRange
 
 WIDEST_OFFSET = timedelta(hours=15)  # No clock is further from UTC.
-PLACE_FIELDS = ("key", "name", "town", "country", "role", "category", "lat", "lon")
+PLACE_FIELDS = ("key", "town", "country", "role", "category", "lat", "lon")
 LISTED = Q(hidden=False) & ~Q(role=Role.AIRPORT)  # Waiting for a flight is not visiting a place.
 
 
@@ -84,9 +85,15 @@ def time_by_place(person: Person, dates: DateRange, among: Q = LISTED) -> list[P
     """The places visited, longest first, each with its `seconds` and number of `visits`."""
     totals = visits_in(person, dates).values_list("place_id").annotate(Sum("seconds"), Count("pk"))
     spent = {place_id: {"seconds": seconds, "visits": visits} for place_id, seconds, visits in totals}
-    rows = Place.objects.filter(among, owner=person).values_list("pk", *PLACE_FIELDS)
-    found = [dict(zip(PLACE_FIELDS, values, strict=True)) | spent[pk] for pk, *values in rows if pk in spent]
+    places = place_views(Place.objects.filter(among, owner=person))
+    found = [place | spent[pk] for pk, place in places.items() if pk in spent]
     return sorted(cast(list[PlaceTotal], found), key=lambda place: (-place["seconds"], place["key"]))
+
+
+def place_views(places: QuerySet[Place]) -> dict[int, dict[str, Any]]:
+    """By id, what every list says of a place."""
+    rows = places.values_list("pk", title_in_sql(), *PLACE_FIELDS)
+    return {pk: dict(zip(("name", *PLACE_FIELDS), values, strict=True)) for pk, *values in rows}
 
 
 def distance_by_mode(person: Person, dates: DateRange) -> dict[str, ModeTotal]:

@@ -14,6 +14,7 @@ from analysis.core.timeline.build import build_timeline
 from analysis.geodata.airports import airport_name
 from analysis.geodata.world import offline_world
 from analysis.naming import namer_for
+from base.pieces import finish
 from roads.atlas import Atlas
 
 
@@ -32,8 +33,8 @@ def analyse(history: History, atlas: Atlas) -> Result:
         reported_visits=history.visits,
         reported_trips=history.trips,
     )
-    places = find_places(
-        timeline.visits, reported_places=history.places, namer=namer_for(atlas), airport_name=airport_name
+    places = finish(
+        find_places(timeline.visits, reported_places=history.places, namer=namer_for(atlas), airport_name=airport_name)
     )
     legs = [_leg(trip, atlas) for trip in timeline.trips]
     trips = [replace(trip, distance_m=leg.distance_m) for trip, leg in zip(timeline.trips, legs, strict=True)]

@@ -38,7 +38,7 @@ def as_json(history: History, result: Result) -> dict[str, Any]:
         "work_finding": found.work_finding,
         "places": [
             _position(place)
-            | {"name": place.name, "town": place.town, "visits": len(place.visits), "hours": round(hours, 2)}
+            | {"name": _name(place), "town": place.town, "visits": len(place.visits), "hours": round(hours, 2)}
             for place, hours in _ranked_places(result)
         ],
         "visits": [
@@ -83,7 +83,11 @@ def _lines(history: History, result: Result) -> Iterator[str]:
     ranked = _ranked_places(result)
     yield f"Places    {len(ranked):,}"
     for place, hours in ranked[:MOST_PLACES_LISTED]:
-        yield f"{hours:15,.1f} h {len(place.visits):5,} x  {place.lat_deg:.5f}, {place.lon_deg:.5f}  {place.name}"
+        yield f"{hours:15,.1f} h {len(place.visits):5,} x  {place.lat_deg:.5f}, {place.lon_deg:.5f}  {_name(place)}"
+
+
+def _name(place: Place) -> str:
+    return place.name or "Unnamed place"
 
 
 def _counted(count: int, noun: str) -> str:

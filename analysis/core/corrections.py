@@ -31,7 +31,8 @@ class Edit(StrEnum):
     NO_WORK = "no_work"  # start and end if only for a period
 
 
-PLACE_EDITS = frozenset({Edit.RENAME_PLACE, Edit.CATEGORISE_PLACE, Edit.MOVE_PLACE, Edit.MERGE_PLACES, Edit.HIDE_PLACE})
+LABEL_EDITS = frozenset({Edit.RENAME_PLACE, Edit.CATEGORISE_PLACE, Edit.HIDE_PLACE})  # These move no visit.
+PLACE_EDITS = LABEL_EDITS | {Edit.MOVE_PLACE, Edit.MERGE_PLACES}
 PERIOD_EDITS = frozenset({Edit.SET_HOME, Edit.SET_WORK, Edit.NO_WORK})
 TIMELINE_EDITS = frozenset(Edit) - PLACE_EDITS - PERIOD_EDITS
 POINT_EDITS = frozenset({Edit.REJECT_POINT, Edit.RESTORE_POINT})
@@ -53,3 +54,5 @@ class Correction:
     text: str = ""
     seen: Position | None = None  # Where the visit or trip was that the person looked at. Without it, time decides.
     under_way: bool = False  # Nothing had come after it yet, so it may have grown since.
+    at_within_m: float | None = None  # For an edit of a place, how far from `at` and `to` their places may lie.
+    to_within_m: float | None = None

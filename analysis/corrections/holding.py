@@ -12,7 +12,7 @@ from django.db.models import Max, Min, Q
 
 from accounts.holdings import Holding, Selection
 from analysis.core.corrections import PERIOD_EDITS, TIMELINE_EDITS, Edit
-from analysis.core.places.grouping import ANCHOR_WITHIN_M
+from analysis.core.places.edits import ANCHOR_WITHIN_M
 from analysis.lookup import visit_at
 from analysis.models import Correction, Place, Visit
 from analysis.schedule import corrections_changed

@@ -8,8 +8,9 @@ from django.utils.functional import Promise
 from django.utils.translation import gettext_lazy as _
 from rest_framework import serializers
 
-from analysis.core.corrections import ITEM_EDITS, PERIOD_EDITS, TIMELINE_EDITS, Edit
+from analysis.core.corrections import ITEM_EDITS, PERIOD_EDITS, PLACE_EDITS, TIMELINE_EDITS, Edit
 from analysis.core.items import Mode
+from analysis.core.places.edits import ANCHOR_WITHIN_M
 from analysis.core.places.items import Category
 from analysis.models import Correction
 
@@ -51,15 +52,23 @@ TEXT_CHOICES = {
 }
 
 
-class DegreesField(serializers.FloatField):
+class NumberField(serializers.FloatField):
+    def to_internal_value(self, data: Any) -> float:
+        number = super().to_internal_value(data)
+        if isinstance(data, bool) or math.isnan(number):
+            self.fail("invalid")
+        return number
+
+
+class DegreesField(NumberField):
     def __init__(self, limit_deg: float, **options: Any) -> None:
         super().__init__(min_value=-limit_deg, max_value=limit_deg, **options)
 
-    def to_internal_value(self, data: Any) -> float:
-        degrees = super().to_internal_value(data)
-        if isinstance(data, bool) or math.isnan(degrees):
-            self.fail("invalid")
-        return degrees
+
+class ReachField(NumberField):
+    def __init__(self) -> None:
+        help_text = "How far off the place may lie. The server then sets it to stop short of the next place."
+        super().__init__(min_value=1, max_value=ANCHOR_WITHIN_M, required=False, allow_null=True, help_text=help_text)
 
 
 class MomentField(serializers.DateTimeField):
@@ -87,6 +96,8 @@ class CorrectionSerializer(serializers.ModelSerializer):
         required=False, allow_null=True, help_text="Where the visit or trip is. If left out, the server looks it up."
     )
     under_way = serializers.BooleanField(required=False, help_text="Nothing had come after it. The server sets this.")
+    at_within_m = ReachField()
+    to_within_m = ReachField()
     description = serializers.SerializerMethodField()
 
     class Meta:
@@ -103,6 +114,8 @@ class CorrectionSerializer(serializers.ModelSerializer):
             "text",
             "seen",
             "under_way",
+            "at_within_m",
+            "to_within_m",
             "description",
             "created_at",
         ]
@@ -129,7 +142,7 @@ class CorrectionSerializer(serializers.ModelSerializer):
 def _optional_fields(edit: Edit) -> tuple[str, ...]:
     if edit in ITEM_EDITS:
         return ("seen", "under_way", "text") if edit == Edit.RETIME_VISIT else ("seen", "under_way")
-    return SPAN if edit in PERIOD_EDITS else ()
+    return SPAN if edit in PERIOD_EDITS else ("at_within_m", "to_within_m") if edit in PLACE_EDITS else ()
 
 
 def _check_text(edit: Edit, text: str) -> None:

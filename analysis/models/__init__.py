@@ -1,7 +1,19 @@
 from analysis.models.commutes import Commute, Route
 from analysis.models.corrections import Correction
-from analysis.models.places import Period, Place
+from analysis.models.places import Address, Period, Place
 from analysis.models.progress import Progress
 from analysis.models.timeline import Day, Rejection, Trip, Visit
 
-__all__ = ["Commute", "Correction", "Day", "Period", "Place", "Progress", "Rejection", "Route", "Trip", "Visit"]
+__all__ = [
+    "Address",
+    "Commute",
+    "Correction",
+    "Day",
+    "Period",
+    "Place",
+    "Progress",
+    "Rejection",
+    "Route",
+    "Trip",
+    "Visit",
+]

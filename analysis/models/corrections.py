@@ -21,6 +21,8 @@ class Correction(models.Model):
     text = models.TextField(blank=True)
     seen = models.PointField(null=True, spatial_index=False)
     under_way = models.BooleanField(default=False)
+    at_within_m = models.FloatField(null=True)  # The analysis fills these in for a place's edit that came without.
+    to_within_m = models.FloatField(null=True)
     created_at = models.DateTimeField(db_default=Now())
 
     @property

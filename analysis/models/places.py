@@ -1,24 +1,66 @@
 from django.db import models
+from django.utils.translation import gettext_lazy as _
 
 from accounts.models import Person
 from analysis.core.places.items import Category, Role
 from analysis.models.located import Located
 
+ROLE_TITLES = {Role.HOME.value: _("Home"), Role.WORK.value: _("Work")}
+UNNAMED = _("Unnamed place")
+CATEGORIES = [(category.value, category.value) for category in Category]
+
+
+def title_of(name: str, role: str, plain_name: str = "") -> str:
+    """What a place is called on a page, in the reader's language."""
+    return str(name or ROLE_TITLES.get(role) or plain_name or UNNAMED)
+
+
+def title_in_sql() -> models.Case:
+    """The same, to search by."""
+    by_role = (models.When(role=role, then=models.Value(title_of("", role))) for role in ROLE_TITLES)
+    named = models.When(~models.Q(name=""), then="name")
+    return models.Case(named, *by_role, default=models.Value(title_of("", "")), output_field=models.TextField())
+
 
 class Place(Located):
     owner = models.ForeignKey(Person, models.CASCADE, db_index=False)
-    # Names a moment within the first visit, so that a URL survives a rebuild and holds no position.
-    key = models.CharField(max_length=30)
+    key = models.CharField(max_length=30)  # That of its own Address.
     radius_m = models.FloatField()
-    name = models.TextField()
     town = models.TextField(blank=True)
     country = models.CharField(max_length=2, blank=True)
     role = models.CharField(choices=[(role.value, role.value) for role in Role], blank=True)
-    category = models.CharField(choices=[(category.value, category.value) for category in Category], blank=True)
+    map_name = models.TextField(blank=True)
+    roads_version = models.CharField(max_length=64, blank=True)  # Of the map that was asked for that name.
+    found_name = models.TextField(blank=True)  # These two are what it would have without any correction.
+    found_category = models.CharField(choices=CATEGORIES, blank=True)
+    name = models.TextField()  # Empty where it goes by its role, or has no name: show `title`.
+    category = models.CharField(choices=CATEGORIES, blank=True)
     hidden = models.BooleanField(default=False)
 
     class Meta:
         constraints = [models.UniqueConstraint(fields=["owner", "key"], name="one_place_per_key")]
+
+    @property
+    def title(self) -> str:
+        return title_of(self.name, self.role)
+
+
+class Address(models.Model):
+    """The key in a place's URL, and where its visits lie before any correction. A merged place has several.
+
+    A rebuild leaves these rows, and each place that is found again takes the nearest.
+    """
+
+    owner = models.ForeignKey(Person, models.CASCADE, db_index=False)
+    key = models.CharField(max_length=30)
+    lat = models.FloatField()
+    lon = models.FloatField()
+    radius_m = models.FloatField()
+    place = models.ForeignKey(Place, models.SET_NULL, null=True, related_name="addresses")
+    is_alias = models.BooleanField(default=False)  # Its visits have since become one cluster with another's.
+
+    class Meta:
+        constraints = [models.UniqueConstraint(fields=["owner", "key"], name="one_address_per_key")]
 
 
 class Period(Located):

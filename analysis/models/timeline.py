@@ -4,7 +4,7 @@ from django.contrib.postgres.indexes import GistIndex
 from accounts.models import Person
 from analysis.core.items import Mode, Reason
 from analysis.models.located import Located
-from analysis.models.places import Place
+from analysis.models.places import Place, title_of
 
 
 class Item(models.Model):
@@ -43,6 +43,12 @@ class Visit(Item, Located):
             models.Index(fields=["owner"], condition=~models.Q(note=""), name="visits_with_notes"),
             GistIndex(fields=["position"]),
         ]
+
+    @property
+    def title(self) -> str:
+        """By what its place was at the time: a visit to a former workplace is not called Work."""
+        place = self.place
+        return title_of(place.name, self.role, place.map_name or place.town) if place else self.reported_name
 
 
 class Trip(Item):

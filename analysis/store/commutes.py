@@ -16,18 +16,22 @@ from analysis.expressions import EpochMs
 from analysis.models.progress import ALGORITHM_VERSION
 from analysis.schedule import note_results
 from analysis.store.rows import LineBytes, copy_rows, digest_of_values, line_ewkb, line_of
+from base.pieces import Pieces
 from base.times import from_ms
 
 
-def store_commutes(owner_id: int, stays: Sequence[Stay]) -> None:
+def store_commutes(owner_id: int, stays: Sequence[Stay]) -> Pieces[None]:
     """Does nothing if the journeys between home and work are as they were, which is so after most new points."""
     found = [passage for passage in passages(stays) if passage.direction]
+    yield
     trips = _trips_within(owner_id, found, "digest", "roads_version")
     ends = [(passage.start_ms, passage.end_ms, passage.direction, passage.places) for passage in found]
     digest = digest_of_values([ALGORITHM_VERSION, ends, trips])
     if models.Progress.objects.filter(owner_id=owner_id, commutes_digest=digest).exists():
         return
+    yield
     commutes = find_commutes(found, load_legs(owner_id, found))
+    yield
     route_ids = _store_routes(owner_id, {commute.route for commute in commutes})
     _store_commute_rows(owner_id, [_commute_row(commute, route_ids[commute.route.key]) for commute in commutes])
     models.Route.objects.filter(owner_id=owner_id).exclude(pk__in=route_ids.values()).delete()

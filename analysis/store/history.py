@@ -1,6 +1,10 @@
 """The steps over someone's whole history. They read visits and trips, never points."""
 
+from itertools import batched
+
 from django.db import connection
+from django.db.models import F, Q
+from django.utils import timezone
 
 from analysis import models
 from analysis.core.commutes.journeys import stays_of
@@ -9,75 +13,107 @@ from analysis.core.items import Visit
 from analysis.core.places.find import find_places
 from analysis.core.places.items import Places, Role
 from analysis.geodata.airports import airport_name
-from analysis.lookup import place_key
-from analysis.naming import namer_for
-from analysis.schedule import note_results
+from analysis.lookup import Replay, replay
+from analysis.schedule import LIVE_SPAN, note_results
 from analysis.store.commutes import store_commutes
+from analysis.store.places import ROWS_A_PIECE, StoredPlaces
 from analysis.store.rows import load_corrections, load_visits
+from base.pieces import Pieces
 from base.times import from_ms
+from ingest.models import ChangedSpan
 from ingest.reading import read_reported_places
-from roads.installed import installed_atlas
 
-PLACE_DETAILS = ("radius_m", "name", "town", "country", "role", "category", "hidden")
+VISITS_A_PIECE = 10_000
+
+type Placing = tuple[int, int | None, str]  # A visit's id, its place's, and its role.
 
 
-def store_history(owner_id: int) -> None:
-    visits, placings = load_visits(models.Visit.objects.filter(owner_id=owner_id), "pk", "place_id", "role")
-    found = find_places(
+def store_history(owner_id: int) -> Pieces[None]:
+    """Between two pieces the latest visits and trips may be replaced, and corrections may come and go."""
+    # While more than the latest points wait for analysis, the stored visits may not be all.
+    is_whole = not ChangedSpan.objects.filter(owner_id=owner_id, start__lt=timezone.now() - LIVE_SPAN).exists()
+    visits, placings = yield from _read_visits(owner_id)
+    stored = StoredPlaces(owner_id)
+    corrections = models.Correction.objects.filter(owner_id=owner_id).exclude(edit__in=TIMELINE_EDITS)
+    yield
+    found = yield from find_places(
         visits,
-        corrections=load_corrections(
-            models.Correction.objects.filter(owner_id=owner_id).exclude(edit__in=TIMELINE_EDITS)
-        ),
+        corrections=load_corrections(corrections),
         reported_places=read_reported_places(owner_id),
-        namer=namer_for(installed_atlas()),
+        namer=stored.namer(),
         airport_name=airport_name,
     )
-    place_ids = _store_places(owner_id, visits, found)
-    _store_placings(found, place_ids, placings)
-    models.Place.objects.filter(owner_id=owner_id).exclude(pk__in=place_ids).delete()
+    place_ids = yield from stored.store(found.places, is_whole=is_whole)
+    replayed = replay(owner_id)
+    _store_labels(owner_id, replayed)
+    if is_whole:
+        _store_reaches(owner_id, replayed)
+    yield from _store_placings(found, place_ids, placings)
+    yield from stored.drop_all_but(place_ids)
     _store_periods(owner_id, found)
-    store_commutes(owner_id, stays_of(visits, found))
     note_results(owner_id, home_finding=found.home_finding, work_finding=found.work_finding)
+    yield
+    yield from store_commutes(owner_id, stays_of(visits, found))
 
 
-def _store_places(owner_id: int, visits: list[Visit], found: Places) -> list[int]:
-    columns = ("lat", "lon", *PLACE_DETAILS)
-    stored = {
-        key: (pk, tuple(values))
-        for key, pk, *values in models.Place.objects.filter(owner_id=owner_id).values_list("key", "pk", *columns)
-    }
-    ids: dict[str, int] = {}
-    keys, changed = [], []
-    for place in found.places:
-        first = visits[place.visits[0]]
-        keys.append(key := place_key(owner_id, first.start_ms, first.end_ms))
-        values = (place.lat_deg, place.lon_deg, *(getattr(place, name) for name in PLACE_DETAILS))
-        if key in stored and stored[key][1] == values:
-            ids[key] = stored[key][0]
-        else:
-            changed.append(models.Place(owner_id=owner_id, key=key, **dict(zip(columns, values, strict=True))))
-    models.Place.objects.bulk_create(
-        changed, update_conflicts=True, unique_fields=["owner", "key"], update_fields=columns, batch_size=1000
-    )
-    ids |= {row.key: row.pk for row in changed}
-    return [ids[key] for key in keys]
+def label_places(owner_id: int) -> None:
+    """Show the names, categories and hidings as they now stand, without reading a visit."""
+    _store_labels(owner_id, replay(owner_id))
+    note_results(owner_id)
 
 
-def _store_placings(found: Places, place_ids: list[int], stored: list[tuple]) -> None:
+def _read_visits(owner_id: int) -> Pieces[tuple[list[Visit], list[Placing]]]:
+    rest = own = models.Visit.objects.filter(owner_id=owner_id)
+    visits, placings = [], []
+    while True:
+        page, its_placings = load_visits(rest, "pk", "place_id", "role", most=VISITS_A_PIECE)
+        visits += page
+        placings += its_placings
+        if len(page) < VISITS_A_PIECE:
+            return visits, placings
+        rest = own.filter(start__gt=from_ms(page[-1].start_ms), start__gte=from_ms(page[-1].end_ms))
+        yield
+
+
+def _store_labels(owner_id: int, replayed: Replay) -> None:
+    edited = replayed.edited
+    labels = {replayed.keys[label]: label for label in edited.edited}
+    was_edited = Q(hidden=True) | ~Q(name=F("found_name"), category=F("found_category"))
+    changed = []
+    for place in models.Place.objects.filter(was_edited | Q(key__in=labels), owner_id=owner_id).defer("position"):
+        label = labels.get(place.key, -1)
+        name, category = edited.names.get(label, place.found_name), edited.categories.get(label, place.found_category)
+        if (wanted := (name, category, label in edited.hidden)) != (place.name, place.category, place.hidden):
+            place.name, place.category, place.hidden = wanted
+            changed.append(place)
+    models.Place.objects.bulk_update(changed, ["name", "category", "hidden"], batch_size=100)
+
+
+def _store_reaches(owner_id: int, replayed: Replay) -> None:
+    """A correction from 0.1.0 has no reach. It is tied to the place that it first finds in the whole history."""
+    for index, field in enumerate(("at_within_m", "to_within_m")):
+        subjects = {pk: some[index] for pk, some in replayed.subjects.items() if index < len(some)}
+        loose = models.Correction.objects.filter(owner_id=owner_id, pk__in=subjects, **{field: None})
+        for pk in loose.values_list("pk", flat=True):
+            if subject := subjects[pk]:
+                loose.filter(pk=pk).update(**{field: subject.reach_m})
+
+
+def _store_placings(found: Places, place_ids: list[int], stored: list[Placing]) -> Pieces[None]:
     place_of = {visit: pk for place, pk in zip(found.places, place_ids, strict=True) for visit in place.visits}
-    wanted = [(row[0], place_of.get(index), found.roles[index].value) for index, row in enumerate(stored)]
+    wanted = ((old[0], place_of.get(index), found.roles[index].value) for index, old in enumerate(stored))
     changed = [new for new, old in zip(wanted, stored, strict=True) if new != old]
-    if not changed:
-        return
-    with connection.cursor() as cursor:
-        cursor.execute(
-            """
-            UPDATE analysis_visit SET place_id = new.place_id, role = new.role
-            FROM unnest(%s::bigint[], %s::bigint[], %s::text[]) AS new (id, place_id, role)
-            WHERE analysis_visit.id = new.id
-            """,
-            [list(column) for column in zip(*changed, strict=True)],
-        )
+    for page in batched(reversed(changed), ROWS_A_PIECE, strict=False):  # The latest days are the ones looked at.
+        yield
+        with connection.cursor() as cursor:
+            cursor.execute(
+                """
+                UPDATE analysis_visit SET place_id = new.place_id, role = new.role
+                FROM unnest(%s::bigint[], %s::bigint[], %s::text[]) AS new (id, place_id, role)
+                WHERE analysis_visit.id = new.id
+                """,
+                [list(column) for column in zip(*page, strict=True)],
+            )
 
 
 def _store_periods(owner_id: int, found: Places) -> None:

@@ -86,11 +86,10 @@ def copy_rows(model: type[Model], rows: Iterable[Mapping[str, Any]]) -> None:
             copy.write_row(list(row.values()))
 
 
-def load_visits(rows: QuerySet[models.Visit], *extra: str) -> tuple[list[Visit], list[tuple[Any, ...]]]:
+def load_visits(rows: QuerySet[models.Visit], *extra: str, most: int | None = None) -> tuple[list[Visit], list[Any]]:
     """Visits in time order, and beside them the values of the `extra` fields."""
-    values = list(
-        rows.order_by("start").values_list(EpochMs("start"), EpochMs("end"), "lat", "lon", *VISIT_DETAILS, *extra)
-    )
+    columns = (EpochMs("start"), EpochMs("end"), "lat", "lon", *VISIT_DETAILS, *extra)
+    values = list(rows.order_by("start").values_list(*columns)[:most])
     width = len(fields(Visit))
     return [Visit(*row[:width]) for row in values], [row[width:] for row in values]
 
@@ -117,4 +116,6 @@ def correction_of(row: models.Correction) -> Correction:
         row.text,
         position(row.seen),
         row.under_way,
+        row.at_within_m,
+        row.to_within_m,
     )

@@ -3,14 +3,14 @@
 from collections.abc import Iterator
 from contextlib import contextmanager
 from datetime import timedelta
-from time import thread_time
+from time import monotonic, thread_time
 
 from django.db import transaction
 
 from analysis.locking import try_lock
 from analysis.schedule import AWAITED, BACKLOG, LIVE_SPAN, News, note_results, tell
 from analysis.store.fits import fit_some, store_fits, waiting_trips
-from analysis.store.history import store_history
+from analysis.store.history import label_places, store_history
 from analysis.store.timeline import Change, apply_change, next_change
 from ingest.models import ChangedSpan
 from jobs.kinds import NotYet, Run, Turns
@@ -18,6 +18,7 @@ from jobs.kinds import NotYet, Run, Turns
 LIVE_POINTS = 10_000  # A larger change, such as one batch of an import, goes to the bulk queue.
 SLICE_POINTS = 500_000  # Bounds a worker's memory, and how long one person keeps it from the others.
 LIVE_TRIPS = 3  # More newly fitted trips than this are no phone's latest, and their commutes should show at once.
+HISTORY_TURN_S = 0.1  # Pieces run until this has passed, so a short history takes one turn.
 LOCK_RETRY_S = 0.05
 
 
@@ -64,10 +65,25 @@ def fit_trips(run: Run) -> Turns:
 
 
 def find_places(run: Run) -> Turns:
+    pieces, took_s = store_history(run.owner_id), 0.0
+    while True:
+        try:
+            with _turn(run):
+                ends_s = monotonic() + HISTORY_TURN_S
+                took_s -= thread_time()  # By the clock, a busy machine would earn a short history a long rest.
+                has_more = any(monotonic() > ends_s for _ in pieces)
+                took_s += thread_time()
+                if not has_more:
+                    return note_results(run.owner_id, history_took_s=took_s)
+            yield None
+        except NotYet as pause:
+            yield pause.wait_s
+
+
+def show_labels(run: Run) -> None:
     with _turn(run):
-        started_s = thread_time()  # By the clock, a busy machine would earn a short history a long rest.
-        store_history(run.owner_id)
-        note_results(run.owner_id, history_took_s=thread_time() - started_s)
+        label_places(run.owner_id)
+        tell(run.owner_id, News.TIMELINE_UPDATED)  # A place that was kept only for its name may have to go.
 
 
 def _apply(run: Run, change: Change) -> None:

@@ -14,7 +14,7 @@ from accounts.models import Device
 from analysis import models
 from analysis.core.corrections import TIMELINE_EDITS
 from analysis.core.items import Timeline, Trip, Visit
-from analysis.core.places.clustering import SAME_SPOT_M
+from analysis.core.places.items import ONE_PLACE_WITHIN_M
 from analysis.core.timeline.build import build_timeline
 from analysis.events import timeline_changed
 from analysis.expressions import EpochMs
@@ -162,7 +162,9 @@ def _start_of_overlap(owner_id: int, time_ms: int) -> datetime:
 def _placing(owner_id: int, visit: Visit) -> dict[str, object]:
     """Until places are found again, a new visit takes the place of the nearest earlier one, merges and all."""
     spot = GeosPoint(visit.lon_deg, visit.lat_deg, srid=4326)
-    near = models.Visit.objects.filter(owner_id=owner_id, place__isnull=False, position__dwithin=(spot, SAME_SPOT_M))
+    near = models.Visit.objects.filter(
+        owner_id=owner_id, place__isnull=False, position__dwithin=(spot, ONE_PLACE_WITHIN_M)
+    )
     # Not the index's own ordering, `<->`, which fails between two names for one position, such as 180 E and 180 W.
     return dict(near.order_by(Distance("position", spot)).values("place_id", "role").first() or UNPLACED)
 

@@ -11,6 +11,7 @@ from typing import TYPE_CHECKING
 from analysis.core.places.find import find_places
 from analysis.core.timeline.build import build_timeline
 from analysis.geodata.world import offline_world
+from base.pieces import finish
 from benchmarks.histories import SHAPES
 from benchmarks.tables import JUDGED, Table, at_least, at_most, count, duration, rate
 from benchmarks.timing import cpu_seconds_of
@@ -48,7 +49,7 @@ def _best_s(points: Points) -> float:
 
 
 def _analyse(points: Points) -> None:
-    find_places(build_timeline(points, offline_world()).visits)
+    finish(find_places(build_timeline(points, offline_world()).visits))
 
 
 def _trackintel_s(points: Points) -> float:

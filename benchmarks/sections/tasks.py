@@ -5,6 +5,7 @@ from collections.abc import Iterator
 from django.db import transaction
 
 from analysis.store.history import store_history
+from base.pieces import finish
 from base.times import EARLIEST_MS, LATEST_MS
 from benchmarks.bench import Bench
 from benchmarks.tables import Table, count, duration, rate
@@ -19,7 +20,9 @@ def measure(bench: Bench) -> Iterator[Table]:
         owners = [(history.account.person.pk, history.size) for history in histories]
         reading = (rate(size, seconds_of(read_points, pk, EARLIEST_MS, LATEST_MS)) for pk, size in owners)
         rows.append([f"{shape}: reading points", *reading])
-        settling = (min(seconds_of(transaction.atomic(store_history), pk) for _ in range(2)) for pk, _ in owners)
+        settling = (
+            min(seconds_of(transaction.atomic(finish), store_history(pk)) for _ in range(2)) for pk, _ in owners
+        )
         rows.append([f"{shape}: places, home, work and commutes again", *map(duration, settling)])
     yield Table("Steps over a whole history", ["step", *map(count, bench.scale.sizes)], rows)
 

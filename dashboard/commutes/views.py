@@ -20,6 +20,7 @@ from analysis.core.commutes.routes import Commute
 from analysis.models import Period, Place
 from analysis.models.commutes import Direction
 from analysis.schedule import FITS
+from dashboard import totals
 from dashboard.commutes import figures
 from dashboard.commutes.forecast import NextQuery, next_commute
 from dashboard.commutes.scatter import scatter
@@ -76,9 +77,9 @@ def between_page(request: HttpRequest) -> HttpResponse:
         "hours": _hours(commutes),
         "origin": origin,
         "destination": destination,
-        "places": list(places.order_by("-count", "key").values("key", "name", "town")),
+        "places": list(totals.place_views(places.order_by("-count", "key")).values()),
     }
-    context["drawn"]["names"] = [place.name for place in selection.places or ()]
+    context["drawn"]["names"] = [place.title for place in selection.places or ()]
     return render(request, "commutes/between.html", context)
 
 
@@ -87,7 +88,7 @@ def commute_page(request: HttpRequest, time_ms: int) -> HttpResponse:
     selection = Selection.of(request)
     commute = commute_detail(selection, time_ms)
     ends = ENDS.get(commute["direction"])
-    drawn = {"commute": commute, "ends": ends, "names": [place.name for place in selection.places or ()]}
+    drawn = {"commute": commute, "ends": ends, "names": [place.title for place in selection.places or ()]}
     context = {"commute": commute, "places": selection.places, "drawn": drawn, **_roads(request)}
     return render(request, "commutes/commute.html", context)
 

@@ -59,7 +59,7 @@ def visit_view(visit: Visit) -> VisitView:
         "lat": visit.lat,
         "lon": visit.lon,
         "zone": visit.zone,
-        "name": place.name if place else visit.reported_name,
+        "name": visit.title,
         "town": visit.town,
         "place": place.key if place else None,
         "place_at": {"lat": place.lat, "lon": place.lon} if place else None,

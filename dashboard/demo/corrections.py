@@ -48,5 +48,5 @@ def _names_away(person: Person, life: Life) -> Iterator[Correction]:
 
 def _note_on_the_usual_place(person: Person) -> Correction:
     places = Place.objects.filter(owner=person, role="", category=Category.FOOD).alias(times=Count("visits"))
-    visit = places.order_by("-times", "key")[0].visits.latest("start")
+    visit = places.order_by("-times", "lat")[0].visits.latest("start")
     return Correction(edit=Edit.NOTE_VISIT, start=visit.start, end=visit.end, text="Planned the next holiday.")

@@ -86,7 +86,7 @@ TABLES = {
             "seconds_in_range": attrgetter("seconds"),
             "latitude": lambda visit: round(visit.lat, 7),
             "longitude": lambda visit: round(visit.lon, 7),
-            "name": lambda visit: visit.place.name if visit.place else visit.reported_name,
+            "name": attrgetter("title"),
             "place": lambda visit: visit.place.key if visit.place else "",
             "category": lambda visit: visit.place.category if visit.place else "",
             **_fields("role", "town", "country", "zone", "note", "corrected"),

@@ -11,6 +11,7 @@ from rest_framework.response import Response
 from accounts.access import owned, person_of
 from analysis.lookup import place_by_key
 from analysis.models import Place
+from analysis.models.places import title_in_sql
 from analysis.schedule import is_pending
 from dashboard import totals
 from dashboard.frame.ranges import RANGE_PARAMETERS, DateRange
@@ -58,6 +59,7 @@ class ChoiceQuery(serializers.Serializer):
 
 
 class PlaceChoiceSerializer(serializers.ModelSerializer):
+    name = serializers.CharField(source="title")
     distance_m = serializers.FloatField(source="away.m", default=None, allow_null=True)
     visit_count = serializers.IntegerField(default=None, allow_null=True)
 
@@ -73,7 +75,8 @@ def place_choices(request: Request) -> Response:
     query = ChoiceQuery(data=request.query_params)
     query.is_valid(raise_exception=True)
     text = query.validated_data["q"]
-    places = owned(Place, request).filter(Q(name__icontains=text) | Q(town__icontains=text), hidden=False)
+    places = owned(Place, request).alias(shown=title_in_sql())
+    places = places.filter(Q(shown__icontains=text) | Q(town__icontains=text), hidden=False)
     if origin := place_by_key(person_of(request), query.validated_data["near"]):
         places = places.annotate(away=Distance("position", origin.position)).order_by("away")
     else:

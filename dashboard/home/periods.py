@@ -7,7 +7,7 @@ from django.contrib.gis.geos import Point
 from django.db.models import F
 
 from accounts.models import Person
-from analysis.core.places.grouping import ANCHOR_WITHIN_M
+from analysis.core.places.edits import ANCHOR_WITHIN_M
 from analysis.core.places.items import Finding, Role
 from analysis.lookup import place_at
 from analysis.models import Period, Progress
@@ -63,7 +63,7 @@ def _view(person: Person, period: Period) -> PeriodView:
         "until": local(person, period.end) if period.end else None,
         "provisional": period.provisional,
         "corrected": period.corrected,
-        "name": place.name if place else "",
+        "name": place.title if place else "",
         "town": place.town if place else "",
         "place": place.key if place else None,
     }

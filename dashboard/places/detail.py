@@ -9,10 +9,8 @@ from numpy.typing import NDArray
 
 from accounts.models import Person
 from analysis.core.corrections import Edit
-from analysis.core.geo import distance_m
-from analysis.core.places.grouping import ANCHOR_WITHIN_M
 from analysis.geodata.countries import country_name
-from analysis.lookup import place_by_key
+from analysis.lookup import place_by_key, places_of
 from analysis.models import Correction, Place
 from base.times import HOUR_S
 from dashboard import totals
@@ -59,7 +57,7 @@ def place_detail(person: Person, key: str, page_number: str | None) -> PlaceDeta
     visits = totals.visits_in(person, DateRange()).filter(place=place)
     fields: Any = {name: getattr(place, name) for name in (*totals.PLACE_FIELDS, "radius_m", "hidden")}
     more = {"country_name": country_name(place.country), "hidden_by": _hidden_by(place), "week": _week(visits)}
-    return fields | more | visit_list(visits, page_number)
+    return {"name": place.title} | fields | more | visit_list(visits, page_number)
 
 
 def seconds_by_week_hour(starts_s: NDArray, ends_s: NDArray) -> NDArray[np.float64]:
@@ -82,15 +80,7 @@ def _week(visits: QuerySet[Any]) -> list[list[int]]:
 
 
 def _hidden_by(place: Place) -> int | None:
-    """The nearest correction that hides a place, looked for wherever the place stood when it was made."""
     if not place.hidden:
         return None
-    spot, found = (place.lat, place.lon), []
-    made = Correction.objects.filter(owner_id=place.owner_id, edit__in=[Edit.HIDE_PLACE, Edit.MOVE_PLACE])
-    rows: QuerySet[Any, Any] = made.order_by("-created_at", "-pk").values_list("pk", "at", "to")
-    for pk, at, moved_to in rows:
-        if moved_to is None:
-            found.append((float(distance_m(*spot, at.y, at.x)), pk))
-        elif distance_m(*spot, moved_to.y, moved_to.x) < 1:
-            spot = (at.y, at.x)
-    return min(found)[1] if found and min(found)[0] <= ANCHOR_WITHIN_M else None
+    own = [pk for pk, (address, *_) in places_of(place.owner_id).items() if address and address.key == place.key]
+    return Correction.objects.filter(pk__in=own, edit=Edit.HIDE_PLACE).values_list("pk", flat=True).last()

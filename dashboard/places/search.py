@@ -12,6 +12,7 @@ from rest_framework import serializers
 from accounts.models import Person
 from analysis.geodata.countries import country_name
 from analysis.models import Place, Visit
+from analysis.models.places import title_in_sql
 from dashboard import totals
 from dashboard.frame import labels
 from dashboard.frame.ranges import DateRange
@@ -60,7 +61,7 @@ class Stay(NamedTuple):
 def search_places(person: Person, dates: DateRange, query: dict[str, str], page_number: str | None) -> PlaceList:
     places = Place.objects.filter(_of_kind(query["kind"]), owner=person)
     notes = _matches(person, places, fold(query["q"]).split())
-    names = dict(places.values_list("pk", "name")) if query["sort"] == "name" else {}
+    names = dict(places.values_list("pk", title_in_sql())) if query["sort"] == "name" else {}
     stays = [stay for stay in stays_by_place(person, dates) if stay.place_id in notes]
     stays.sort(key=_order(query["sort"], names))
 
@@ -75,8 +76,7 @@ def stays_by_place(person: Person, dates: DateRange) -> list[Stay]:
 
 
 def described(stays: list[Stay], notes: dict[int, str]) -> list[FoundPlace]:
-    rows = Place.objects.filter(pk__in=[stay.place_id for stay in stays]).values("pk", *totals.PLACE_FIELDS)
-    places: dict[int, Any] = {row.pop("pk"): row for row in rows}
+    places: dict[int, Any] = totals.place_views(Place.objects.filter(pk__in=[stay.place_id for stay in stays]))
     return [
         places[stay.place_id]
         | dict(zip(Stay._fields[1:], stay[1:], strict=True))
@@ -105,7 +105,7 @@ def _matches(person: Person, places: Any, words: list[str]) -> dict[int, str]:
         return dict.fromkeys(places.values_list("pk", flat=True), "")
     texts = {
         pk: fold(f"{name} {town} {country_name(country)}")
-        for pk, name, town, country in places.values_list("pk", "name", "town", "country")
+        for pk, name, town, country in places.values_list("pk", title_in_sql(), "town", "country")
     }
     noted = Visit.objects.filter(owner=person).exclude(note="").order_by("start").values_list("place_id", "note")
     by_note = {pk: note for pk, note in noted if pk in texts and _has_all(f"{texts[pk]} {fold(note)}", words)}

@@ -13,7 +13,7 @@ from roads.build import build_region
 from simulation import BEAUCE, MIXED, Person, Town, live, record
 
 FIRST_DAY = date(2026, 3, 23)  # A Monday; the clocks change on the Sunday after.
-DERIVED_FROM_IDS = {"id", "owner_id", "place_id", "route_id", "position"}
+DERIVED_FROM_IDS = {"id", "owner_id", "place_id", "route_id", "position", "key"}  # A place keeps its first key.
 
 
 @cache
@@ -55,14 +55,14 @@ def results(person):
         return list(model.objects.filter(owner=person).order_by(*order).values(*names, *also))
 
     return {
-        "visits": rows(models.Visit, "start", also=["place__key"]),
+        "visits": rows(models.Visit, "start", also=["place__lat", "place__lon"]),
         "trips": rows(models.Trip, "start"),
         "rejections": rows(models.Rejection, "time", "position_hash"),
         "days": rows(models.Day, "utc_date"),
-        "places": rows(models.Place, "key"),
+        "places": rows(models.Place, "lat", "lon"),
         "periods": rows(models.Period, "role", "start"),
         "commutes": rows(models.Commute, "start", also=["route__key"]),
-        "routes": rows(models.Route, "key"),
+        "routes": rows(models.Route, "key", also=["key"]),
     }
 
 

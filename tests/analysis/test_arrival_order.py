@@ -47,7 +47,7 @@ def correct_something(client, person, chance, points):
     visits = list(Visit.objects.filter(owner=person).order_by("start"))
     trip, place = (
         chance.choice(model.objects.filter(owner=person).order_by(by) or [None])
-        for model, by in ((Trip, "start"), (Place, "key"))
+        for model, by in ((Trip, "start"), (Place, "lat"))
     )
     if len(visits) < 2 or trip is None or place is None:
         return

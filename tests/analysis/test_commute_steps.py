@@ -111,7 +111,7 @@ def test_correcting_work_redoes_the_commutes_and_undoing_it_brings_them_back(ada
     client.delete(f"/api/v1/corrections/{correction['id']}/")
     assert results(ada)["commutes"] == found != []
 
-    gym = Place.objects.filter(role="").order_by("key").first()
+    gym = Place.objects.filter(role="").order_by("lat").first()
     client.put("/api/v1/work/", {"lat": gym.lat, "lon": gym.lon}, format="json")
     assert Period.objects.get(role="work").corrected
     assert not Commute.objects.filter(start__in=[commute["start"] for commute in found]).exists()

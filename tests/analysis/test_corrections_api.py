@@ -29,7 +29,7 @@ def at(located):
 
 
 def plain_places():
-    return list(Place.objects.filter(role="").order_by("key"))
+    return list(Place.objects.filter(role="").order_by("lat"))
 
 
 def correct(api, edit, **fields):
@@ -75,11 +75,10 @@ def test_place_edits_show_just_as_a_rebuild_has_them(api, ada):
     at_once = results(ada)
     rebuild(ada.pk)
 
-    def shown(result):
-        return [(p["key"], p["name"], p["category"], p["hidden"], round(p["lat"], 7)) for p in result["places"]]
-
-    assert (cafe.key, "=1+1 %(text)s", "food", False, round(moved["lat"], 7)) in shown(at_once)
-    assert shown(at_once) == shown(results(ada))
+    place = Place.objects.get(key=cafe.key)
+    assert (place.name, place.category, place.hidden) == ("=1+1 %(text)s", "food", False)
+    assert at(place) == pytest.approx(moved)
+    assert at_once == results(ada)
     assert place_by_key(ada, gym.key).key == cafe.key
 
 

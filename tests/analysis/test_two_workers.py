@@ -33,7 +33,12 @@ def note_turns(**_):
                 print(json.dumps([owner_id, start_s, time.time()]), file=file)
         return run
 
-    steps.apply_change, steps.store_history = noting(steps.apply_change), noting(steps.store_history)
+    def in_one_piece(owner_id):
+        noting(lambda _: list(store_history(owner_id)))(owner_id)
+        yield
+
+    store_history = steps.store_history
+    steps.apply_change, steps.store_history = noting(steps.apply_change), in_one_piece
     warm_up()
     (notes / str(os.getpid())).touch()
     while len(list(notes.iterdir())) < 2:

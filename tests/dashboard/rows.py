@@ -20,7 +20,10 @@ def ms(text, zone=ZURICH):
 
 def add_place(person, name, lat=47.1, lon=9.5, **fields):
     key = f"{person.pk:x}-{models.Place.objects.count():x}"
-    return models.Place.objects.create(owner=person, key=key, name=name, lat=lat, lon=lon, radius_m=30, **fields)
+    where = {"owner": person, "key": key, "lat": lat, "lon": lon, "radius_m": 30}
+    place = models.Place.objects.create(name=name, found_name=name, **where, **fields)
+    models.Address.objects.create(place=place, **where)
+    return place
 
 
 def add_visit(person, start, end, zone=ZURICH, place=None, **fields):

@@ -8,7 +8,6 @@ import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 from analysis.core.commutes.routes import Commute, Route
-from analysis.core.places.clustering import leader
 from base.times import DAY_S, from_ms
 
 SAME_TIME_S = 60 * 60
@@ -77,9 +76,12 @@ def _habit(weekday: int, commutes: Sequence[Commute], departures_s: Sequence[int
     on_clock_s = DAY_S / (2 * np.pi) * np.exp(2j * np.pi * np.array(departures_s) / DAY_S)
     points_s = np.column_stack([on_clock_s.real, on_clock_s.imag, [commute.duration_s for commute in commutes]])
     # The most central leads, or an early bird would cut the main cluster in two.
-    order = np.argsort(np.abs(on_clock_s - on_clock_s.mean()), kind="stable")
-    labels = leader(points_s[order], SAME_TIME_S)
-    rows = np.sort(order[labels == np.bincount(labels).argmax()])
+    free, clusters = np.argsort(np.abs(on_clock_s - on_clock_s.mean()), kind="stable"), []
+    while len(free):
+        follows = np.linalg.norm(points_s[free] - points_s[free[0]], axis=1) <= SAME_TIME_S
+        clusters.append(free[follows])
+        free = free[~follows]
+    rows = np.sort(max(clusters, key=len))
     first_s = departures_s[rows[0]]
     departure_s = (first_s + np.median(clock_offset_s(np.array(departures_s)[rows], first_s))) % DAY_S
     usual = [commutes[row] for row in rows]

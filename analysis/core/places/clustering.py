@@ -3,15 +3,17 @@
 Each returns a label for every point. Labels count from 0, and NO_CLUSTER marks a point left out.
 """
 
-from collections.abc import Callable
 from typing import NamedTuple
 
 import numpy as np
+from numba import njit
 from numpy.typing import NDArray
+
+from analysis.core.places.items import ONE_PLACE_WITHIN_M
+from analysis.core.places.nearby import Grid, around, grid_of
 
 NO_CLUSTER = -1
 MIN_ACCURACY_M = 5.0  # A phone that reports 0 m must not get infinite weight.
-TOLERANCE = 1 + 1e-6  # "Within a radius" includes the radius, whatever rounding does to it.
 
 NEIGHBOURHOOD_RADII = 1.5  # The least with which the paper's square of four points becomes one cluster.
 SETTLED_RADII = 0.05
@@ -19,25 +21,6 @@ MAX_ITERATIONS = 20
 POOLED_RADII = 0.1  # Points this close move as one, which keeps thousands of nights at home from costing their square.
 
 type Labels = NDArray[np.intp]
-type Clusterer = Callable[[NDArray, NDArray, float], Labels]
-
-
-class Nearby:
-    """Finds the points within a radius of a spot, by searching a slab of them sorted along one axis."""
-
-    AXIS = np.array([0.48, 0.6, 0.64])  # It must not stand upright on a town: this one does on the Caspian Sea.
-
-    def __init__(self, xyz_m: NDArray, radius_m: float) -> None:
-        self.order = np.argsort(xyz_m @ self.AXIS, kind="stable")
-        self.sorted_m = xyz_m[self.order]
-        self.along_m = self.sorted_m @ self.AXIS
-        self.radius_m = radius_m * TOLERANCE
-
-    def around(self, spot_m: NDArray) -> Labels:
-        along_m = spot_m @ self.AXIS
-        first, last = self.along_m.searchsorted((along_m - self.radius_m, along_m + self.radius_m))
-        offsets_m = self.sorted_m[first:last] - spot_m
-        return self.order[first:last][np.vecdot(offsets_m, offsets_m) <= self.radius_m**2]
 
 
 def centres_of(xyz_m: NDArray, weights: NDArray, labels: Labels) -> NDArray:
@@ -48,13 +31,23 @@ def centres_of(xyz_m: NDArray, weights: NDArray, labels: Labels) -> NDArray:
 
 def leader(xyz_m: NDArray, radius_m: float) -> Labels:
     """In the order given, each point joins the first leader within the radius, or else becomes a leader."""
-    labels = np.full(len(xyz_m), NO_CLUSTER, np.intp)
-    nearby, count = Nearby(xyz_m, radius_m), 0
-    for index in range(len(xyz_m)):
-        if labels[index] == NO_CLUSTER:
-            followers = nearby.around(xyz_m[index])
-            labels[followers[labels[followers] == NO_CLUSTER]] = count
-            count += 1
+    own = np.arange(len(xyz_m))
+    return _gather(grid_of(xyz_m, radius_m), np.ascontiguousarray(xyz_m, float), own, own)
+
+
+@njit(cache=True)
+def _gather(grid: Grid, centres_m: NDArray, turns: Labels, pools: Labels) -> Labels:
+    """Each pool in its turn claims the free points around its centre, unless one of its own points is taken."""
+    labels, near = np.full(len(pools), NO_CLUSTER, np.intp), np.empty(len(pools), np.intp)
+    is_spent, count = np.zeros(len(centres_m), np.bool_), 0
+    for pool in turns:
+        if is_spent[pool]:
+            continue
+        has_members = False
+        for row in around(grid, centres_m[pool], near):
+            if labels[row] == NO_CLUSTER:
+                labels[row], is_spent[pools[row]], has_members = count, True, True
+        count += has_members
     return labels
 
 
@@ -74,45 +67,39 @@ def mean_shift(xyz_m: NDArray, accuracy_m: NDArray, radius_m: float, max_iterati
     weights = 1 / np.maximum(accuracy_m, MIN_ACCURACY_M)
     pools = leader(xyz_m, POOLED_RADII * radius_m)
     pool_weights = np.bincount(pools, weights)
-    modes_m, unsettled, iterations = _climb(centres_of(xyz_m, weights, pools), pool_weights, radius_m, max_iterations)
+    pools_m = centres_of(xyz_m, weights, pools)
+    neighbourhood = grid_of(pools_m, NEIGHBOURHOOD_RADII * radius_m)
+    modes_m, is_settled, iterations = _climb(
+        neighbourhood, pools_m, pool_weights, SETTLED_RADII * radius_m, max_iterations
+    )
 
-    labels = np.full(len(xyz_m), NO_CLUSTER, np.intp)
-    nearby, count = Nearby(xyz_m, radius_m), 0
-    spent = np.isin(np.arange(len(modes_m)), unsettled)
-    for pool in np.argsort(-pool_weights, kind="stable"):
-        if spent[pool]:
-            continue
-        members = nearby.around(modes_m[pool])
-        members = members[labels[members] == NO_CLUSTER]
-        labels[members] = count
-        spent[pools[members]] = True
-        count += len(members) > 0
+    heaviest_first = np.argsort(-pool_weights, kind="stable")
+    labels = _gather(grid_of(xyz_m, radius_m), modes_m, heaviest_first[is_settled[heaviest_first]], pools)
     left = labels == NO_CLUSTER
-    labels[left] = count + leader(xyz_m[left], radius_m)
+    labels[left] = labels.max() + 1 + leader(xyz_m[left], radius_m)
     return Shifted(labels, iterations, int(left.sum()))
 
 
-def _climb(xyz_m: NDArray, weights: NDArray, radius_m: float, max_iterations: int) -> tuple[NDArray, Labels, int]:
-    """Where each point ended, which of them were still moving, and after how many iterations."""
-    nearby = Nearby(xyz_m, NEIGHBOURHOOD_RADII * radius_m)
-    modes_m, moving = xyz_m.copy(), np.arange(len(xyz_m))
-    iterations = 0
-    while len(moving) and iterations < max_iterations:
+@njit(cache=True)
+def _climb(
+    grid: Grid, xyz_m: NDArray, weights: NDArray, settled_m: float, max_iterations: int
+) -> tuple[NDArray, NDArray, int]:
+    """Where each point ended, which of them had stopped moving, and after how many iterations."""
+    modes_m, is_settled = xyz_m.copy(), np.zeros(len(xyz_m), np.bool_)
+    near, iterations = np.empty(len(xyz_m), np.intp), 0
+    while not is_settled.all() and iterations < max_iterations:
         iterations += 1
-        before_m = modes_m[moving]
-        for index in moving:
-            near = nearby.around(modes_m[index])
-            modes_m[index] = weights[near] @ xyz_m[near] / weights[near].sum()
-        moving = moving[np.linalg.norm(modes_m[moving] - before_m, axis=1) >= SETTLED_RADII * radius_m]
-    return modes_m, moving, iterations
-
-
-def by_leader(xyz_m: NDArray, accuracy_m: NDArray, radius_m: float) -> Labels:
-    return leader(xyz_m, radius_m)
-
-
-def by_mean_shift(xyz_m: NDArray, accuracy_m: NDArray, radius_m: float) -> Labels:
-    return mean_shift(xyz_m, accuracy_m, radius_m).labels
+        for index in np.flatnonzero(~is_settled):
+            rows, moved_m2 = around(grid, modes_m[index], near), 0.0
+            for axis in range(3):
+                total_m = weight = 0.0
+                for row in rows:
+                    total_m += weights[row] * xyz_m[row, axis]
+                    weight += weights[row]
+                moved_m2 += (total_m / weight - modes_m[index, axis]) ** 2
+                modes_m[index, axis] = total_m / weight
+            is_settled[index] = moved_m2 < settled_m**2
+    return modes_m, is_settled, iterations
 
 
 class Round(NamedTuple):
@@ -120,51 +107,55 @@ class Round(NamedTuple):
     min_size: float
 
 
-ROUNDS = (Round(20, 2), Round(50, 2), Round(100, 3), Round(250, 3), Round(500, 4))
-SAME_SPOT_M = 50.0  # Two positions this close are one place, however accurate each claims to be.
+ROUNDS = (Round(20.0, 2.0), Round(50.0, 2.0), Round(100.0, 3.0), Round(250.0, 3.0), Round(500.0, 4.0))
 
 
-def adaptive_radius(xyz_m: NDArray, accuracy_m: NDArray, sizes: NDArray, cluster: Clusterer = by_mean_shift) -> Labels:
-    """Cluster in rounds of growing radius and minimum size, merging each new cluster into one that it overlaps.
+def adaptive_radius(xyz_m: NDArray, accuracy_m: NDArray, sizes: NDArray) -> Labels:
+    """Mean shift in rounds of growing radius and minimum size, merging each new cluster into one that it overlaps.
 
     A cluster's size is the sum of its points' `sizes`. Unlike the paper's, a round takes only the points still left
     whose accuracy suits its radius: otherwise the last round would melt a street of well-located shops into one.
     """
     labels = np.full(len(xyz_m), NO_CLUSTER, np.intp)
     accuracy_m = np.clip(accuracy_m, MIN_ACCURACY_M, ROUNDS[-1].radius_m)
-    found = _Found(len(xyz_m))
+    kept_m, kept_sizes, kept_radii_m = np.empty((0, 3)), np.empty(0), np.empty(0)
     for radius_m, min_size in ROUNDS:
-        suited = (accuracy_m <= radius_m) & (radius_m <= np.maximum(SAME_SPOT_M, 5 * accuracy_m))
+        suited = (accuracy_m <= radius_m) & (radius_m <= np.maximum(ONE_PLACE_WITHIN_M, 5 * accuracy_m))
         rows = np.flatnonzero(suited & (labels == NO_CLUSTER))
         if len(rows) == 0:
             continue
-        local = cluster(xyz_m[rows], accuracy_m[rows], radius_m)
-        centres_m = centres_of(xyz_m[rows], 1 / accuracy_m[rows], local)
-        local_sizes = np.bincount(local, sizes[rows])
-        merged = np.empty(len(centres_m), np.intp)
-        for index in np.argsort(-local_sizes, kind="stable"):
-            merged[index] = found.take(centres_m[index], radius_m, local_sizes[index], min_size)
-        labels[rows] = merged[local]
+        local = mean_shift(xyz_m[rows], accuracy_m[rows], radius_m).labels
+        new_sizes = np.bincount(local, sizes[rows])
+        largest_first = np.argsort(-new_sizes, kind="stable")
+        earlier_count = len(kept_m)
+        all_m = np.vstack([kept_m, centres_of(xyz_m[rows], 1 / accuracy_m[rows], local)[largest_first]])
+        all_sizes = np.concatenate([kept_sizes, new_sizes[largest_first]])
+        radii_m = np.concatenate([kept_radii_m, np.full(len(new_sizes), radius_m)])
+        reaches_m = np.maximum(radii_m + radius_m, ONE_PLACE_WITHIN_M)
+        merged, is_kept = _merge(grid_of(all_m, reaches_m.max()), all_m, reaches_m, all_sizes, earlier_count, min_size)
+        labels[rows] = merged[earlier_count + np.argsort(largest_first)[local]]
+        kept_m, kept_sizes, kept_radii_m = all_m[is_kept], all_sizes[is_kept], radii_m[is_kept]
     return labels
 
 
-class _Found:
-    """The clusters so far. Their centres stay put, so that merging cannot creep along a street."""
+@njit(cache=True)
+def _merge(
+    grid: Grid, centres_m: NDArray, reaches_m: NDArray, sizes: NDArray, kept_count: int, min_size: float
+) -> tuple[Labels, NDArray]:
+    """Each cluster after those already kept joins the likeliest kept one that it overlaps, or is kept if large enough.
 
-    def __init__(self, capacity: int) -> None:
-        self.centres_m, self.radii_m, self.sizes = np.empty((capacity, 3)), np.empty(capacity), np.empty(capacity)
-        self.count = 0
-
-    def take(self, centre_m: NDArray, radius_m: float, size: float, min_size: float) -> int:
-        """Merge a cluster into the likeliest one that it overlaps, or else keep it if it is large enough."""
-        offsets_m = self.centres_m[: self.count] - centre_m
-        reach_m = np.maximum(self.radii_m[: self.count] + radius_m, SAME_SPOT_M)
-        apart = np.vecdot(offsets_m, offsets_m) / reach_m**2
-        overlapping = np.flatnonzero(apart <= 1)
-        if len(overlapping):
-            return int(overlapping[np.argmax(self.sizes[overlapping] * np.exp(-4 * apart[overlapping]))])
-        if size < min_size:
-            return NO_CLUSTER
-        self.centres_m[self.count], self.radii_m[self.count], self.sizes[self.count] = centre_m, radius_m, size
-        self.count += 1
-        return self.count - 1
+    Centres stay put, so that merging cannot creep along a street.
+    """
+    labels, near = np.arange(len(centres_m)), np.empty(len(centres_m), np.intp)
+    is_kept = labels < kept_count
+    for new in range(kept_count, len(centres_m)):
+        labels[new], best = NO_CLUSTER, -1.0
+        for other in around(grid, centres_m[new], near):
+            if is_kept[other]:
+                apart = ((centres_m[other] - centres_m[new]) ** 2).sum() / reaches_m[other] ** 2
+                if apart <= 1 and sizes[other] * np.exp(-4 * apart) > best:
+                    labels[new], best = labels[other], sizes[other] * np.exp(-4 * apart)
+        if labels[new] == NO_CLUSTER and sizes[new] >= min_size:
+            labels[new], is_kept[new] = kept_count, True
+            kept_count += 1
+    return labels, is_kept

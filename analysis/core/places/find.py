@@ -1,27 +1,28 @@
 """From a whole history's visits to its places, homes and workplaces."""
 
-from collections import Counter
-from collections.abc import Callable, Sequence
+from collections import Counter, defaultdict
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import replace
+from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
 from analysis.core.corrections import PLACE_EDITS, Correction, Edit
 from analysis.core.geo import to_degrees, to_xyz_m
-from analysis.core.items import Visit
+from analysis.core.items import Position, Visit
 from analysis.core.places.clustering import NO_CLUSTER, ROUNDS
 from analysis.core.places.grouping import GHOST_WITHIN_M, SIZE_UNIT_MS, Grouping
 from analysis.core.places.home_work import Found, find_homes, find_works
-from analysis.core.places.items import Category, Finding, Name, Period, Place, Places, Role
+from analysis.core.places.items import Category, Finding, Name, Namer, Period, Place, Places, Role
 from analysis.core.places.periods import bounds_ms, corrected_periods
 from analysis.core.places.visit_columns import VisitColumns
+from base.pieces import Pieces
 from ingest.reports import ReportedPlace
 
-type Namer = Callable[[float, float, float], Name | None]  # What the map has at a latitude, longitude and radius.
-
-ROLE_NAMES = {Role.HOME: "Home", Role.WORK: "Work"}
 ROLE_EDITS = {Role.HOME: {Edit.SET_HOME}, Role.WORK: {Edit.SET_WORK, Edit.NO_WORK}}
-UNNAMED = "Unnamed place"
+_ROLES = np.array([Role.PLAIN, Role.HOME, Role.WORK, Role.AIRPORT], object)
+PLACES_A_PIECE = 250  # Looking one up on a city's map can take a millisecond or two.
 
 
 def find_places(
@@ -29,32 +30,33 @@ def find_places(
     *,
     corrections: Sequence[Correction] = (),
     reported_places: Sequence[ReportedPlace] = (),
-    namer: Namer | None = None,
+    namer: Namer = lambda *_: None,
     airport_name: Callable[[str], str] = str,
-) -> Places:
+) -> Pieces[Places]:
     """Group visits, given in time order, into named places, and find the homes and workplaces among them."""
     if not visits:
         homes, works = (_corrected(Found([], Finding.NOT_ENOUGH), role, corrections) for role in ROLE_EDITS)
         return Places([], homes.periods, works.periods, homes.finding, works.finding, [])
 
     columns = VisitColumns.of(visits)
+    yield
     grouping = Grouping(visits, columns)
-    grouping.apply(correction for correction in corrections if correction.edit in PLACE_EDITS)
+    yield
+    corrections = _apply(corrections, grouping)
     reported = {
         grouping.nearest(to_xyz_m(place.lat_deg, place.lon_deg), GHOST_WITHIN_M): place for place in reported_places
     }
+    labels, centres_m = grouping.labels, grouping.centres_m
 
     def called(role: Role) -> NDArray[np.bool_]:
         labelled = [label for label, place in reported.items() if label is not None and place.label == role]
-        return np.array([visit.reported_label == role for visit in visits]) | np.isin(grouping.labels, labelled)
+        return np.array([visit.reported_label == role for visit in visits]) | np.isin(labels, labelled)
 
-    homes = _corrected(
-        find_homes(columns, grouping.labels, grouping.centres_m, called(Role.HOME)), Role.HOME, corrections
-    )
+    homes = _corrected(find_homes(columns, labels, centres_m, called(Role.HOME)), Role.HOME, corrections)
+    yield
     at_home = _visits_to(homes.periods, grouping)
-    works = _corrected(
-        find_works(columns, grouping.labels, grouping.centres_m, at_home, called(Role.WORK)), Role.WORK, corrections
-    )
+    works = _corrected(find_works(columns, labels, centres_m, at_home, called(Role.WORK)), Role.WORK, corrections)
+    yield
     place_roles = {
         label: role
         for role, found in ((Role.WORK, works), (Role.HOME, homes))
@@ -64,19 +66,44 @@ def find_places(
     grouping.absorb_ghosts(set(place_roles))
 
     at_airport = np.array([bool(visit.airport) for visit in visits])
-    is_role = [_visits_to(homes.periods, grouping), _visits_to(works.periods, grouping), at_airport]
-    roles = [Role(role) for role in np.select(is_role, [Role.HOME, Role.WORK, Role.AIRPORT], Role.PLAIN).tolist()]
-    on_commute = _stops_on_commute(columns, roles)
+    at_home, at_work = _visits_to(homes.periods, grouping), _visits_to(works.periods, grouping)
+    roles = _ROLES[np.select([at_home, at_work, at_airport], [1, 2, 3])].tolist()
+    is_brief = (columns.duration_ms < SIZE_UNIT_MS) & ~(at_home | at_work | at_airport)
+    on_commute = _between_home_and_work(is_brief, at_home, at_work & ~at_home)
+    all_at_airport, all_on_commute = (_true_of_all(grouping.labels, marks) for marks in (at_airport, on_commute))
 
     places = []
-    for label, rows in grouping.members().items():
-        role = place_roles.get(label, Role.AIRPORT if at_airport[rows].all() else Role.PLAIN)
-        if role == Role.PLAIN and on_commute[rows].all() and label not in grouping.edited:
+    for count, group in enumerate(_groups(grouping)):
+        if count % PLACES_A_PIECE == 0:
+            yield
+        role = place_roles.get(group.label, Role.AIRPORT if all_at_airport[group.label] else Role.PLAIN)
+        if role == Role.PLAIN and all_on_commute[group.label] and group.label not in grouping.edited:
             continue
-        given_name = reported[label].name if label in reported else ""
-        places.append(_place(label, rows, role, given_name, visits, grouping, namer, airport_name))
+        if role == Role.AIRPORT:
+            on_map: Name | None = Name(airport_name(visits[group.best].airport), Category.TRANSPORT)
+        else:
+            on_map = namer(*group.centre, group.radius_m)
+        listed_name = reported[group.label].name if group.label in reported else ""
+        places.append(_place(group, role, listed_name, on_map or Name(""), visits, grouping))
     places.sort(key=lambda place: place.visits[0])
     return Places(places, homes.periods, works.periods, homes.finding, works.finding, roles)
+
+
+def _apply(corrections: Sequence[Correction], grouping: Grouping) -> list[Correction]:
+    """Edit the places. Returns the corrections of home and work, which go along when their place is moved or merged."""
+    of_periods = []
+    for correction in corrections:
+        if correction.edit in PLACE_EDITS:
+            grouping.apply(correction)
+        else:
+            label = grouping.nearest(to_xyz_m(*correction.at)) if correction.at else None
+            of_periods.append((correction, label, None if label is None else grouping.centres_m[label].copy()))
+    return [
+        correction
+        if label is None or np.array_equal(then_m, now_m := grouping.centres_m[grouping.joined[label]])
+        else replace(correction, at=_positions(now_m[None])[0])
+        for correction, label, then_m in of_periods
+    ]
 
 
 def _corrected(found: Found, role: Role, corrections: Sequence[Correction]) -> Found:
@@ -91,57 +118,80 @@ def _label_of(period: Period, grouping: Grouping) -> int | None:
 
 def _visits_to(periods: Sequence[Period], grouping: Grouping) -> NDArray[np.bool_]:
     """The visits to each period's place while the period lasted."""
-    there = np.zeros(len(grouping.labels), bool)
+    labels = grouping.labels
+    there = np.zeros(len(labels), bool)
     for period in periods:
-        from_ms, until_ms = bounds_ms(period)
-        during = (grouping.columns.end_ms > from_ms) & (grouping.columns.start_ms < until_ms)
-        there |= during & (grouping.labels == _label_of(period, grouping)) & (grouping.labels != NO_CLUSTER)
+        if (label := _label_of(period, grouping)) is not None:
+            from_ms, until_ms = bounds_ms(period)
+            there |= (labels == label) & (grouping.columns.end_ms > from_ms) & (grouping.columns.start_ms < until_ms)
     return there
 
 
-def _stops_on_commute(columns: VisitColumns, roles: Sequence[Role]) -> NDArray[np.bool_]:
-    """Brief stops between home and work, such as a long red light. Day after day they would add up to a place."""
-    role = np.array(roles)
-    is_brief = (columns.duration_ms < SIZE_UNIT_MS) & (role == Role.PLAIN)
+def _between_home_and_work(is_brief: NDArray, at_home: NDArray, at_work: NDArray) -> NDArray[np.bool_]:
+    """Brief stops on the commute, such as a long red light. Day after day they would add up to a place."""
     longer = np.flatnonzero(~is_brief)
-    around, following = np.pad(role[longer], 1, constant_values=""), np.searchsorted(longer, np.arange(len(role)))
-    before, after = around[following], around[following + 1]
-    return is_brief & (before != after) & np.isin(before, list(ROLE_NAMES)) & np.isin(after, list(ROLE_NAMES))
+    following = np.searchsorted(longer, np.arange(len(is_brief)))
+    home, work = np.pad(at_home[longer], 1), np.pad(at_work[longer], 1)
+    return is_brief & (home[following] & work[following + 1] | work[following] & home[following + 1])
+
+
+def _true_of_all(labels: NDArray, marks: NDArray) -> list[bool]:
+    """For each label, whether all its visits are marked."""
+    placed = labels != NO_CLUSTER
+    return (np.bincount(labels[placed], ~marks[placed]) == 0).tolist()
+
+
+class _Group(NamedTuple):
+    label: int
+    visits: tuple[int, ...]
+    best: int  # The most accurate of them.
+    centre: Position
+    radius_m: float
+    found_at: tuple[Position, ...]
+
+
+def _groups(grouping: Grouping) -> Iterator[_Group]:
+    labels, accuracy_m = grouping.labels, grouping.columns.accuracy_m
+    unplaced = np.count_nonzero(labels == NO_CLUSTER)
+    by_time, by_accuracy = np.argsort(labels, kind="stable")[unplaced:], np.lexsort((accuracy_m, labels))[unplaced:]
+    used, firsts, counts = np.unique(labels[by_time], return_index=True, return_counts=True)
+    radii_m = np.clip(2 * accuracy_m[by_accuracy[firsts + counts // 2]], ROUNDS[0].radius_m, ROUNDS[-1].radius_m)
+    rows, found_at = by_time.tolist(), _positions(grouping.found_m)
+    merged = defaultdict(list)
+    for label in grouping.merged_by_hand:
+        merged[int(grouping.joined[label])].append(found_at[label])
+    columns = (column.tolist() for column in (used, firsts, counts, by_accuracy[firsts], radii_m))
+    for centre, label, first, count, best, radius_m in zip(_positions(grouping.centres_m[used]), *columns, strict=True):
+        visits = tuple(rows[first : first + count])
+        yield _Group(label, visits, best, centre, radius_m, (found_at[label], *merged.get(label, ())))
+
+
+def _positions(xyz_m: NDArray) -> list[Position]:
+    return list(map(Position, *(degrees.tolist() for degrees in to_degrees(xyz_m))))
 
 
 def _place(
-    label: int,
-    rows: NDArray,
-    role: Role,
-    given_name: str,
-    visits: Sequence[Visit],
-    grouping: Grouping,
-    namer: Namer | None,
-    airport_name: Callable[[str], str],
+    group: _Group, role: Role, listed_name: str, on_map: Name, visits: Sequence[Visit], grouping: Grouping
 ) -> Place:
-    lat_deg, lon_deg = map(float, to_degrees(grouping.centres_m[label]))
-    accuracy_m = grouping.columns.accuracy_m[rows]
-    radius_m = float(np.clip(2 * np.sort(accuracy_m)[len(rows) // 2], ROUNDS[0].radius_m, ROUNDS[-1].radius_m))
-    best = visits[rows[accuracy_m.argmin()]]
-
-    if role == Role.AIRPORT:
-        on_map: Name | None = Name(airport_name(best.airport), Category.TRANSPORT)
-    elif role in ROLE_NAMES:
-        on_map = Name(ROLE_NAMES[role])
+    best = visits[group.best]
+    if role in ROLE_EDITS:
+        name, category = listed_name, Category.NONE
     else:
-        on_map = namer(lat_deg, lon_deg, radius_m) if namer else None
-    on_map = on_map or Name(best.town or UNNAMED)
-    reported_names = Counter(visits[row].reported_name for row in rows.tolist() if visits[row].reported_name)
-    reported_name = reported_names.most_common(1)[0][0] if reported_names and role not in ROLE_NAMES else ""
+        reported = [visits[row].reported_name for row in group.visits if visits[row].reported_name]
+        reported_name = Counter(reported).most_common(1)[0][0] if reported else ""
+        name, category = listed_name or reported_name or on_map.text or best.town, on_map.category
     return Place(
-        lat_deg,
-        lon_deg,
-        radius_m,
-        tuple(rows.tolist()),
-        grouping.names.get(label) or given_name or reported_name or on_map.text,
+        *group.centre,
+        group.radius_m,
+        group.visits,
+        group.found_at,
         best.town,
         best.country,
         role,
-        grouping.categories.get(label, on_map.category),
-        label in grouping.hidden,
+        map_name=on_map.text,
+        found_name=name,
+        found_category=category,
+        name=grouping.names.get(group.label, name),
+        category=grouping.categories.get(group.label, category),
+        hidden=group.label in grouping.hidden,
     )

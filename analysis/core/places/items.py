@@ -1,7 +1,12 @@
 """What the whole history shows: places, and the periods of each home and workplace."""
 
+from collections.abc import Callable
 from dataclasses import dataclass
 from enum import StrEnum
+
+from analysis.core.items import Position
+
+ONE_PLACE_WITHIN_M = 50.0  # Two positions this close are one place, however accurate each claims to be.
 
 
 class Role(StrEnum):
@@ -34,18 +39,25 @@ class Name:
     category: Category = Category.NONE
 
 
+type Namer = Callable[[float, float, float], Name | None]  # What the map has at a latitude, longitude and radius.
+
+
 @dataclass(frozen=True, slots=True)
 class Place:
     lat_deg: float
     lon_deg: float
     radius_m: float
     visits: tuple[int, ...]  # Indexes into the visits given, in time order; never empty.
+    found_at: tuple[Position, ...]  # Its centre before any correction, then those of the places merged into it.
+    town: str
+    country: str
+    role: Role
+    map_name: str
+    found_name: str  # Before any correction. Empty where it goes by its role, or has no name.
+    found_category: Category
     name: str
-    town: str = ""
-    country: str = ""
-    role: Role = Role.PLAIN
-    category: Category = Category.NONE
-    hidden: bool = False
+    category: Category
+    hidden: bool
 
 
 @dataclass(frozen=True, slots=True)

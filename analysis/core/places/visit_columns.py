@@ -2,14 +2,15 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from datetime import datetime
 from typing import Self
+from zoneinfo import ZoneInfo
 
 import numpy as np
 from numpy.typing import NDArray
 
 from analysis.core.geo import to_xyz_m
 from analysis.core.items import Visit
-from base.times import from_ms
 
 
 @dataclass(frozen=True, slots=True)
@@ -44,5 +45,5 @@ class VisitColumns:
 
 
 def _utc_offset_ms(visit: Visit) -> int:
-    offset = from_ms(visit.start_ms, visit.zone).utcoffset()
+    offset = datetime.fromtimestamp(visit.start_ms // 1000, ZoneInfo(visit.zone)).utcoffset()
     return round(offset.total_seconds() * 1000) if offset else 0

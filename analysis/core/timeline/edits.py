@@ -10,7 +10,7 @@ from numpy.typing import NDArray
 from analysis.core.corrections import Correction, Edit
 from analysis.core.geo import distance_m
 from analysis.core.items import Mode, Position, Reason, Trip, Visit
-from analysis.core.places.clustering import SAME_SPOT_M
+from analysis.core.places.items import ONE_PLACE_WITHIN_M
 from analysis.core.timeline.meant import (
     REFINED_M,
     SHIFT_MS,
@@ -182,7 +182,7 @@ def _joined(span: Interval, parts: Sequence[Visit], correction: Correction, worl
     at = given(correction.at)
     kept = min(parts, key=lambda part: away_m(part, at), default=None)
     if kept and (correction.seen == at or is_near(kept, at)):
-        beside = [part for part in parts if away_m(part, Position(kept.lat_deg, kept.lon_deg)) <= SAME_SPOT_M]
+        beside = [part for part in parts if away_m(part, Position(kept.lat_deg, kept.lon_deg)) <= ONE_PLACE_WITHIN_M]
         measured_ms = sum(part.measured_ms or duration_ms(part) for part in beside)
         visit = replace(kept, **span._asdict(), corrected=True, measured_ms=measured_ms)
         named = beside

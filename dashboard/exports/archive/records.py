@@ -122,6 +122,8 @@ class CorrectionRecord(Struct, omit_defaults=True):
     text: str = ""
     seen: PositionRecord | None = None
     under_way: bool = False
+    at_within_m: float | None = None
+    to_within_m: float | None = None
 
     def __post_init__(self) -> None:
         check_order(self.created_at)

@@ -63,4 +63,6 @@ def _restore_corrections(owner_id: int, corrections: list[Correction]) -> None:
 
 
 def _identity(correction: Correction) -> bytes:
-    return msgspec.msgpack.encode(correction_record(correction))
+    """Without its reaches, which the analysis fills in for a correction from 0.1.0."""
+    record = msgspec.structs.replace(correction_record(correction), at_within_m=None, to_within_m=None)
+    return msgspec.msgpack.encode(record)

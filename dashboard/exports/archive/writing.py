@@ -105,6 +105,8 @@ def correction_record(row: Correction) -> records.CorrectionRecord:
         row.text,
         seen,
         row.under_way,
+        row.at_within_m,
+        row.to_within_m,
     )
 
 

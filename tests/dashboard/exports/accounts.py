@@ -18,7 +18,7 @@ from ingest.columns import Points
 from ingest.reading import read_reported_places, read_reports
 from ingest.reports import ReportedPlace, ReportedTrip, ReportedVisit
 from ingest.writer import write_batch, write_from_phone
-from tests.analysis.stored import results, simulated
+from tests.analysis.stored import simulated
 from tests.ingest.helpers import queue_import, stored
 
 
@@ -57,7 +57,7 @@ def correct(person, edit, at=None, **fields):
 
 def fill_account(person):
     add_reports(person, add_history(person))
-    place = Place.objects.filter(owner=person).earliest("key")
+    place = Place.objects.filter(owner=person).earliest("lat")
     for name in ("=1+1", "Second thought", "=1+1"):
         correct(person, "rename_place", place, text=name)
     visit, trip = Visit.objects.filter(owner=person).latest("start"), Trip.objects.filter(owner=person).latest("start")
@@ -82,15 +82,6 @@ def upload(person, content):
     row = queue_import(person, content, "upload")
     row.refresh_from_db()
     return row
-
-
-def timeline(person):
-    """All results. A place's key begins with its owner's id, which is left out."""
-
-    def ownerless(row):
-        return {name: value.partition("-")[2] if value and "key" in name else value for name, value in row.items()}
-
-    return {table: list(map(ownerless, rows)) for table, rows in results(person).items()}
 
 
 def device_of_each_point(person, *fields):

@@ -19,7 +19,8 @@ from analysis.models import Correction, Place, Visit
 from dashboard.exports.archive import read_archive
 from ingest.formats.errors import UnreadableFile
 from ingest.imports.actions import IMPORTING, cancel
-from tests.dashboard.exports.accounts import device_of_each_point, facts, fetch, fill_account, timeline, upload
+from tests.analysis.stored import results
+from tests.dashboard.exports.accounts import device_of_each_point, facts, fetch, fill_account, upload
 from tests.ingest.helpers import assert_same_points, queue_import, stored
 from tests.workers import rounds_of
 
@@ -66,7 +67,7 @@ def test_an_archive_restores_everything_and_a_second_import_changes_nothing(tran
         assert_same_points(stored(bo), stored(ada))
         assert device_of_each_point(bo, "name", "software") == device_of_each_point(ada, "name", "software")
         assert facts(bo) == facts(ada)
-        assert timeline(bo) == timeline(ada)
+        assert results(bo) == results(ada)
     assert members_of(fetch(client_for(bo), "archive.zip"))["reports.jsonl"] == members_of(archive)["reports.jsonl"]
 
 

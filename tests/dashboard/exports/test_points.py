@@ -15,13 +15,13 @@ from ingest.batch import Batch, DeviceLabel
 from ingest.columns import Points
 from ingest.formats.files import read_file
 from ingest.writer import write_batch
+from tests.analysis.stored import results
 from tests.dashboard.exports.accounts import (
     add_history,
     add_reporting_phone,
     device_of_each_point,
     fetch,
     rows_of,
-    timeline,
     upload,
 )
 from tests.dashboard.rows import add_visit, ms
@@ -51,19 +51,19 @@ def read_back(content):
 def test_export_delete_import_gives_the_same_points_and_the_same_timeline(transactional_db, ada, client_for, extension):
     add_history(ada, days=2)
     client = client_for(ada)
-    points, before, software = stored(ada), timeline(ada), device_of_each_point(ada, "software")
+    points, before, software = stored(ada), results(ada), device_of_each_point(ada, "software")
     exported = fetch(client, f"points.{extension}")
 
     client.post("/api/v1/deletion/", {"what": "history", "confirm": "ada"})
     assert not stored(ada)
-    assert not any(timeline(ada).values())
+    assert not any(results(ada).values())
     upload(ada, exported)
 
     assert_same_points(stored(ada), points)
     assert len(set(zip(stored(ada).device, points.device, strict=True))) == len(set(stored(ada).device)) == 2
     assert device_of_each_point(ada, "software") == software
     assert before["trips"]
-    assert timeline(ada) == before
+    assert results(ada) == before
 
 
 @every_format

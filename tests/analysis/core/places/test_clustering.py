@@ -6,8 +6,6 @@ from hypothesis import strategies as st
 from analysis.core.places.clustering import (
     NO_CLUSTER,
     adaptive_radius,
-    by_leader,
-    by_mean_shift,
     centres_of,
     leader,
     mean_shift,
@@ -67,29 +65,26 @@ def test_leader_agrees_with_the_papers_pseudocode(spots):
     assert leader(on_a_plane(*spots), RADIUS_M).tolist() == expected
 
 
-@pytest.mark.parametrize("cluster", [by_leader, by_mean_shift])
 class TestAdaptiveRadius:
-    def labels(self, cluster, accuracy_m, *spots):
-        return adaptive_radius(
-            on_a_plane(*spots), np.full(len(spots), accuracy_m), np.ones(len(spots)), cluster
-        ).tolist()
+    def labels(self, accuracy_m, *spots):
+        return adaptive_radius(on_a_plane(*spots), np.full(len(spots), accuracy_m), np.ones(len(spots))).tolist()
 
-    def test_two_gps_points_are_a_place_but_it_takes_four_from_cell_towers(self, cluster):
-        assert self.labels(cluster, 10, (0, 0), (10, 0)) == [0, 0]
-        assert self.labels(cluster, 1000, (0, 0), (200, 0), (0, 200)) == [NO_CLUSTER] * 3
-        assert self.labels(cluster, 1000, (0, 0), (200, 0), (0, 200), (200, 200)) == [0] * 4
+    def test_two_gps_points_are_a_place_but_it_takes_four_from_cell_towers(self):
+        assert self.labels(10, (0, 0), (10, 0)) == [0, 0]
+        assert self.labels(1000, (0, 0), (200, 0), (0, 200)) == [NO_CLUSTER] * 3
+        assert self.labels(1000, (0, 0), (200, 0), (0, 200), (200, 200)) == [0] * 4
 
-    def test_well_located_neighbours_stay_apart(self, cluster):
-        assert self.labels(cluster, 10, (0, 0), (5, 0), (120, 0), (125, 0)) == [0, 0, 1, 1]
+    def test_well_located_neighbours_stay_apart(self):
+        assert self.labels(10, (0, 0), (5, 0), (120, 0), (125, 0)) == [0, 0, 1, 1]
 
-    def test_single_stops_along_a_street_do_not_add_up_to_a_place(self, cluster):
-        assert self.labels(cluster, 10, (0, 0), (150, 0), (300, 0), (450, 0)) == [NO_CLUSTER] * 4
+    def test_single_stops_along_a_street_do_not_add_up_to_a_place(self):
+        assert self.labels(10, (0, 0), (150, 0), (300, 0), (450, 0)) == [NO_CLUSTER] * 4
 
-    def test_a_vague_cluster_merges_into_the_accurate_one_that_it_overlaps(self, cluster):
+    def test_a_vague_cluster_merges_into_the_accurate_one_that_it_overlaps(self):
         spots = on_a_plane((0, 0), (5, 0), (300, 0), (320, 50), (250, 0), (280, 90))
         accuracy_m = np.array([10, 10, 900, 900, 900, 900])
 
-        assert adaptive_radius(spots, accuracy_m, np.ones(6), cluster).tolist() == [0] * 6
+        assert adaptive_radius(spots, accuracy_m, np.ones(6)).tolist() == [0] * 6
 
 
 def test_points_that_settled_keep_their_cluster_when_others_do_not():

@@ -8,6 +8,7 @@ from analysis.core.geo import distance_m
 from analysis.core.items import Position, Visit
 from analysis.core.places.find import find_places
 from analysis.core.places.items import Category, Finding, Name, Role
+from base.pieces import finish
 from base.times import DAY_MS, HOUR_MS, to_ms
 from ingest.reports import ReportedPlace
 
@@ -49,7 +50,7 @@ def office_hours(day, office=OFFICE):
 
 
 def found(visits, *corrections, **options):
-    return find_places(visits, corrections=corrections, **options)
+    return finish(find_places(visits, corrections=corrections, **options))
 
 
 def spots(located):
@@ -148,7 +149,7 @@ def test_a_files_own_labels_and_names_count_as_evidence():
     result = found(visits, reported_places=[ReportedPlace(*OFFICE, "Acme", "work")])
 
     assert (spots(result.homes), spots(result.works)) == ([HOME], [OFFICE])
-    assert [place.name for place in result.places] == ["Home", "Acme", "Blue Cup"]
+    assert [place.name for place in result.places] == ["", "Acme", "Blue Cup"]
 
 
 def test_nearby_visits_with_one_reported_name_are_one_place():
@@ -214,7 +215,7 @@ def test_a_home_can_be_set_before_there_is_any_visit():
 
 
 def test_place_corrections_follow_the_place_as_it_moves_and_merges():
-    visits = [visit(CAFE, 0, 9, 10), visit(GYM, 1, 9, 10), visit(FLAT, 2, 9, 10, corrected=True)]
+    visits = [visit(CAFE, 0, 9, 10), visit(GYM, 1, 9, 10), visit(FLAT, 2, 9, 10, pinned=True)]
 
     [place] = found(
         visits,

@@ -1,0 +1,26 @@
+"""Each place's key, which named a moment, becomes the seed of an address; English that stood for a code goes."""
+
+from django.db import migrations
+from django.db.models import F, Q
+from django.utils.crypto import salted_hmac
+
+
+def give_addresses(apps, schema_editor):
+    places, addresses = (apps.get_model("analysis", name) for name in ("Place", "Address"))
+    rows = list(places.objects.only("owner_id", "key", "lat", "lon", "radius_m"))
+    for row in rows:
+        row.key = salted_hmac("place key", row.key, algorithm="sha256").hexdigest()[:16]
+    places.objects.bulk_update(rows, ["key"], batch_size=500)
+    copied = ("owner_id", "key", "lat", "lon", "radius_m")
+    addresses.objects.bulk_create(
+        (addresses(place=row, **{name: getattr(row, name) for name in copied}) for row in rows), batch_size=1000
+    )
+    coded = Q(role="home", name="Home") | Q(role="work", name="Work") | Q(role="", name="Unnamed place")
+    places.objects.filter(coded).update(name="")
+    # No map has this version, so each place is looked up again.
+    places.objects.update(found_name=F("name"), found_category=F("category"), roads_version="unknown")
+
+
+class Migration(migrations.Migration):
+    dependencies = [("analysis", "0004_place_addresses")]
+    operations = [migrations.RunPython(give_addresses, migrations.RunPython.noop)]
