@@ -25,7 +25,7 @@ ACCOUNT = Holding(
     account=[
         *(Person, Person.groups.through, Person.user_permissions.through),
         *(models.ApiToken, models.Invitation, models.SecurityEvent, models.SignInLink),
-        *(models.Device, models.Pause, models.SilenceMail),
+        *(models.Device, models.Pause, models.RestoredPreference, models.SilenceMail),
         *(Authenticator, EmailAddress, EmailConfirmation, Session, SocialAccount, SocialToken, UserSession),
     ]
 )

@@ -35,6 +35,10 @@ def _forget(selection: Selection) -> None:
         selection.own(models.Address).delete()
         drop_results(selection.owner_id)
     else:
+        if selection.is_span:
+            from analysis.store.remnants import keep_remnants  # Loads the engine, which the pages do without.
+
+            keep_remnants(selection)
         span = time_of(selection)
         if selection.device_id is None:  # Otherwise the other devices may show the same places.
             _drop_addresses(span)

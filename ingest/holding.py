@@ -7,7 +7,7 @@ from base.times import from_ms, to_ms
 from ingest import removal
 from ingest.imports.actions import discard_upload
 from ingest.locking import lock_history
-from ingest.models import ChangedSpan, Import, PlaceReport, Point, SpareCopy, TripReport, VisitReport
+from ingest.models import ChangedSpan, DeletedSpan, Import, PlaceReport, Point, SpareCopy, TripReport, VisitReport
 
 
 def _count(selection: Selection) -> dict[str, int]:
@@ -21,11 +21,14 @@ def _count(selection: Selection) -> dict[str, int]:
 
 def _forget(selection: Selection) -> None:
     imports = selection.own(Import)
+    if selection.is_span:
+        removal.record_cut(selection)
     removal.delete_points(selection)
     if selection.is_everything:
         for row in imports.exclude(upload=""):
             discard_upload(row)
         imports.delete()  # This stops any that is running.
+        selection.own(DeletedSpan).delete()
         selection.own(ChangedSpan).delete()
     for row in imports.filter(first__lt=selection.span[1], last__gte=selection.span[0], state=Import.State.DONE):
         _shorten(row)
@@ -51,5 +54,8 @@ def _shorten(row: Import) -> None:
 
 
 POINTS = Holding(
-    history=[Point, SpareCopy, *removal.REPORTS, Import, ChangedSpan], lock=lock_history, count=_count, forget=_forget
+    history=[Point, SpareCopy, *removal.REPORTS, DeletedSpan, Import, ChangedSpan],
+    lock=lock_history,
+    count=_count,
+    forget=_forget,
 )

@@ -10,8 +10,8 @@ from django.db.models import QuerySet
 from base.times import EARLIEST_MS, LATEST_MS, to_ms
 from ingest.columns import Points
 from ingest.database import bound, fetch_row, from_timestamps
-from ingest.models import PlaceReport, Point, TripReport, VisitReport
-from ingest.reports import ReportedPlace, ReportedTrip, ReportedVisit
+from ingest.models import DeletedSpan, PlaceReport, Point, RemnantReport, TripReport, VisitReport
+from ingest.reports import Cut, Remnant, ReportedPlace, ReportedTrip, ReportedVisit
 
 PAGE_POINTS = 100_000
 BELOW_EVERY_HASH = -(2**31) - 1
@@ -78,11 +78,20 @@ def read_reports(owner_id: int, start_ms: int, end_ms: int) -> tuple[list[Report
     return _distinct(ReportedVisit, visits), _distinct(ReportedTrip, trips)
 
 
+def read_cuts(owner_id: int, start_ms: int, end_ms: int) -> tuple[list[Cut], list[Remnant]]:
+    """The deleted spans, and what was left beside them, that touch a span."""
+    overlap = {"owner_id": owner_id, "end_ms__gte": start_ms, "start_ms__lte": end_ms}
+    cuts = _distinct(Cut, DeletedSpan.objects.filter(**overlap))
+    return cuts, _distinct(Remnant, RemnantReport.objects.filter(**overlap))
+
+
 def read_reported_places(owner_id: int) -> list[ReportedPlace]:
     return _distinct(ReportedPlace, PlaceReport.objects.filter(owner_id=owner_id))
 
 
-def _distinct[R: (ReportedVisit, ReportedTrip, ReportedPlace)](kind: type[R], rows: QuerySet[Any]) -> list[R]:
+def _distinct[R: (ReportedVisit, ReportedTrip, ReportedPlace, Cut, Remnant)](
+    kind: type[R], rows: QuerySet[Any]
+) -> list[R]:
     return [kind(*row) for row in sorted(set(rows.values_list(*(field.name for field in fields(kind)))))]
 
 

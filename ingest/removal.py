@@ -2,6 +2,7 @@
 
 from collections import Counter
 from copy import copy
+from dataclasses import asdict
 from datetime import datetime
 from typing import Any
 
@@ -9,17 +10,20 @@ from django.contrib.gis.geos import Point as Position
 from django.contrib.gis.measure import Distance
 from django.db import connection, transaction
 from django.db.models import Exists, OuterRef, Q, QuerySet, Sum
+from django.utils import timezone
 
 from accounts.holdings import Selection, limited_waits
 from accounts.models import Device
 from base.times import EARLIEST_MS, from_ms, to_ms
 from ingest.changes import Span, record_changes
+from ingest.columns import Points
 from ingest.locking import lock_history
-from ingest.models import PlaceReport, Point, SpareCopy, TripReport, VisitReport
+from ingest.models import DeletedSpan, PlaceReport, Point, RemnantReport, SpareCopy, TripReport, VisitReport
 from ingest.report_rows import span_for_places
+from ingest.reports import Remnant
 from ingest.rows import add_to_point_counts
 
-TIMED_REPORTS = (VisitReport, TripReport)
+TIMED_REPORTS = (VisitReport, TripReport, RemnantReport)
 REPORTS = (*TIMED_REPORTS, PlaceReport)
 
 # Each statement names its own rows `point`, so that one condition picks a supplier's points and its spare copies.
@@ -128,6 +132,26 @@ def delete_points(selection: Selection) -> None:
     if not selection.is_span and selection.own(PlaceReport).filter(_of_device(selection)).delete()[0]:
         spans.append(span_for_places())
     record_changes(selection.owner_id, spans)
+
+
+def record_cut(span: Selection) -> None:
+    """Call before the points go. Time that the phones have yet to report was not deleted."""
+    end_ms = span.end_ms
+    if end_ms > (now_ms := to_ms(timezone.now())):
+        end_ms = to_ms(extent[1]) + 1 if (extent := extent_of(span)) else now_ms
+    cuts = span.own(DeletedSpan)
+    if span.start_ms < end_ms:
+        cuts.filter(start_ms__gte=span.start_ms, end_ms__lte=end_ms).delete()
+        cuts.create(owner_id=span.owner_id, start_ms=span.start_ms, end_ms=end_ms)
+
+
+def keep_remnant(owner_id: int, remnant: Remnant, witness: Points) -> None:
+    which = {"owner_id": owner_id, "time": from_ms(witness.time_ms.item()), "position_hash": witness.position_hash()[0]}
+    for model in (Point, SpareCopy):
+        for supplier in model.objects.filter(**which).values("owner_id", "device_id", "import_id"):
+            RemnantReport.objects.filter(**supplier, **asdict(remnant)).delete()
+            RemnantReport.objects.create(**supplier, **asdict(remnant))
+    record_changes(owner_id, [(remnant.start_ms, remnant.end_ms)])
 
 
 @transaction.atomic

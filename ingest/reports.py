@@ -1,4 +1,4 @@
-"""What a file says besides its points: the visits, trips and places that another service worked out."""
+"""What a file says besides its points: what another service worked out. And what a deletion leaves behind."""
 
 from dataclasses import dataclass
 
@@ -27,3 +27,23 @@ class ReportedPlace:
     lon_deg: float
     name: str = ""
     label: str = ""  # "home", "work" or empty
+
+
+@dataclass(frozen=True, slots=True, order=True)
+class Cut:
+    """A half-open span that its owner deleted."""
+
+    start_ms: int
+    end_ms: int
+
+
+@dataclass(frozen=True, slots=True, order=True)
+class Remnant:
+    """The part of a visit that lay outside a cut. With a mode, it is the one moment of a trip that borders the cut."""
+
+    start_ms: int
+    end_ms: int
+    lat_deg: float
+    lon_deg: float
+    accuracy_m: float
+    mode: str = ""

@@ -1,6 +1,7 @@
 from accounts.models.devices import Device, Pause
 from accounts.models.entry import Invitation, SecurityEvent, SignInLink
 from accounts.models.people import ApiToken, Deletion, Person
+from accounts.models.restored import Restorable, RestoredPreference
 from accounts.models.silence import SilenceMail
 
 __all__ = [
@@ -10,6 +11,8 @@ __all__ = [
     "Invitation",
     "Pause",
     "Person",
+    "Restorable",
+    "RestoredPreference",
     "SecurityEvent",
     "SignInLink",
     "SilenceMail",

@@ -1,6 +1,7 @@
 from django.db import models
 
 from accounts.models.people import Person
+from accounts.models.restored import Restorable
 
 
 class Device(models.Model):
@@ -28,7 +29,7 @@ class Device(models.Model):
         return self.token_digest is not None
 
 
-class Pause(models.Model):
+class Pause(Restorable):
     """Points timed within a pause are dropped, whenever they arrive."""
 
     owner = models.ForeignKey(Person, models.CASCADE)

@@ -40,7 +40,7 @@ def _forget(selection: Selection) -> None:
             part.pk = None if number else part.pk
             part.save()
     if changes and not selection.is_everything:
-        corrections_changed(selection.owner_id, [row for row, _ in changes])
+        corrections_changed(selection.owner_id, [one for row, parts in changes for one in (row, *parts)])
 
 
 def _changes(selection: Selection) -> Iterator[tuple[Correction, list[Correction]]]:
@@ -60,6 +60,8 @@ def _changes(selection: Selection) -> Iterator[tuple[Correction, list[Correction
 
 def _cut(selection: Selection, row: Correction) -> list[Correction] | None:
     """None if the correction lies outside the span."""
+    if row.edit in (Edit.NOTE_VISIT, Edit.MOVE_VISIT):
+        row = _as_it_shows(row)
     first, last = row.span
     if row.end is None:
         return [] if selection.span[0] <= first < selection.span[1] else None
@@ -67,6 +69,15 @@ def _cut(selection: Selection, row: Correction) -> list[Correction] | None:
         return None
     sides = (from_ms(EARLIEST_MS), selection.span[0]), (selection.span[1], from_ms(LATEST_MS))
     return [part for side in sides if (part := _part_within(row, *side))]
+
+
+def _as_it_shows(row: Correction) -> Correction:
+    """The visit may have grown since, and what was said of it holds for all of it."""
+    start, end = row.span
+    visit, grown = visit_at(row.owner_id, start + (end - start) / 2), copy(row)
+    if visit and (visit.note == row.text != "" if row.edit == Edit.NOTE_VISIT else row.under_way and visit.corrected):
+        grown.start, grown.end = min(start, visit.start), max(end, visit.end)
+    return grown
 
 
 def _part_within(row: Correction, first: datetime, last: datetime) -> Correction | None:

@@ -3,11 +3,11 @@ from datetime import datetime
 from django.contrib.gis.db import models
 from django.db.models.functions import Now
 
-from accounts.models import Person
+from accounts.models import Person, Restorable
 from analysis.core.corrections import Edit
 
 
-class Correction(models.Model):
+class Correction(Restorable):
     """A fact, like a point. `Edit` says which fields each kind uses; to undo one is to delete it."""
 
     owner = models.ForeignKey(Person, models.CASCADE)

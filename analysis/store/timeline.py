@@ -25,7 +25,7 @@ from analysis.store.window import Side, side_after, side_before, side_cut_at
 from base.times import DAY_MS, EARLIEST_MS, LATEST_MS, from_ms, to_ms
 from ingest.columns import Points
 from ingest.models import ChangedSpan, Point
-from ingest.reading import read_points, read_reports
+from ingest.reading import read_cuts, read_points, read_reports
 
 FIRST_DEPTH = 3  # How many items on each side are tried as anchors, before the window grows.
 MOST_VISITS_TO_PLACE = 50  # More new visits than this wait for the step that finds places.
@@ -132,6 +132,7 @@ def _store_items(owner_id: int, splice: Splice) -> bool:
 def _compute(owner_id: int, before: Side, after: Side) -> tuple[Points, Timeline]:
     points = read_points(owner_id, before.read_to_ms, after.read_to_ms)
     reported_visits, reported_trips = read_reports(owner_id, before.read_to_ms, after.read_to_ms)
+    cuts, remnants = read_cuts(owner_id, before.read_to_ms, after.read_to_ms)
     corrections = (
         models.Correction.objects.filter(owner_id=owner_id, edit__in=TIMELINE_EDITS)
         .alias(first=Least("start", "new_start"), last=Greatest(Coalesce("end", "start"), "new_end"))
@@ -143,6 +144,8 @@ def _compute(owner_id: int, before: Side, after: Side) -> tuple[Points, Timeline
         software=dict(Device.objects.filter(owner_id=owner_id).values_list("pk", "software")),
         reported_visits=reported_visits,
         reported_trips=reported_trips,
+        cuts=cuts,
+        remnants=remnants,
         corrections=load_corrections(corrections),
     )
 

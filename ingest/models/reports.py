@@ -2,7 +2,7 @@
 
 from django.db import models
 
-from accounts.models import Device, Person
+from accounts.models import Device, Person, Restorable
 
 
 class Report(models.Model):
@@ -40,3 +40,18 @@ class PlaceReport(Report):
     lon_deg = models.FloatField()
     name = models.TextField(blank=True)
     label = models.TextField(blank=True)
+
+
+class RemnantReport(TimedReport):
+    """In the name of each supplier of a point that showed it, so that it goes as that point would have."""
+
+    lat_deg = models.FloatField()
+    lon_deg = models.FloatField()
+    accuracy_m = models.FloatField()
+    mode = models.TextField(blank=True)
+
+
+class DeletedSpan(Restorable):
+    owner = models.ForeignKey(Person, models.CASCADE, related_name="+")
+    start_ms = models.BigIntegerField()
+    end_ms = models.BigIntegerField()

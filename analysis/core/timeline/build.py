@@ -8,6 +8,7 @@ from numpy.typing import NDArray
 
 from analysis.core.corrections import Correction
 from analysis.core.items import Reason, Timeline
+from analysis.core.timeline import cuts as deleted
 from analysis.core.timeline.accuracy import assume_accuracies, credit_steadiness
 from analysis.core.timeline.carried import carried_fixes
 from analysis.core.timeline.copies import find_originals
@@ -22,7 +23,7 @@ from analysis.core.timeline.visits import visits_of
 from analysis.core.world import World
 from base.times import DAY_MS
 from ingest.columns import Points
-from ingest.reports import ReportedTrip, ReportedVisit
+from ingest.reports import Cut, Remnant, ReportedTrip, ReportedVisit
 
 CONTEXT_MS = DAY_MS
 
@@ -35,6 +36,8 @@ def build_timeline(
     reported_visits: Sequence[ReportedVisit] = (),
     reported_trips: Sequence[ReportedTrip] = (),
     corrections: Sequence[Correction] = (),
+    cuts: Sequence[Cut] = (),
+    remnants: Sequence[Remnant] = (),
 ) -> Timeline:
     """Filter the points, follow the carried device, find the visits, and cut the rest into trips.
 
@@ -45,13 +48,22 @@ def build_timeline(
     """
     reasons, fixes = _usable_fixes(points, world, software, corrections)
     credit_steadiness(fixes)
-    stays = find_stays(fixes)
-    visits = visits_of(stays[~find_flown_over(stays, fixes, world)], world)
+    reported_visits = deleted.without_parts(reported_visits, cuts)
+    reported_trips = deleted.without_parts(reported_trips, cuts)
+    cuts = deleted.cuts_in_force(cuts, points, [*reported_visits, *reported_trips])
+    visits = []
+    for part in deleted.between(fixes, cuts):
+        stays = find_stays(part)
+        visits += visits_of(stays[~find_flown_over(stays, part, world)], world)
     if reported_visits or reported_trips:
         visits = weigh_visits(visits, reported_visits, reported_trips, Witnesses(fixes), world)
+    deleted.add_remnant_visits(visits, remnants, fixes, world)
     unlisted = edit_visits(visits, corrections, world)
 
-    steps = label_steps(fixes, sorted(visits + unlisted, key=lambda visit: visit.start_ms), world)
+    ends = deleted.trip_ends(cuts, remnants)
+    at_rest = sorted(visits + unlisted, key=lambda visit: visit.start_ms)
+    steps = label_steps(deleted.with_trip_ends(fixes, ends), at_rest, world, cuts)
+    deleted.label_trip_ends(steps, ends)
     if reported_trips:
         label_reported_modes(steps, reported_trips)
     corrected_ms = edit_modes(steps, corrections)
@@ -59,6 +71,7 @@ def build_timeline(
     if reported_trips:
         use_reported_lengths(steps, lengths_m, reported_trips, Witnesses(fixes))
     trips = mark_corrected(trips_of(steps, lengths_m, world), corrected_ms)
+    trips = [deleted.without_deleted_airports(trip, ends) for trip in trips]
     mark_airport_waits(visits, trips, world)
     return Timeline(visits, trips, reasons)
 

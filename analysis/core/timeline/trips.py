@@ -9,6 +9,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from analysis.core.items import Mode, Trip, Visit
+from analysis.core.timeline.cuts import label_cuts
 from analysis.core.timeline.fixes import Fix, Fixes
 from analysis.core.timeline.flights import airport_code, label_flights
 from analysis.core.timeline.modes import label_modes
@@ -17,6 +18,7 @@ from analysis.core.timeline.steps import BOAT, FLIGHT, MODES, NO_TRIP, UNDECIDED
 from analysis.core.timeline.tracks import BREAK_S, MOST_TRACK_POINTS, outline, thin_journeys
 from analysis.core.timeline.trains import label_trains
 from analysis.core.world import World
+from ingest.reports import Cut
 
 # A step is a gap if it lasts longer than this and is slower than that: too little of its time was travel.
 GAPS_S_MPS = ((BREAK_S, 0.5), (3600, 5.0), (12 * 3600, np.inf))
@@ -33,8 +35,9 @@ TURNING_DETOUR, TURNING_HALF_M = 0.9, 300.0
 MOST_DETOUR = 0.4  # Two sides of a square against its diagonal.
 
 
-def label_steps(fixes: Fixes, visits: Sequence[Visit], world: World) -> Steps:
+def label_steps(fixes: Fixes, visits: Sequence[Visit], world: World, cuts: Sequence[Cut] = ()) -> Steps:
     steps = Steps.along(*thin_journeys(fixes, visits))
+    label_cuts(steps, cuts)
     label_flights(steps, world)
     _label_overruled(steps, fixes, visits)
     _label_gaps(steps)
