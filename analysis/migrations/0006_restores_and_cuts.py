@@ -4,7 +4,7 @@ from django.db import migrations, models
 
 class Migration(migrations.Migration):
     dependencies = [
-        ("analysis", "0003_jobs"),
+        ("analysis", "0005_keep_place_urls"),
     ]
 
     operations = [
