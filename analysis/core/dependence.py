@@ -30,23 +30,28 @@ def rests_on(corrections: Sequence[Correction]) -> list[set[int]]:
     parents = _visit_parents(corrections)
     newest: dict[Correction, int] = {}
     for index, correction in enumerate(corrections):
-        copy = newest.get(correction)
-        if copy is not None and is_repeat(correction, corrections[copy:index]):
+        copy = newest.get(asked := _as_asked(correction))
+        if copy is not None and is_repeat(correction, corrections[copy], corrections[copy + 1 : index]):
             parents[index].add(copy)
             parents[copy].add(index)
-        newest[correction] = index
+        newest[asked] = index
     return parents
 
 
-def is_repeat(correction: Correction, earlier: Sequence[Correction]) -> bool:
-    """Whether the same was said before, and nothing since has had a say in it. A, B and A again are three edits."""
-    for other in reversed(earlier):
-        seen = correction.seen if correction.seen and other.seen else other.seen
-        if other == replace(correction, seen=seen, under_way=other.under_way):
-            return True
-        if _may_overrule(other, correction):
-            return False
-    return False
+def is_repeat(correction: Correction, earlier: Correction, between: Sequence[Correction]) -> bool:
+    """Whether it says the same, and nothing between has had a say in it. A, B and A again are three edits."""
+    sees_the_same = correction.seen is None or earlier.seen is None or _is_close(correction.seen, earlier.seen)
+    return (
+        _as_asked(correction) == _as_asked(earlier)
+        and sees_the_same
+        and not any(_may_overrule(other, earlier) for other in between)
+    )
+
+
+def _as_asked(one: Correction) -> Correction:
+    """Without what the server filled in."""
+    text = "" if one.edit == Edit.RETIME_VISIT else one.text
+    return Correction(one.edit, one.start_ms, one.end_ms, one.at, one.to, one.new_start_ms, one.new_end_ms, text)
 
 
 def _may_overrule(later: Correction, first: Correction) -> bool:

@@ -3,8 +3,9 @@ from typing import Any
 from zoneinfo import ZoneInfo
 
 from django.db.models import QuerySet
-from drf_spectacular.utils import extend_schema
-from rest_framework import generics, serializers
+from django.http import Http404
+from drf_spectacular.utils import extend_schema, extend_schema_field
+from rest_framework import generics, serializers, status
 from rest_framework.request import Request
 from rest_framework.response import Response
 from rest_framework.views import APIView
@@ -32,16 +33,30 @@ class Corrections(CorrectionView, generics.ListCreateAPIView):
         _make(serializer, self.request)
 
 
-class OneCorrection(CorrectionView, generics.RetrieveDestroyAPIView):
-    """One correction. To delete it is to undo it."""
+class CorrectionInFullSerializer(CorrectionSerializer):
+    takes_along = serializers.SerializerMethodField(help_text="The corrections that rest on this one.")
 
-    def perform_destroy(self, instance: Correction) -> None:
-        editing.undo(instance)
+    class Meta(CorrectionSerializer.Meta):
+        fields = [*CorrectionSerializer.Meta.fields, "takes_along"]
+
+    @extend_schema_field(CorrectionSerializer(many=True))
+    def get_takes_along(self, correction: Correction) -> Any:
+        return CorrectionSerializer(editing.Dependence(correction.owner_id).taken_along(correction), many=True).data
+
+
+class OneCorrection(CorrectionView, generics.RetrieveDestroyAPIView):
+    """One correction. To delete it is to undo it, and with it those listed under `takes_along`."""
+
+    serializer_class = CorrectionInFullSerializer
+
+    def destroy(self, request: Request, *args: Any, **kwargs: Any) -> Response:
+        if editing.undo(person_of(request).pk, kwargs["pk"]) is None:
+            raise Http404
+        return Response(status=status.HTTP_204_NO_CONTENT)
 
 
 def _make(serializer: serializers.BaseSerializer, request: Request) -> None:
-    serializer.instance = Correction(owner=person_of(request), **serializer.validated_data)
-    editing.make(serializer.instance)
+    serializer.instance = editing.make(Correction(owner=person_of(request), **serializer.validated_data))
 
 
 class DayOrMomentField(MomentField):

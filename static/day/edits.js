@@ -6,6 +6,7 @@ import { fromWallClock, toWallClock, zoneAt } from "./local-time.js";
 
 const HOUR_MS = 3_600_000;
 const UNASKED_MS = 16 * HOUR_MS; // More than a night, and less than a date that is wrong by one.
+const PLACE_WITHIN_M = 25; // So that a page that is out of date cannot rename the place next door.
 
 const position = ({ lat, lon }) => ({ lat, lon });
 const visitsOf = (day) => day.entries.filter(({ kind }) => kind === "visit");
@@ -96,7 +97,7 @@ export const edits = {
   },
 
   note: ({ entry }) => ask("note-dialog", { text: entry.note }, ({ text }) => correct({ edit: "note_visit", ...about(entry), text })),
-  rename: ({ entry }) => ask("rename-dialog", { text: entry.name }, ({ text }) => correct({ edit: "rename_place", at: entry.place_at, text })),
+  rename: ({ entry }) => ask("rename-dialog", { text: entry.name }, ({ text }) => correct({ edit: "rename_place", at: entry.place_at, at_within_m: PLACE_WITHIN_M, text })),
   remove: ({ entry }) => correct({ edit: "delete_visit", ...about(entry) }),
   mergeEarlier: (chosen) => merge(chosen, -1),
   mergeLater: (chosen) => merge(chosen, 1),

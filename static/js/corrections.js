@@ -21,7 +21,7 @@ export async function undo(id, message = gettext("Undone.")) {
   const count = (text) => interpolate(text, [others.length]);
   const question = {
     title: count(ngettext("Also undo %s later correction?", "Also undo %s later corrections?", others.length)),
-    text: gettext("These rest on the one that you are undoing:"),
+    text: ngettext("It rests on the one that you are undoing.", "They rest on the one that you are undoing.", others.length),
     items: others.map(({ description }) => description),
     label: gettext("Undo them all"),
   };

@@ -76,10 +76,10 @@ SET_WORK = Correction(Edit.SET_WORK, at=WORK)
     ],
 )
 def test_the_same_again_is_a_repeat_unless_it_was_overruled(first, unrelated, overruling):
-    assert is_repeat(first, [first])
-    assert is_repeat(first, [first, unrelated])
-    assert not is_repeat(first, [first, overruling])
-    assert not is_repeat(first, [unrelated])
+    assert is_repeat(first, first, [])
+    assert is_repeat(first, first, [unrelated])
+    assert not is_repeat(first, first, [unrelated, overruling])
+    assert not is_repeat(first, unrelated, [])
 
 
 def errands():

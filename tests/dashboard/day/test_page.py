@@ -10,7 +10,7 @@ from ingest.batch import Batch
 from ingest.columns import Points
 from ingest.writer import write_batch
 from tests.dashboard.conftest import LAT, LON
-from tests.dashboard.rows import ZURICH, add_visit
+from tests.dashboard.rows import ZURICH, add_visit, ms
 from tests.pages import HOSTILE_NAME, at_both_sizes, check_page, press, undo
 
 SELECTED = re.compile("selected")
@@ -153,7 +153,7 @@ def test_the_list_the_map_the_slider_and_the_url_follow_each_other(ada, errand_d
 
 
 def test_times_are_typed_on_the_clock_of_the_place_even_as_it_changes(ada, page_for):
-    add_visit(ada, "2026-10-25T01:00", "2026-10-25T04:00")
+    write_batch(ada.pk, Batch(Points.of(ms("2026-10-25T01:00") + np.arange(241) * MINUTE_MS, LAT, LON, accuracy_m=8)))
     page = page_for(ada)
     page.goto("/day/2026-10-25/")
 
@@ -165,6 +165,86 @@ def test_times_are_typed_on_the_clock_of_the_place_even_as_it_changes(ada, page_
     expect(page.locator(".entry.visit")).to_contain_text("02:15 CEST – 02:10 CET")
     made = Correction.objects.get()
     assert (made.new_end - made.new_start).total_seconds() == 55 * 60
+
+
+def add_on_the_page(page, arrived, left, place):
+    choose(page.locator(".entry.gap").last, "Add a visit here")
+    page.get_by_role("dialog").get_by_label("Arrived").fill(arrived)
+    page.get_by_role("dialog").get_by_label("Left").fill(left)
+    press(page, "Choose where")
+    page.get_by_role("dialog").get_by_role("button", name=place).first.click()
+
+
+def test_a_visit_added_in_another_zone_has_the_times_that_were_typed(ada, errand_day, page_for):
+    write_batch(ada.pk, Batch(Points.of(ms("2026-02-01T18:00") + np.arange(120) * MINUTE_MS, 40.71, -74.0)))
+    page = page_for(ada)
+    page.goto(errand_day)
+
+    add_on_the_page(page, "2026-03-04T19:00", "2026-03-04T21:30", "New York")
+
+    expect(page.locator(".entry.visit").last).to_contain_text("19:00 – 21:30 EST")
+
+
+@at_both_sizes
+def test_an_edit_that_replaces_days_asks_first(ada, errand_day, page_for, viewport):
+    page = page_for(ada, viewport, reduced_motion="reduce")
+    page.goto(errand_day)
+    visits, question = page.locator(".entry.visit"), page.get_by_role("dialog", name="Replace history on 1 day?")
+
+    add_on_the_page(page, "2026-03-01T19:00", "2026-03-08T10:00", re.compile("visit| m$|km$"))
+    expect(question).to_contain_text(re.compile("1.*8.*2026"))
+    check_page(page, "replace-days")
+    press(question, "Cancel")
+
+    choose(visits.last, "Edit", "Change the times")
+    page.get_by_role("dialog").get_by_label("Arrived").fill("2026-03-03T11:20")
+    press(page, "Save")
+    press(question, "Cancel")
+    expect(page.get_by_role("alert")).to_contain_text("Nothing was changed")
+    assert not Correction.objects.exists()
+
+    press(page, "Save")
+    press(question, "Replace")
+    expect(visits).to_have_count(1)
+
+
+def test_a_merge_that_replaces_days_at_another_place_asks_first(ada, page_for):
+    add_visit(ada, "2026-03-01T08:00", "2026-03-04T09:00")
+    add_visit(ada, "2026-03-04T10:00", "2026-03-04T11:00")
+    page = page_for(ada)
+    page.goto("/day/2026-03-04/")
+
+    choose(page.locator(".entry.visit").last, "Edit", "Merge with the visit before")
+
+    expect(page.get_by_role("dialog", name="Replace history on 4 days?")).to_be_visible()
+    assert not Correction.objects.exists()
+
+
+@at_both_sizes
+def test_an_undo_says_what_it_takes_along(ada, errand_day, page_for, client_for, viewport):
+    page = page_for(ada, viewport, reduced_motion="reduce")
+    page.goto(errand_day)
+    choose(page.locator(".entry.visit").nth(1), "Edit", "Split in two")
+    press(page, "Split")
+    expect(page.locator(".entry.visit")).to_have_count(4)
+    page.locator(".toast").hover()
+    half = Visit.objects.order_by("start")[2]
+    note = {"edit": "note_visit", "start": half.start, "end": half.end, "text": HOSTILE_NAME}
+    client_for(ada).post("/api/v1/corrections/", note, format="json")
+
+    other_tab = page_for(ada, viewport)
+    other_tab.goto("/corrections/")
+    other_tab.get_by_text("Undo takes along 1 correction that rests on it").click()
+    check_page(other_tab, "corrections-resting")
+
+    press(page, "Undo")
+    expect(page.get_by_role("dialog")).to_contain_text(HOSTILE_NAME)
+    check_page(page, "undo-takes-along")
+    press(page, "Undo them all")
+    expect(page.get_by_text("Undone, with 1 correction that rested on it.")).to_be_visible()
+
+    other_tab.get_by_role("button", name="Undo").first.click()
+    expect(other_tab.get_by_text("No corrections")).to_be_visible()
 
 
 def test_today_updates_by_itself(ada, page_for):
