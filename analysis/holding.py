@@ -73,7 +73,7 @@ def _drop_timeline(span: Selection) -> tuple[datetime, datetime]:
     """Returns how far the dropped items reached, which is left for a worker to redo."""
     start, end = span.span
     reached = list(extent_of(span) or ())
-    for model in (models.Visit, models.Trip):
+    for model in (models.Stay, models.Visit, models.Trip):
         items = _overlapping(span, model)
         reached += filter(None, items.aggregate(Min("start"), Max("end")).values())
         items.delete()

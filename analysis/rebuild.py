@@ -12,6 +12,7 @@ from ingest.changes import record_change
 DERIVED = (
     models.Commute,
     models.Route,
+    models.Stay,
     models.Visit,
     models.Trip,
     models.Rejection,

@@ -35,6 +35,11 @@ PAGE = f"""
         ORDER BY time, position_hash LIMIT %(limit)s
     ) page
 """
+BEFORE = """
+    SELECT time FROM ingest_point WHERE owner_id = %(owner)s AND time < %(time)s AND time >= %(since)s
+    ORDER BY time DESC OFFSET %(skip)s LIMIT 1
+"""
+AFTER = "SELECT time FROM ingest_point WHERE owner_id = %(owner)s AND time > %(time)s ORDER BY time LIMIT 1"
 
 
 def read_points(owner_id: int, start_ms: int, end_ms: int) -> Points:
@@ -69,6 +74,19 @@ def _unpack(row: tuple[bytes | None, ...]) -> Points:
         small["kind"].copy(),
         small["device"].astype(np.int32),
     )
+
+
+def point_before_ms(owner_id: int, time_ms: int, *, skip: int = 0, since_ms: int = EARLIEST_MS) -> int:
+    """The time of the last point before a time, or of the one so many before that; else the time itself."""
+    values = {"owner": owner_id, "time": bound(time_ms), "since": bound(since_ms), "skip": skip}
+    row = fetch_row(BEFORE, values, prepare=True)
+    return to_ms(row[0]) if row else time_ms
+
+
+def point_after_ms(owner_id: int, time_ms: int) -> int:
+    """The time of the first point after a time; else the time itself."""
+    row = fetch_row(AFTER, {"owner": owner_id, "time": bound(time_ms)}, prepare=True)
+    return to_ms(row[0]) if row else time_ms
 
 
 def read_reports(owner_id: int, start_ms: int, end_ms: int) -> tuple[list[ReportedVisit], list[ReportedTrip]]:

@@ -38,6 +38,17 @@ class Reason(IntEnum):
     BY_OWNER = 5
 
 
+class Stay(NamedTuple):
+    """Time at rest, as the points alone show it. Reports and corrections make visits of the stays."""
+
+    start_ms: int
+    end_ms: int
+    lat_deg: float
+    lon_deg: float
+    accuracy_m: float
+    witnessed: bool  # Real, accurate fixes back it, and not just Google's paths or cell towers.
+
+
 @dataclass(frozen=True, slots=True)
 class Visit:
     start_ms: int

@@ -2,7 +2,7 @@ from analysis.models.commutes import Commute, Route
 from analysis.models.corrections import Correction
 from analysis.models.places import Address, Period, Place
 from analysis.models.progress import Progress
-from analysis.models.timeline import Day, Rejection, Trip, Visit
+from analysis.models.timeline import Day, Rejection, Stay, Trip, Visit
 
 __all__ = [
     "Address",
@@ -14,6 +14,7 @@ __all__ = [
     "Progress",
     "Rejection",
     "Route",
+    "Stay",
     "Trip",
     "Visit",
 ]

@@ -7,6 +7,19 @@ from analysis.models.located import Located
 from analysis.models.places import Place, title_of
 
 
+class Stay(models.Model):
+    """What the points alone said. With these, a visit of any length can be redone without reading its points again."""
+
+    pk = models.CompositePrimaryKey("owner", "start")
+    owner = models.ForeignKey(Person, models.CASCADE, db_index=False)
+    start = models.DateTimeField()
+    end = models.DateTimeField()
+    lat = models.FloatField()
+    lon = models.FloatField()
+    accuracy_m = models.FloatField()
+    witnessed = models.BooleanField()
+
+
 class Item(models.Model):
     """A visit or a trip. A person's items never overlap; time between two is a gap."""
 

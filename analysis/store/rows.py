@@ -17,7 +17,7 @@ from numpy.typing import NDArray
 from analysis import models
 from analysis.core.corrections import Correction, Edit
 from analysis.core.geo import drawn_path
-from analysis.core.items import Position, Trip, Visit
+from analysis.core.items import Position, Stay, Trip, Visit
 from analysis.expressions import EpochMs
 from base.times import from_ms, to_ms
 
@@ -40,6 +40,16 @@ def digest_of(item: Visit | Trip) -> int:
 def digest_of_values(values: Iterable[object]) -> int:
     text = repr([value.tobytes() if isinstance(value, np.ndarray) else str(value) for value in values])
     return int.from_bytes(blake2b(text.encode(), digest_size=8).digest(), signed=True)
+
+
+def stay_row(stay: Stay) -> dict[str, Any]:
+    times = {"start": from_ms(stay.start_ms), "end": from_ms(stay.end_ms)}
+    return times | {
+        "lat": stay.lat_deg,
+        "lon": stay.lon_deg,
+        "accuracy_m": stay.accuracy_m,
+        "witnessed": stay.witnessed,
+    }
 
 
 def visit_row(visit: Visit) -> dict[str, Any]:

@@ -1,39 +1,52 @@
-"""Brings visits, trips and rejections up to date with the spans of points that changed, the newest first."""
+"""Brings stays, visits, trips and rejections up to date with the spans of points that changed, the newest first."""
 
-from datetime import datetime
-from typing import NamedTuple
+from collections.abc import Iterator, Sequence
+from typing import Any, NamedTuple
 
 import numpy as np
-from django.contrib.gis.db.models.functions import Distance
-from django.contrib.gis.geos import Point as GeosPoint
-from django.db.models import Q
-from django.db.models.functions import Coalesce, Greatest, Least
+from django.db.models import QuerySet
 from numpy.typing import NDArray
 
 from accounts.models import Device
 from analysis import models
-from analysis.core.corrections import TIMELINE_EDITS
-from analysis.core.items import Timeline, Trip, Visit
+from analysis.core.geo import distance_m
+from analysis.core.items import Position, Stay, Timeline, Trip, Visit
 from analysis.core.places.items import ONE_PLACE_WITHIN_M
-from analysis.core.timeline.build import build_timeline
+from analysis.core.timeline.build import interpret, observe
+from analysis.core.timeline.fixes import Fixes
+from analysis.core.timeline.visits import Interval, Span, extent, overlapping, shared_ms
 from analysis.events import timeline_changed
 from analysis.expressions import EpochMs
 from analysis.geodata.world import offline_world
 from analysis.store.days import store_days
-from analysis.store.rows import copy_rows, digest_of, load_corrections, trip_row, visit_row
-from analysis.store.window import Side, side_after, side_before, side_cut_at
-from base.times import DAY_MS, EARLIEST_MS, LATEST_MS, from_ms, to_ms
+from analysis.store.rows import copy_rows, digest_of, stay_row, trip_row, visit_row
+from analysis.store.window import (
+    Side,
+    Surroundings,
+    across,
+    agree_at,
+    joined,
+    midnight_ms,
+    rows_during,
+    side_after,
+    side_at,
+    side_before,
+    surroundings_of,
+)
+from base.times import DAY_MS, from_ms
+from ingest.changes import note_spans
 from ingest.columns import Points
-from ingest.models import ChangedSpan, Point
-from ingest.reading import read_cuts, read_points, read_reports
+from ingest.database import bound
+from ingest.models import ChangedSpan
+from ingest.reading import point_before_ms, read_points
 
-FIRST_DEPTH = 3  # How many items on each side are tried as anchors, before the window grows.
-MOST_VISITS_TO_PLACE = 50  # More new visits than this wait for the step that finds places.
-UNPLACED: dict[str, object] = {"place_id": None, "role": ""}
+LONGEST_SLICE_MS = 90 * DAY_MS  # Few points can still make many visits.
+WIDEST_MARGINS = 3
+PLACED_BY_LATEST = 300  # How many earlier visits a new one is compared with.
 
 
 class Change(NamedTuple):
-    """The newest part of what has changed, in whole UTC days."""
+    """The newest part of what has changed, both ends included."""
 
     start_ms: int
     end_ms: int
@@ -41,15 +54,36 @@ class Change(NamedTuple):
     rest_start_ms: int | None  # Where the part left for later starts, if this is only a slice.
 
 
-class Splice(NamedTuple):
-    """What a window gave. It holds from `start_ms` to `end_ms`, where it joins the stored timeline."""
-
+class StoredTrip(NamedTuple):
     start_ms: int
     end_ms: int
+    digest: int
+
+
+class StoredVisit(NamedTuple):
+    start_ms: int
+    end_ms: int
+    digest: int
+    lat_deg: float
+    lon_deg: float
+    accuracy_m: float
+    corrected: bool
+    place_id: int | None
+    role: str
+
+
+class Window(NamedTuple):
+    """What some points gave. It holds between the seams, and for the visits that reach across them."""
+
+    seams: Interval
     points: Points
-    reasons: NDArray[np.uint8]
-    visits: dict[int, Visit]  # By digest.
-    trips: dict[int, Trip]
+    fixes: Fixes
+    stored: Surroundings
+    stored_trips: list[StoredTrip]
+    stays: list[Stay]  # Already joined to the stored ones.
+    timeline: Timeline
+    agrees_before: bool  # With what is stored, at that seam.
+    agrees_after: bool
 
 
 def next_change(owner_id: int, most_points: int) -> Change | None:
@@ -57,131 +91,207 @@ def next_change(owner_id: int, most_points: int) -> Change | None:
     if not spans:
         return None
     oldest_ms, newest_ms = min(span[1] for span in spans), max(span[2] for span in spans)
-    end_ms = min(_day_start_ms(newest_ms) + DAY_MS, LATEST_MS)
     # The newest day is not counted, so that each slice gets further than the last, however dense the days.
-    earlier = Point.objects.filter(
-        owner_id=owner_id, time__gte=from_ms(oldest_ms), time__lt=from_ms(_day_start_ms(newest_ms))
-    )
-    cut = next(iter(earlier.order_by("-time").values_list("time", flat=True)[most_points : most_points + 1]), None)
-    if cut is None:
-        return Change(_day_start_ms(oldest_ms), end_ms, [span[0] for span in spans], None)
-
-    cut_ms = _day_start_ms(to_ms(cut))
+    cut_ms = _cut_ms(owner_id, oldest_ms, midnight_ms(newest_ms), most_points)
     spans = [span for span in spans if span[2] >= cut_ms]
-    span_ids, start_ms = [span[0] for span in spans], _day_start_ms(min(span[1] for span in spans))
-    if start_ms >= cut_ms and side_before(owner_id, start_ms, FIRST_DEPTH).read_to_ms >= cut_ms:
-        return Change(start_ms, end_ms, span_ids, None)
-    return Change(cut_ms, end_ms, span_ids, min(start_ms, cut_ms))
+    span_ids, start_ms = [span[0] for span in spans], min(span[1] for span in spans)
+    return Change(max(start_ms, cut_ms), newest_ms, span_ids, start_ms if start_ms < cut_ms else None)
 
 
-def _day_start_ms(time_ms: int) -> int:
-    return max(time_ms // DAY_MS * DAY_MS, EARLIEST_MS)
+def _cut_ms(owner_id: int, start_ms: int, end_ms: int, most_points: int) -> int:
+    """The midnight back to which one turn can go, or `start_ms` if it can go all the way."""
+    if start_ms >= end_ms:
+        return start_ms
+    farthest_ms = midnight_ms(point_before_ms(owner_id, end_ms) - LONGEST_SLICE_MS)
+    too_many_ms = point_before_ms(owner_id, end_ms, skip=most_points, since_ms=max(start_ms, farthest_ms))
+    if too_many_ms < end_ms:
+        return max(midnight_ms(too_many_ms), start_ms)
+    return farthest_ms if point_before_ms(owner_id, farthest_ms, since_ms=start_ms) < farthest_ms else start_ms
 
 
 def apply_change(owner_id: int, change: Change) -> None:
-    splice = _splice_for(owner_id, change)
-    has_changed = _store_items(owner_id, splice)
-    _store_rejections(owner_id, splice)
-    store_days(owner_id, splice.points, splice.reasons, change.start_ms, change.end_ms)
-
-    ChangedSpan.objects.filter(pk__in=change.span_ids).delete()
+    """Whatever the change turns out to reach beyond its window is noted as a further change, for a later turn."""
+    after = side_after(owner_id, change.end_ms)
     if change.rest_start_ms is not None:
-        ChangedSpan.objects.create(owner_id=owner_id, start=from_ms(change.rest_start_ms), end=from_ms(change.start_ms))
-    if has_changed:
-        timeline_changed.announce(owner_id, from_ms(splice.start_ms), from_ms(splice.end_ms))
+        window = _compute(owner_id, side_at(owner_id, change.start_ms), after)  # The next slice mends the seam.
+        further = [(change.rest_start_ms, change.start_ms)]
+    else:
+        window, further = _compute(owner_id, side_before(owner_id, change.start_ms), after), []
+        if not window.agrees_before:
+            window = _compute(owner_id, side_before(owner_id, change.start_ms, WIDEST_MARGINS), after)
+    if not window.agrees_after:
+        further.append((after.seam_ms, after.seam_ms))
+
+    further += _store_stays(owner_id, window)
+    further += _store_items(owner_id, window)
+    points, reasons = window.points, window.timeline.reasons
+    _store_rejections(owner_id, points, reasons, window.seams)
+    store_days(owner_id, points, reasons, midnight_ms(change.start_ms), midnight_ms(change.end_ms) + DAY_MS)
+    ChangedSpan.objects.filter(pk__in=change.span_ids).delete()
+    if further:
+        note_spans(owner_id, further)
 
 
-def _splice_for(owner_id: int, change: Change) -> Splice:
-    """Widen the window until its timeline joins the stored one on both sides."""
-    is_slice, depth = change.rest_start_ms is not None, FIRST_DEPTH
-    while True:
-        before = side_cut_at(change.start_ms) if is_slice else side_before(owner_id, change.start_ms, depth)
-        after = side_after(owner_id, change.end_ms, depth)
-        points, timeline = _compute(owner_id, before, after)
-        visits = {digest_of(visit): visit for visit in timeline.visits}
-        trips = {digest_of(trip): trip for trip in timeline.trips}
-        digests = visits.keys() | trips.keys()
-        start_ms, end_ms = before.join_ms(digests), after.join_ms(digests)
-        if start_ms is not None and end_ms is not None:
-            return Splice(start_ms, end_ms, points, timeline.reasons, visits, trips)
-        depth *= 4
+def _compute(owner_id: int, before: Side, after: Side) -> Window:
+    read, seams = Interval(before.read_to_ms, after.read_to_ms), Interval(before.seam_ms, after.seam_ms)
+    points, stored, world = read_points(owner_id, *read), surroundings_of(owner_id, read), offline_world()
+    software = dict(Device.objects.filter(owner_id=owner_id).values_list("pk", "software"))
+    opening = across(stored.stays, read.start_ms)
+    start_at = Position(opening.lat_deg, opening.lon_deg) if opening else None
+    observed = observe(points, stored.facts, world, software, start_at)
 
-
-def _store_items(owner_id: int, splice: Splice) -> bool:
-    """Replace only the rows that differ, and tell whether any did."""
-    start_ms, end_ms = splice.start_ms, splice.end_ms
-    between = Q(owner_id=owner_id, start__gte=_start_of_overlap(owner_id, start_ms), start__lt=from_ms(end_ms))
-    stored_visits, stored_trips = models.Visit.objects.filter(between), models.Trip.objects.filter(between)
-    stored = set(stored_visits.values_list("digest", flat=True).union(stored_trips.values_list("digest", flat=True)))
-    wanted = {digest for digest, item in (splice.visits | splice.trips).items() if start_ms <= item.start_ms < end_ms}
-    added, removed = wanted - stored, stored - wanted
-
-    new_visits = {digest: visit for digest, visit in splice.visits.items() if digest in added}
-    to_place = new_visits if len(new_visits) <= MOST_VISITS_TO_PLACE else {}
-    placings = {digest: _placing(owner_id, visit) for digest, visit in to_place.items()}
-    if removed:
-        stored_visits.filter(digest__in=removed).delete()
-        stored_trips.filter(digest__in=removed).delete()
-    keys = {digest: {"owner_id": owner_id, "digest": digest} for digest in added}
-    visits = (visit_row(visit) | keys[digest] | placings.get(digest, UNPLACED) for digest, visit in new_visits.items())
-    copy_rows(models.Visit, visits)
-    copy_rows(models.Trip, (trip_row(trip) | keys[digest] for digest, trip in splice.trips.items() if digest in added))
-    return bool(added or removed)
-
-
-def _compute(owner_id: int, before: Side, after: Side) -> tuple[Points, Timeline]:
-    points = read_points(owner_id, before.read_to_ms, after.read_to_ms)
-    reported_visits, reported_trips = read_reports(owner_id, before.read_to_ms, after.read_to_ms)
-    cuts, remnants = read_cuts(owner_id, before.read_to_ms, after.read_to_ms)
-    corrections = (
-        models.Correction.objects.filter(owner_id=owner_id, edit__in=TIMELINE_EDITS)
-        .alias(first=Least("start", "new_start"), last=Greatest(Coalesce("end", "start"), "new_end"))
-        .filter(first__lte=from_ms(after.read_to_ms), last__gte=from_ms(before.read_to_ms))
-    )
-    return points, build_timeline(
+    agrees_before, agrees_after = (agree_at(stored.stays, observed.stays, seam_ms) for seam_ms in seams)
+    # The window was told where the person was before it. After it, the stored stay may be another device's.
+    stays = joined(stored.stays, observed.stays, seams.start_ms, only_if_near=False)
+    stays = joined(stays, stored.stays, seams.end_ms, only_if_near=True)
+    timeline = interpret(observed._replace(stays=stays), world)
+    trips = list(map(StoredTrip._make, _values(rows_during(models.Trip, owner_id, seams))))
+    same_before, same_after = (_is_same(across(trips, seam_ms), across(timeline.trips, seam_ms)) for seam_ms in seams)
+    return Window(
+        seams,
         points,
-        offline_world(),
-        software=dict(Device.objects.filter(owner_id=owner_id).values_list("pk", "software")),
-        reported_visits=reported_visits,
-        reported_trips=reported_trips,
-        cuts=cuts,
-        remnants=remnants,
-        corrections=load_corrections(corrections),
+        observed.fixes,
+        stored,
+        trips,
+        stays,
+        timeline,
+        agrees_before and same_before,
+        agrees_after and same_after,
     )
 
 
-def _start_of_overlap(owner_id: int, time_ms: int) -> datetime:
-    """A slice's cut can fall inside a stored item, which then goes too. Returns where that item starts."""
-    moment = from_ms(time_ms)
-    for model in (models.Visit, models.Trip):
-        last = (
-            model.objects.filter(owner_id=owner_id, start__lt=moment).order_by("-start").values("start", "end").first()
-        )
-        if last and last["end"] > moment:
-            return last["start"]
-    return moment
+def _values(rows: QuerySet[Any], *others: str) -> QuerySet[Any]:
+    return rows.values_list(EpochMs("start"), EpochMs("end"), "digest", *others)
 
 
-def _placing(owner_id: int, visit: Visit) -> dict[str, object]:
-    """Until places are found again, a new visit takes the place of the nearest earlier one, merges and all."""
-    spot = GeosPoint(visit.lon_deg, visit.lat_deg, srid=4326)
-    near = models.Visit.objects.filter(
-        owner_id=owner_id, place__isnull=False, position__dwithin=(spot, ONE_PLACE_WITHIN_M)
+def _is_same(stored: StoredTrip | None, trip: Trip | None) -> bool:
+    return (stored and stored.digest) == (trip and digest_of(trip))
+
+
+def _store_stays(owner_id: int, window: Window) -> list[tuple[int, int]]:
+    """Returns the far end of a long stay whose centre has moved, as the next trip sets off from there."""
+    old, new = window.stored.stays, window.stays
+    if removed := set(old) - set(new):
+        models.Stay.objects.filter(owner_id=owner_id, start__in=[from_ms(stay.start_ms) for stay in removed]).delete()
+    copy_rows(models.Stay, (stay_row(stay) | {"owner_id": owner_id} for stay in set(new) - set(old)))
+    was, last = across(old, window.seams.end_ms), across(new, window.seams.end_ms)
+    return [(last.end_ms, last.end_ms)] if was and last and was != last._replace(start_ms=was.start_ms) else []
+
+
+def _store_items(owner_id: int, window: Window) -> list[tuple[int, int]]:
+    """Replace only the rows that differ. Returns the spans beyond the seams that are now out of date."""
+    seams, timeline = window.seams, window.timeline
+    # Through a correction, one visit can alter others far away.
+    compared = window.stored.span if window.stored.facts.corrections else seams
+    rows = _values(rows_during(models.Visit, owner_id, compared), "lat", "lon", *StoredVisit._fields[5:])
+    stored, visits = list(map(StoredVisit._make, rows)), _by_digest(timeline.visits, compared)
+    gone = [visit for visit in stored if visits.pop(visit.digest, None) is None]
+    trips = _by_digest(timeline.trips, seams)
+    gone_trips = [trip for trip in window.stored_trips if trips.pop(trip.digest, None) is None]
+
+    new_visits = {digest: visit for digest, visit in visits.items() if shared_ms(visit, *seams)}
+    gone_visits = [visit for visit in gone if shared_ms(visit, *seams)]
+    new: list[Span] = [*new_visits.values(), *trips.values()]
+    changed = [*new, *gone_visits, *gone_trips]
+    if not changed and window.stays == window.stored.stays:
+        return []
+    placings = _placings(owner_id, list(new_visits.values()), stored, seams.end_ms)
+    for model, removed in ((models.Visit, gone_visits), (models.Trip, gone_trips)):
+        if removed:
+            model.objects.filter(owner_id=owner_id, start__in=[from_ms(item.start_ms) for item in removed]).delete()
+    further = [span for item in new for span in _make_room(owner_id, item, seams, gone_visits)]
+    copy_rows(
+        models.Visit,
+        (
+            visit_row(visit) | {"owner_id": owner_id, "digest": digest} | placing
+            for (digest, visit), placing in zip(new_visits.items(), placings, strict=True)
+        ),
     )
-    # Not the index's own ordering, `<->`, which fails between two names for one position, such as 180 E and 180 W.
-    return dict(near.order_by(Distance("position", spot)).values("place_id", "role").first() or UNPLACED)
+    copy_rows(models.Trip, (trip_row(trip) | {"owner_id": owner_id, "digest": key} for key, trip in trips.items()))
+    if changed:
+        timeline_changed.announce(owner_id, *map(from_ms, extent(changed)))
+    return [*further, *_loose_ends(gone, list(visits.values()), seams)]
 
 
-def _store_rejections(owner_id: int, splice: Splice) -> None:
-    start_ms, end_ms, points, reasons, *_ = splice
-    rows = np.flatnonzero((reasons != 0) & (start_ms <= points.time_ms) & (points.time_ms < end_ms))
+def _by_digest[I: (Visit, Trip)](items: list[I], span: Interval) -> dict[int, I]:
+    return {digest_of(item): item for item in items[overlapping(items, *span)]}
+
+
+def _make_room(owner_id: int, item: Span, seams: Interval, gone: Sequence[Span]) -> Iterator[tuple[int, int]]:
+    """Remove what lies under a new item beyond the seams, unless an old visit took that time. Yields what is bared."""
+    for part in (Interval(item.start_ms, seams.start_ms), Interval(seams.end_ms, item.end_ms)):
+        if part.start_ms < part.end_ms and not any(extent([old, part]) == old[:2] for old in gone):
+            for model in (models.Visit, models.Trip):
+                under = rows_during(model, owner_id, part)
+                for other in map(StoredTrip._make, _values(under.filter(start__lt=bound(item.start_ms)))):
+                    yield other.start_ms, item.start_ms
+                for other in map(StoredTrip._make, _values(under.filter(end__gt=bound(item.end_ms)))):
+                    yield item.end_ms, other.end_ms
+                under.delete()
+
+
+def _loose_ends(gone: Sequence[StoredVisit], come: Sequence[Visit], seams: Interval) -> Iterator[tuple[int, int]]:
+    """Trips run from door to door. So where a visit has changed beyond the seams, its surroundings must follow."""
+    old, new = _doors(gone), _doors(come)
+    for time_ms, *_ in old ^ new:
+        if not seams.start_ms < time_ms < seams.end_ms:
+            yield time_ms, time_ms
+    new_times_ms = {door[0] for door in new}
+    for visit in gone:
+        if not shared_ms(visit, *seams):
+            yield visit.start_ms, visit.start_ms
+            continue
+        if visit.start_ms < seams.start_ms and visit.start_ms not in new_times_ms:
+            yield visit.start_ms, seams.start_ms
+        if visit.end_ms > seams.end_ms and visit.end_ms not in new_times_ms:
+            yield seams.end_ms, visit.end_ms
+
+
+def _doors(visits: Sequence[Visit | StoredVisit]) -> set[tuple[int, float, float, float, bool]]:
+    return {
+        (time_ms, visit.lat_deg, visit.lon_deg, visit.accuracy_m, visit.corrected)
+        for visit in visits
+        for time_ms in (visit.start_ms, visit.end_ms)
+    }
+
+
+def _placings(owner_id: int, visits: list[Visit], stored: list[StoredVisit], end_ms: int) -> list[dict[str, Any]]:
+    """Until places are found again, a new visit takes the place of the nearest recent one, merges and all."""
+    known = [(visit.lat_deg, visit.lon_deg, visit.place_id, visit.role) for visit in stored]
+    placings = _nearest_placings(visits, known[-PLACED_BY_LATEST:])
+    if any(placing["place_id"] is None for placing in placings):
+        earlier = models.Visit.objects.filter(owner_id=owner_id, start__lt=bound(end_ms)).order_by("-start")
+        placings = _nearest_placings(visits, earlier.values_list("lat", "lon", "place_id", "role")[:PLACED_BY_LATEST])
+    return placings
+
+
+def _nearest_placings(visits: list[Visit], known: Any) -> list[dict[str, Any]]:
+    placed = [row for row in known if row[2] is not None]
+    lat_deg, lon_deg = np.array([row[:2] for row in placed]).reshape(-1, 2).T
+    placings = []
+    for visit in visits:
+        away_m = distance_m(visit.lat_deg, visit.lon_deg, lat_deg, lon_deg)
+        place_id, role = placed[away_m.argmin()][2:] if (away_m <= ONE_PLACE_WITHIN_M).any() else (None, "")
+        placings.append({"place_id": place_id, "role": role})
+    return placings
+
+
+def _store_rejections(owner_id: int, points: Points, reasons: NDArray[np.uint8], seams: Interval) -> None:
+    rows = np.flatnonzero((reasons != 0) & (seams.start_ms <= points.time_ms) & (points.time_ms < seams.end_ms))
     rejected = points[rows]
-    models.Rejection.objects.filter(owner_id=owner_id, time__gte=from_ms(start_ms), time__lt=from_ms(end_ms)).delete()
-    columns = zip(rejected.time_ms.tolist(), rejected.position_hash().tolist(), reasons[rows].tolist(), strict=True)
+    new = set(zip(rejected.time_ms.tolist(), rejected.position_hash().tolist(), reasons[rows].tolist(), strict=True))
+    stored = models.Rejection.objects.filter(
+        owner_id=owner_id, time__gte=bound(seams.start_ms), time__lt=bound(seams.end_ms)
+    )
+    old = set(stored.values_list(EpochMs("time"), "position_hash", "reason"))
+    if removed := old - new:
+        since_ms = min(removed)[0]
+        stored.filter(time__gte=from_ms(since_ms)).delete()
+        old = {row for row in old if row[0] < since_ms}
     copy_rows(
         models.Rejection,
         (
             {"owner_id": owner_id, "time": from_ms(time_ms), "position_hash": hashed, "reason": reason}
-            for time_ms, hashed, reason in columns
+            for time_ms, hashed, reason in new - old
         ),
     )

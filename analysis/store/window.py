@@ -1,62 +1,129 @@
-"""Which stretch of points to read again after a change, and where the new timeline can be joined to the stored one.
+"""Which points to read again after a change, and how what they give is joined to what is stored.
 
-A timeline item depends only on what lies near it (see `build_timeline`). So if an item well before the change comes out
-exactly as it is stored, nothing before that item has changed either; and likewise after. Such an item is an anchor.
+New results replace the stored ones between two UTC midnights, the seams, which lie a day clear of the change. Points
+are read for another day beyond each. Margins count from the nearest point, since a silence costs nothing to read and
+what follows it can alter what came before. A stay that runs across a seam is joined to its stored remainder, so no
+window grows with the length of anything.
 """
 
-from collections.abc import Collection, Sequence
-from dataclasses import dataclass
+from collections.abc import Sequence
 from typing import NamedTuple
 
+from django.db.models import Model, Q, QuerySet, Subquery, Value
+from django.db.models.functions import Coalesce
+
 from analysis import models
-from analysis.core.timeline.build import CONTEXT_MS
-from base.times import EARLIEST_MS, LATEST_MS, from_ms, to_ms
+from analysis.core.corrections import TIMELINE_EDITS, Correction
+from analysis.core.geo import distance_m
+from analysis.core.items import Stay
+from analysis.core.timeline.build import CONTEXT_MS, Facts
+from analysis.core.timeline.carried import TOGETHER_M
+from analysis.core.timeline.stays import LONG_STAY_MS
+from analysis.core.timeline.visits import Interval, Span, extent, overlapping
+from analysis.expressions import EpochMs
+from analysis.store.rows import load_corrections
+from base.times import DAY_MS, HOUR_MS
+from ingest.database import bound
+from ingest.reading import point_after_ms, point_before_ms, read_cuts, read_reports
+
+READ_MS = CONTEXT_MS + 2 * HOUR_MS  # Enough to see that what runs across a seam has lasted a day.
 
 
-class Anchor(NamedTuple):
-    start_ms: int
-    end_ms: int
-    digest: int
-
-
-@dataclass(frozen=True)
-class Side:
-    """One end of a window."""
-
+class Side(NamedTuple):
+    seam_ms: int
     read_to_ms: int
-    anchors: Sequence[tuple[int, int]]  # Each one's digest and inner edge, the nearest to the change first.
-    fallback_ms: int | None = None  # Where to join when no anchor holds; None means that the window has to grow.
-
-    def join_ms(self, digests: Collection[int]) -> int | None:
-        return next((edge_ms for digest, edge_ms in self.anchors if digest in digests), self.fallback_ms)
 
 
-def side_before(owner_id: int, time_ms: int, depth: int) -> Side:
-    anchors = _items(owner_id, "-start", depth + 1, start__lt=from_ms(max(time_ms - CONTEXT_MS, EARLIEST_MS)))
-    anchors = [anchor for anchor in anchors if anchor.end_ms < time_ms - CONTEXT_MS][:depth]
-    if len(anchors) < depth:
-        return Side(EARLIEST_MS, [], EARLIEST_MS)
-    return Side(max(anchors[-1].start_ms - CONTEXT_MS, EARLIEST_MS), [(a.digest, a.end_ms) for a in anchors])
+class Surroundings(NamedTuple):
+    """All but the points that the visits in a window rest on. It reaches as far as they do."""
+
+    span: Interval
+    stays: list[Stay]
+    facts: Facts
 
 
-def side_after(owner_id: int, time_ms: int, depth: int) -> Side:
-    anchors = _items(owner_id, "start", depth, start__gt=from_ms(min(time_ms + CONTEXT_MS, LATEST_MS)))
-    if len(anchors) < depth:
-        return Side(LATEST_MS, [], LATEST_MS)
-    return Side(min(anchors[-1].end_ms + CONTEXT_MS, LATEST_MS), [(a.digest, a.start_ms) for a in anchors])
+def midnight_ms(time_ms: int) -> int:
+    return time_ms // DAY_MS * DAY_MS
 
 
-def side_cut_at(time_ms: int) -> Side:
-    """The older end of one slice of a large change. The next slice mends the seam."""
-    return Side(max(time_ms - CONTEXT_MS, EARLIEST_MS), [], time_ms)
+def side_before(owner_id: int, time_ms: int, margins: int = 1) -> Side:
+    return side_at(owner_id, midnight_ms(point_before_ms(owner_id, time_ms) - margins * CONTEXT_MS), margins)
 
 
-def _items(owner_id: int, order: str, count: int, **lookup: object) -> list[Anchor]:
-    visits, trips = (
-        model.objects.filter(owner_id=owner_id, **lookup).order_by(order).values_list("start", "end", "digest")[:count]
-        for model in (models.Visit, models.Trip)
+def side_at(owner_id: int, seam_ms: int, margins: int = 1) -> Side:
+    return Side(seam_ms, point_before_ms(owner_id, point_before_ms(owner_id, seam_ms) - margins * READ_MS))
+
+
+def side_after(owner_id: int, time_ms: int) -> Side:
+    next_ms = point_after_ms(owner_id, time_ms)
+    seam_ms = midnight_ms(next_ms + CONTEXT_MS - HOUR_MS) + DAY_MS  # A slice ends at midnight, and needs no third day.
+    if next_ms == time_ms:
+        return Side(seam_ms, seam_ms + READ_MS)
+    return Side(seam_ms, point_after_ms(owner_id, point_after_ms(owner_id, seam_ms) + READ_MS) + 1)
+
+
+def rows_during[M: Model](model: type[M], owner_id: int, span: Span) -> QuerySet[M]:
+    """A person's stays, visits or trips. They never overlap, so the search starts at the last to begin before."""
+    start, rows = bound(span.start_ms), model._default_manager.filter(owner_id=owner_id)
+    first = Coalesce(Subquery(rows.filter(start__lte=start).order_by("-start").values("start")[:1]), Value(start))
+    return rows.filter(start__gte=first, start__lt=bound(span.end_ms), end__gt=start).order_by("start")
+
+
+def surroundings_of(owner_id: int, span: Interval) -> Surroundings:
+    columns = (EpochMs("start"), EpochMs("end"), "lat", "lon", "accuracy_m", "witnessed")
+    is_first = True
+    while True:
+        stays = list(map(Stay._make, rows_during(models.Stay, owner_id, span).values_list(*columns)))
+        span = extent([span, *stays])
+        (visits, trips), (cuts, remnants) = read_reports(owner_id, *span), read_cuts(owner_id, *span)
+        corrections = _corrections(owner_id, span)
+        # Reports follow one another without end, so only the nearest widen the span.
+        wider = extent([span, *((*visits, *remnants) if is_first else ()), *_spans_near(corrections, span)])
+        if wider == span:
+            return Surroundings(span, stays, Facts(visits, trips, corrections, cuts, remnants))
+        span, is_first = wider, False
+
+
+def _corrections(owner_id: int, span: Interval) -> list[Correction]:
+    start, end = map(bound, span)
+    touches = (
+        Q(start__lte=end, end__gte=start) | Q(start__range=(start, end)) | Q(new_start__lte=end, new_end__gte=start)
     )
-    return [
-        Anchor(to_ms(start), to_ms(end), digest)
-        for start, end, digest in visits.union(trips, all=True).order_by(order)[:count]
-    ]
+    return load_corrections(models.Correction.objects.filter(touches, owner_id=owner_id, edit__in=TIMELINE_EDITS))
+
+
+def _spans_near(corrections: Sequence[Correction], span: Interval) -> list[Interval]:
+    """A visit that was retimed to years away does not bring in the years between."""
+    pairs = (pair for one in corrections for pair in ((one.start_ms, one.end_ms), (one.new_start_ms, one.new_end_ms)))
+    spans = (Interval(start_ms, end_ms or start_ms) for start_ms, end_ms in pairs if start_ms is not None)
+    return [near for near in spans if near.start_ms <= span.end_ms + DAY_MS and near.end_ms >= span.start_ms - DAY_MS]
+
+
+def across[S: Span](spans: Sequence[S], time_ms: int) -> S | None:
+    return next(iter(spans[overlapping(spans, time_ms, time_ms)]), None)
+
+
+def agree_at(ones: Sequence[Stay], others: Sequence[Stay], seam_ms: int) -> bool:
+    """Whether the same stay, or none, runs across a seam. Of a long one, a window has not seen the start."""
+    one, other = across(ones, seam_ms), across(others, seam_ms)
+    if one is None or other is None:
+        return one is other
+    if max(one.start_ms, other.start_ms) > seam_ms - LONG_STAY_MS:
+        return one._replace(end_ms=other.end_ms) == other
+    return _are_together(one, other)
+
+
+def _are_together(one: Stay, other: Stay) -> bool:
+    away_m = distance_m(one.lat_deg, one.lon_deg, other.lat_deg, other.lon_deg)
+    return bool(away_m <= TOGETHER_M + one.accuracy_m + other.accuracy_m)
+
+
+def joined(earlier: Sequence[Stay], later: Sequence[Stay], seam_ms: int, *, only_if_near: bool) -> list[Stay]:
+    """The stays of one list up to a seam and those of another from there. One that both have across it stays whole."""
+    head, tail = across(earlier, seam_ms), across(later, seam_ms)
+    if head and tail and (not only_if_near or _are_together(head, tail)):
+        middle = [head._replace(end_ms=tail.end_ms)]
+    else:
+        middle = list(filter(None, (head and head._replace(end_ms=seam_ms), tail and tail._replace(start_ms=seam_ms))))
+    before = [stay for stay in earlier if stay.end_ms <= seam_ms]
+    return [*before, *middle, *(stay for stay in later if stay.start_ms >= seam_ms)]

@@ -2,12 +2,13 @@
 
 from collections.abc import Mapping, Sequence
 from types import MappingProxyType
+from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
 from analysis.core.corrections import Correction
-from analysis.core.items import Reason, Timeline
+from analysis.core.items import Position, Reason, Stay, Timeline
 from analysis.core.timeline import cuts as deleted
 from analysis.core.timeline.accuracy import assume_accuracies, credit_steadiness
 from analysis.core.timeline.carried import carried_fixes
@@ -17,15 +18,32 @@ from analysis.core.timeline.filters import find_reasons
 from analysis.core.timeline.fixes import Fixes, Rows, to_fixes
 from analysis.core.timeline.flights import find_flown_over, mark_airport_waits
 from analysis.core.timeline.reported import Witnesses, label_reported_modes, use_reported_lengths, weigh_visits
-from analysis.core.timeline.stays import find_stays
+from analysis.core.timeline.stays import LONG_STAY_MS, find_stays
 from analysis.core.timeline.trips import label_steps, trip_lengths_m, trips_of
-from analysis.core.timeline.visits import visits_of
+from analysis.core.timeline.visits import Interval, positions_deg, visits_of
 from analysis.core.world import World
 from base.times import DAY_MS
 from ingest.columns import Points
 from ingest.reports import Cut, Remnant, ReportedTrip, ReportedVisit
 
 CONTEXT_MS = DAY_MS
+
+
+class Facts(NamedTuple):
+    """All that a timeline rests on besides points."""
+
+    reported_visits: Sequence[ReportedVisit]
+    reported_trips: Sequence[ReportedTrip]
+    corrections: Sequence[Correction]  # Oldest first.
+    cuts: Sequence[Cut]
+    remnants: Sequence[Remnant]
+
+
+class Observed(NamedTuple):
+    reasons: NDArray[np.uint8]
+    fixes: Fixes  # Those of the carried device.
+    stays: list[Stay]
+    facts: Facts  # Those that are in force.
 
 
 def build_timeline(
@@ -39,24 +57,39 @@ def build_timeline(
     cuts: Sequence[Cut] = (),
     remnants: Sequence[Remnant] = (),
 ) -> Timeline:
-    """Filter the points, follow the carried device, find the visits, and cut the rest into trips.
+    """`points` are in `distinct()` order, and `software` names what collected each device's points."""
+    facts = Facts(reported_visits, reported_trips, corrections, cuts, remnants)
+    return interpret(observe(points, facts, world, software), world)
 
-    `points` are in `distinct()` order, `software` names what collected each device's points, and
-    `corrections` come oldest first. The result is local: an item or a rejection depends only on what
-    lies within CONTEXT_MS of it or of its neighbouring items, and on the points next to those. So a
-    window of a history gives, away from its ends, the very same items as the whole.
+
+def observe(
+    points: Points, facts: Facts, world: World, software: Mapping[int, str], start_at: Position | None = None
+) -> Observed:
+    """Filter the points, follow the carried device, and find the stays.
+
+    The result is local: a rejection, or either end of a stay, depends only on what lies within CONTEXT_MS of it, and on
+    the points next to that. Only which of several devices at rest is the carried one can go back further. So a window
+    of a history is told where the person was at its start, and gives away from its ends the same as the whole.
     """
-    reasons, fixes = _usable_fixes(points, world, software, corrections)
+    reasons, fixes = _usable_fixes(points, world, software, facts.corrections, start_at)
     credit_steadiness(fixes)
-    reported_visits = deleted.without_parts(reported_visits, cuts)
-    reported_trips = deleted.without_parts(reported_trips, cuts)
-    cuts = deleted.cuts_in_force(cuts, points, [*reported_visits, *reported_trips])
-    visits = []
-    for part in deleted.between(fixes, cuts):
-        stays = find_stays(part)
-        visits += visits_of(stays[~find_flown_over(stays, part, world)], world)
+    visits = deleted.without_parts(facts.reported_visits, facts.cuts)
+    trips = deleted.without_parts(facts.reported_trips, facts.cuts)
+    cuts = deleted.cuts_in_force(facts.cuts, points, [*visits, *trips])
+    stays = [stay for part in deleted.between(fixes, cuts) for stay in _stays_in(part, world)]
+    return Observed(reasons, fixes, stays, facts._replace(reported_visits=visits, reported_trips=trips, cuts=cuts))
+
+
+def interpret(observed: Observed, world: World) -> Timeline:
+    """Make visits of the stays, reports and corrections, and cut the rest into trips.
+
+    A visit needs whole stays, which may reach far beyond the points. A trip needs the points within CONTEXT_MS of it.
+    """
+    reasons, fixes, stays, (reported_visits, reported_trips, corrections, cuts, remnants) = observed
     if reported_visits or reported_trips:
-        visits = weigh_visits(visits, reported_visits, reported_trips, Witnesses(fixes), world)
+        visits = weigh_visits(stays, reported_visits, reported_trips, Witnesses(fixes), world)
+    else:
+        visits = visits_of(stays, world)
     deleted.add_remnant_visits(visits, remnants, fixes, world)
     unlisted = edit_visits(visits, corrections, world)
 
@@ -76,8 +109,22 @@ def build_timeline(
     return Timeline(visits, trips, reasons)
 
 
+def _stays_in(fixes: Fixes, world: World) -> list[Stay]:
+    found, witnesses = find_stays(fixes), Witnesses(fixes)
+    found = found[~find_flown_over(found, fixes, world)]
+    columns = (found["start_ms"], found["end_ms"], *positions_deg(found), found["accuracy_m"].round(1))
+    return [
+        Stay._make((*row, witnesses.saw(Interval(row[0], min(row[1], row[0] + LONG_STAY_MS)))))
+        for row in zip(*(column.tolist() for column in columns), strict=True)
+    ]
+
+
 def _usable_fixes(
-    points: Points, world: World, software: Mapping[int, str], corrections: Sequence[Correction]
+    points: Points,
+    world: World,
+    software: Mapping[int, str],
+    corrections: Sequence[Correction],
+    start_at: Position | None,
 ) -> tuple[NDArray[np.uint8], Fixes]:
     fixes = to_fixes(points)
     copies, originals = find_originals(fixes, points)
@@ -89,7 +136,9 @@ def _usable_fixes(
     reasons = find_reasons(points, fixes, rows_by_device, world, software)
     reasons[copies] = reasons[originals]
     edit_points(points, reasons, corrections)
-    return reasons, carried_fixes(fixes, np.flatnonzero(is_original & (reasons == Reason.KEPT)), points.device)
+    return reasons, carried_fixes(
+        fixes, np.flatnonzero(is_original & (reasons == Reason.KEPT)), points.device, start_at
+    )
 
 
 def _by_device(rows: Rows, device: NDArray[np.int32]) -> list[Rows]:

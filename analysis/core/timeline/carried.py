@@ -4,6 +4,8 @@ import numpy as np
 from numba import njit
 from numpy.typing import NDArray
 
+from analysis.core.geo import to_xyz_m
+from analysis.core.items import Position
 from analysis.core.timeline.fixes import Fix, Fixes, Rows, apart_m, is_vague, noise_m
 from analysis.core.timeline.outranked import find_outranked
 from base.times import HOUR_MS, MINUTE_MS
@@ -35,15 +37,26 @@ DEVICE = np.dtype(
 )
 
 
-def carried_fixes(fixes: Fixes, rows: Rows, device: NDArray[np.int32]) -> Fixes:
+def carried_fixes(fixes: Fixes, rows: Rows, device: NDArray[np.int32], start_at: Position | None) -> Fixes:
     """The best point of every five seconds, from whichever device was with the person. Reuses `fixes`."""
     if not fixes["is_measured"].all():
         rows = rows[~find_outranked(fixes, rows)]
     device = device[rows]
     if device.size and device.min() != device.max():
         numbers = np.unique(device[np.r_[True, device[1:] != device[:-1]]])
-        rows = rows[_find_carried(fixes, rows, np.searchsorted(numbers, device), _new_devices(len(numbers)))]
+        device = np.searchsorted(numbers, device)
+        opener = _first_mover(fixes, rows, device, len(numbers))
+        if opener < 0:
+            opener = _first_at(fixes, rows, start_at) if start_at else 0
+        rows = rows[_find_carried(fixes, rows, device, _new_devices(len(numbers)), opener)]
     return fixes[: _keep_best_in_slots(fixes, rows)]
+
+
+def _first_at(fixes: Fixes, rows: Rows, position: Position) -> int:
+    """The first of the opening points that is at a position; else the very first."""
+    opening = fixes[rows[: fixes["time_ms"][rows].searchsorted(fixes["time_ms"][rows[0]] + RETIRED_MS)]]
+    away_m = np.linalg.norm(np.column_stack([opening[axis] for axis in "xyz"]) - to_xyz_m(*position), axis=1)
+    return int(np.argmax(away_m <= TOGETHER_M))
 
 
 def _new_devices(count: int) -> NDArray:
@@ -54,12 +67,11 @@ def _new_devices(count: int) -> NDArray:
 
 
 @njit(cache=True)
-def _find_carried(fixes: Fixes, rows: Rows, device: NDArray, devices: NDArray) -> NDArray[np.bool_]:
+def _find_carried(fixes: Fixes, rows: Rows, device: NDArray, devices: NDArray, opener: int) -> NDArray[np.bool_]:
     """The device that last moved is the carried one. Others speak only while they are in the same spot."""
     following = _following(device, len(devices))
     chosen = np.zeros(len(rows), np.bool_)
-    first, opener = 0, _first_mover(fixes, rows, device, len(devices))
-    carried, position = int(device[opener]), rows[opener]
+    first, carried, position = 0, int(device[opener]), rows[opener]
     while first < len(rows):
         span = fixes[rows[first]].time_ms // SPAN_MS
         stop = first
@@ -86,7 +98,7 @@ def _find_carried(fixes: Fixes, rows: Rows, device: NDArray, devices: NDArray) -
 
 @njit(cache=True)
 def _first_mover(fixes: Fixes, rows: Rows, device: NDArray, device_count: int) -> int:
-    """The first point of the device that moves first, of those that are there from the start; else the very first."""
+    """The first point of the device that moves first, of those that are there from the start; else -1."""
     openers = np.zeros(device_count, np.intp)  # Plus one, so that zero is none.
     for i in range(len(rows)):
         fix, opener = fixes[rows[i]], openers[device[i]] - 1
@@ -97,7 +109,7 @@ def _first_mover(fixes: Fixes, rows: Rows, device: NDArray, device_count: int) -
             openers[device[i]] = i + 1
         elif opener >= 0 and not is_vague(fix) and not _are_within(fixes[rows[opener]], fix, TOGETHER_M):
             return opener
-    return 0
+    return -1
 
 
 @njit(cache=True)

@@ -11,9 +11,10 @@ import numpy as np
 from numpy.typing import NDArray
 
 from analysis.core.geo import distance_m
-from analysis.core.items import Mode, Position, Visit
+from analysis.core.items import Mode, Position, Stay, Visit
 from analysis.core.timeline.fixes import VAGUE_M, Fixes
 from analysis.core.timeline.speed_filter import TOP_SPEED_MPS
+from analysis.core.timeline.stays import LONG_STAY_MS
 from analysis.core.timeline.steps import FLIGHT, MODES, NO_TRIP, UNKNOWN, Steps
 from analysis.core.timeline.visits import (
     SLIVER_MS,
@@ -25,6 +26,7 @@ from analysis.core.timeline.visits import (
     overlapping,
     shared_ms,
     visit_at,
+    visits_of,
 )
 from analysis.core.world import World
 from base.times import MINUTE_MS
@@ -53,24 +55,31 @@ class Witnesses:
 
 
 def weigh_visits(
-    visits: list[Visit],
+    stays: Sequence[Stay],
     reported: Sequence[ReportedVisit],
     reported_trips: Sequence[ReportedTrip],
     witnesses: Witnesses,
     world: World,
 ) -> list[Visit]:
-    """Our visits where fixes back them or nothing is reported, and the reported ones elsewhere."""
+    """Our stays where fixes back them or nothing is reported, and the reported ones elsewhere."""
     covered = _union([*reported, *reported_trips])
-    weighed = [
-        visit for visit in visits if witnesses.saw(visit) or 2 * _covered_ms(covered, visit) < duration_ms(visit)
-    ]
+    standing = [stay for stay in stays if stay.witnessed or 2 * _covered_ms(covered, stay) < duration_ms(stay)]
+    weighed = visits_of(standing, world)
     for report in sorted(reported):
         if duration_ms(report) >= SLIVER_MS:
-            _add_report(weighed, report, witnesses, world)
+            _add_report(weighed, report, _is_witnessed(report, stays, witnesses), world)
     return weighed
 
 
-def _add_report(visits: list[Visit], report: ReportedVisit, witnesses: Witnesses, world: World) -> None:
+def _is_witnessed(report: ReportedVisit, stays: Sequence[Stay], witnesses: Witnesses) -> bool:
+    """Of anything long, only some of the points are at hand. There the stays answer for them."""
+    touched = [stay for stay in stays[overlapping(stays, report.start_ms, report.end_ms)] if stay.witnessed]
+    if duration_ms(report) > LONG_STAY_MS:
+        return bool(touched)
+    return witnesses.saw(report) or any(duration_ms(stay) > LONG_STAY_MS for stay in touched)
+
+
+def _add_report(visits: list[Visit], report: ReportedVisit, is_witnessed: bool, world: World) -> None:
     touched = overlapping(visits, report.start_ms, report.end_ms)
     same = [index for index in range(touched.start, touched.stop) if _is_same_place(visits[index], report)]
     for index in same:
@@ -79,7 +88,7 @@ def _add_report(visits: list[Visit], report: ReportedVisit, witnesses: Witnesses
             name, label = visit.reported_name or report.name, visit.reported_label or report.label
             visits[index] = replace(visit, reported_name=name, reported_label=label)
     taken_ms = sum(shared_ms(visit, report.start_ms, report.end_ms) for visit in visits[touched])
-    if 2 * taken_ms >= duration_ms(report) or (witnesses.saw(report) and not same):
+    if 2 * taken_ms >= duration_ms(report) or (is_witnessed and not same):
         return
     start_ms, end_ms = extent([report, *(visits[index] for index in same)])
     visit = visit_at(start_ms, end_ms, Position(report.lat_deg, report.lon_deg), REPORTED_ACCURACY_M, world)

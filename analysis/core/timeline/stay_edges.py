@@ -104,7 +104,7 @@ def _was_resting(stay: Spot, fixes: Fixes, outer: int, silence_s: float, travel_
 def _outer_point(stay: Spot, fixes: Fixes, edge: int, limit: int) -> int:
     """The nearest point beyond one edge of a stay, passing over vague points that could be at the stay."""
     i, step = edge, 1 if limit > edge else -1
-    while i != limit and abs(elapsed_s(fixes[i], fixes[i + step])) <= LONGEST_SILENCE_S:
+    while i != limit and abs(elapsed_s(fixes[edge], fixes[i + step])) <= LONGEST_SILENCE_S:
         i += step
         if not _is_tower_of(stay, fixes[i]) or abs(i - edge) > MOST_VAGUE_POINTS:
             break

@@ -1,4 +1,8 @@
-"""Find where the person stood still: one sweep in time order, which weighs each point by its accuracy."""
+"""Find where the person stood still: one sweep in time order, which weighs each point by its accuracy.
+
+A stay may last for months, yet neither of its ends depends on its middle. Its centre is that of its first day, and from
+then on new points are compared with the centre of the latest ones, which is taken afresh at each UTC midnight.
+"""
 
 import numpy as np
 from numba import njit
@@ -7,6 +11,11 @@ from numpy.typing import NDArray
 from analysis.core.timeline.fixes import Fixes, accurate_from, apart_m, elapsed_s, is_vague, noise_m
 from analysis.core.timeline.spots import ERRORS, SPOT, TOWER_ERRORS, Spot, add, begin, fits, pull
 from analysis.core.timeline.stay_edges import LONGEST_SILENCE_S, SETTLED_S, arrival_ms, departure_ms, pace_from
+from base.times import DAY_MS, HOUR_MS
+
+LONG_STAY_MS = DAY_MS
+LATELY_MS = 12 * HOUR_MS
+CENTRING_PASSES = 3
 
 SHORTEST_STAY_S = 9 * 60  # Finds a ten-minute visit, and no red light or level crossing.
 SHORTEST_SPARSE_STAY_S = 7.5 * 60  # With points minutes apart, ten minutes can measure this little.
@@ -32,7 +41,7 @@ def find_stays(fixes: Fixes) -> NDArray[np.void]:
     """SPOT records in time order. No two overlap."""
     room = int(np.minimum(np.diff(fixes["time_ms"]) / 1000, 2 * SHORTEST_STAY_S).sum() // SHORTEST_SPARSE_STAY_S) + 2
     stays = np.zeros(room, SPOT)
-    return stays[: _sweep(fixes, stays, np.zeros(2, SPOT))].copy()
+    return stays[: _sweep(fixes, stays, np.zeros(3, SPOT))].copy()
 
 
 @njit(cache=True)
@@ -40,49 +49,122 @@ def _sweep(fixes: Fixes, stays: NDArray, scratch: NDArray) -> int:
     count = seed = free = 0
     while seed < len(fixes):
         stay = stays[count]
-        _gather(stay, fixes, seed)
+        begin(stay, fixes, seed)
+        goes_on = _gather(stay, fixes, fixes[seed].time_ms + LONG_STAY_MS)
         reached = stay.last
         if _could_last(stay, fixes):
             _trim(stay, fixes, scratch[0])
             stay.start_ms = arrival_ms(stay, fixes, free, stays[count - 1].end_ms if count else fixes[0].time_ms)
             stay.end_ms = departure_ms(stay, fixes)
             if _is_long_enough(stay, fixes) and not _is_stroll(stay, fixes, scratch[0], scratch[1]):
-                seed = free = stay.last + 1
-                if count and _continues(stays[count - 1], stay, fixes):
+                if count and _continues(_as_lately(stays[count - 1], fixes, scratch), stay, fixes):
                     _absorb(stays[count - 1], stay)
                 else:
                     count += 1
+                if goes_on:
+                    _prolong(stays[count - 1], fixes, reached, scratch)
+                seed = free = stays[count - 1].last + 1
                 continue
         seed += 1 + (reached - seed) // 4  # A nearer seed would gather the same points again.
+    for number in range(count):
+        if _is_long(stays[number]):
+            _centre_on_first_day(stays[number], fixes, scratch[0])
     return count
 
 
 @njit(cache=True)
-def _gather(stay: Spot, fixes: Fixes, seed: int) -> None:
-    """Grow a stay from one point for as long as the points after it fit its centre.
+def _gather(stay: Spot, fixes: Fixes, until_ms: int) -> bool:
+    """Grow a stay for as long as the points after it fit its centre. True if it passed a midnight after `until_ms`.
 
     Beside accurate points a vague one neither moves the centre nor prolongs the stay. It only shows
     that the phone was on. A stay of vague points ends at the first accurate one.
     """
-    begin(stay, fixes, seed)
-    strays, first_stray, last_stray = 0, seed, seed
-    for i in range(seed + 1, len(fixes)):
+    strays, first_stray, last_stray = 0, stay.last, stay.last
+    for i in range(stay.last + 1, len(fixes)):
         fix = fixes[i]
-        if elapsed_s(fixes[i - 1], fix) > LONGEST_SILENCE_S or (is_vague(stay) and not is_vague(fix)):
-            return
+        if elapsed_s(fixes[stay.last], fix) > LONGEST_SILENCE_S or (is_vague(stay) and not is_vague(fix)):
+            break
         is_inside = fits(stay, fix)
         if is_inside and is_vague(fix) != is_vague(stay):
             continue
         if is_inside and (strays == 0 or apart_m(stay, fix) < apart_m(fixes[last_stray], fix)):
             if strays and _was_away(stay, fixes, strays, elapsed_s(fixes[first_stray], fix)):
-                return
+                break
             add(stay, fixes, i)
+            if fix.time_ms // DAY_MS * DAY_MS >= until_ms:
+                return True
             strays = 0
             continue
         first_stray, last_stray, strays = first_stray if strays else i, i, strays + 1
-        is_settled = elapsed_s(fixes[seed], fixes[stay.last]) >= SETTLED_S
+        is_settled = elapsed_s(fixes[stay.first], fixes[stay.last]) >= SETTLED_S
         if not is_settled or (strays > STRAY_POINTS and elapsed_s(fixes[first_stray], fix) > STRAY_S):
-            return
+            break
+    return False
+
+
+@njit(cache=True)
+def _is_long(stay: Spot) -> bool:
+    return stay.end_ms - stay.start_ms > LONG_STAY_MS
+
+
+@njit(cache=True)
+def _prolong(stay: Spot, fixes: Fixes, reached: int, scratch: NDArray) -> None:
+    """Follow a long stay to its end, a day at a time."""
+    latest, goes_on = scratch[2], True
+    latest.first, latest.last = stay.first, reached
+    while goes_on:
+        _centre_on_latest(latest, fixes, scratch[0])
+        goes_on = _gather(latest, fixes, fixes[latest.last].time_ms + 1)
+    last = latest.last
+    while last > stay.last and _is_moving(latest, fixes, last, stay.first, scratch[0]):
+        last -= 1
+    stay.last = latest.last = last
+    stay.end_ms = departure_ms(latest, fixes)
+
+
+@njit(cache=True)
+def _as_lately(stay: Spot, fixes: Fixes, scratch: NDArray) -> Spot:
+    """A short stay as it is, and a long one with the centre of its latest points."""
+    if not _is_long(stay):
+        return stay
+    latest = scratch[2]
+    latest.first, latest.last = stay.first, stay.last
+    _centre_on_latest(latest, fixes, scratch[0])
+    return latest
+
+
+@njit(cache=True)
+def _centre_on_latest(stay: Spot, fixes: Fixes, scratch: Spot) -> None:
+    """The search starts from the last point, so that nothing is left of an earlier centre."""
+    first = stay.last
+    while first > stay.first and fixes[stay.last].time_ms - fixes[first - 1].time_ms <= LATELY_MS:
+        first -= 1
+    stay.weight = 0.0
+    add(stay, fixes, stay.last)
+    _centre_on(stay, fixes, first, stay.last, scratch)
+
+
+@njit(cache=True)
+def _centre_on_first_day(stay: Spot, fixes: Fixes, scratch: Spot) -> None:
+    last = stay.first
+    while last < stay.last and fixes[last + 1].time_ms - stay.start_ms <= LONG_STAY_MS:
+        last += 1
+    _centre_on(stay, fixes, stay.first, last, scratch)
+
+
+@njit(cache=True)
+def _centre_on(stay: Spot, fixes: Fixes, first: int, last: int, around: Spot) -> None:
+    """Move the centre to that of those of some points that fit it, or to the first of them if none does."""
+    stay_last = stay.last
+    for _ in range(CENTRING_PASSES):
+        around.x, around.y, around.z, around.accuracy_m = stay.x, stay.y, stay.z, stay.accuracy_m
+        stay.weight = 0.0
+        for i in range(first, last + 1):
+            if _is_member(around, fixes, i):
+                add(stay, fixes, i)
+        if stay.weight == 0:
+            add(stay, fixes, first)
+    stay.last = stay_last
 
 
 @njit(cache=True)
@@ -177,7 +259,8 @@ def _is_on_foot(stay: Spot, fixes: Fixes) -> bool:
 def _continues(earlier: Spot, later: Spot, fixes: Fixes) -> bool:
     """Whether two stays are in one spot, with no sign of an outing and no long silence between them."""
     allowed_m = max(ERRORS * noise_m(earlier, later), _lone_error_m(earlier, later, fixes))
-    if apart_m(earlier, later) > SAME_SPOT_M + allowed_m:
+    is_long_after = elapsed_s(fixes[earlier.last], fixes[later.first]) > 2 * LONGEST_SILENCE_S
+    if is_long_after or apart_m(earlier, later) > SAME_SPOT_M + allowed_m:
         return False
     away = 0
     for i in range(earlier.last + 1, later.first + 1):
@@ -202,8 +285,8 @@ def _lone_error_m(earlier: Spot, later: Spot, fixes: Fixes) -> float:
 
 @njit(cache=True)
 def _absorb(earlier: Spot, later: Spot) -> None:
-    if is_vague(earlier) and not is_vague(later):
-        earlier.weight = 0.0
-    if is_vague(earlier) or not is_vague(later):
+    if not _is_long(earlier) and (is_vague(earlier) or not is_vague(later)):
+        if is_vague(earlier) and not is_vague(later):
+            earlier.weight = 0.0
         pull(earlier, later, later.seconds, later.weight, later.variance)
     earlier.end_ms, earlier.last = later.end_ms, later.last

@@ -15,13 +15,12 @@ from analysis.core.timeline.flights import airport_code, label_flights
 from analysis.core.timeline.modes import label_modes
 from analysis.core.timeline.speed_filter import TOP_SPEED_MPS
 from analysis.core.timeline.steps import BOAT, FLIGHT, MODES, NO_TRIP, UNDECIDED, Steps
-from analysis.core.timeline.tracks import BREAK_S, MOST_TRACK_POINTS, outline, thin_journeys
+from analysis.core.timeline.tracks import GAPS_S_MPS, MOST_TRACK_POINTS, outline, thin_journeys
 from analysis.core.timeline.trains import label_trains
 from analysis.core.world import World
+from base.times import DAY_MS
 from ingest.reports import Cut
 
-# A step is a gap if it lasts longer than this and is slower than that: too little of its time was travel.
-GAPS_S_MPS = ((BREAK_S, 0.5), (3600, 5.0), (12 * 3600, np.inf))
 LEAP_M = 10_000.0  # Shorter steps at impossible speeds are only late timestamps.
 SHORTEST_TRIP_M = 50.0
 OVERRULED_M = 400.0  # A smaller correction is the other end of a car park, and the trip goes on to it.
@@ -57,18 +56,20 @@ def _label_gaps(steps: Steps) -> None:
 def _label_overruled(steps: Steps, fixes: Fixes, visits: Sequence[Visit]) -> None:
     """Leave a gap where a corrected visit would need a way that the points, or the time left for it, rule out."""
     for visit in np.flatnonzero(steps.is_visit)[np.array([visit.corrected for visit in visits], bool)].tolist():
-        was_elsewhere = _was_elsewhere(fixes, *steps.line[visit : visit + 2])
-        for step in (visit - 1, visit + 1):
+        start_ms, end_ms = steps.line["time_ms"][visit : visit + 2].tolist()
+        first_day, last_day = (start_ms, min(end_ms, start_ms + DAY_MS)), (max(start_ms, end_ms - DAY_MS), end_ms)
+        for step, day in ((visit - 1, first_day), (visit + 1, last_day)):
             if 0 <= step < len(steps.label) and steps.label[step] == UNDECIDED and steps.metres[step] > OVERRULED_M:
                 is_too_fast = steps.metres[step] > DOOR_TO_DOOR_MPS * (steps.seconds[step] + TYPED_WITHIN_S)
-                steps.label[step] = NO_TRIP if was_elsewhere or is_too_fast else UNDECIDED
+                if is_too_fast or _was_elsewhere(fixes, steps.line[visit], *day):
+                    steps.label[step] = NO_TRIP
 
 
-def _was_elsewhere(fixes: Fixes, start: Fix, end: Fix) -> bool:
-    """Whether there are points during a visit, and none of them is near it."""
+def _was_elsewhere(fixes: Fixes, centre: Fix, start_ms: int, end_ms: int) -> bool:
+    """Whether there are points during a span, and none of them is near a visit's centre."""
     time_ms = itemgetter("time_ms")
-    during = fixes[bisect_left(fixes, time_ms(start), key=time_ms) : bisect_right(fixes, time_ms(end), key=time_ms)]
-    away_m = np.sqrt(sum((during[axis] - start[axis]) ** 2 for axis in "xyz"))
+    during = fixes[bisect_left(fixes, start_ms, key=time_ms) : bisect_right(fixes, end_ms, key=time_ms)]
+    away_m = np.sqrt(sum((during[axis] - centre[axis]) ** 2 for axis in "xyz"))
     return bool(len(during) and (away_m > OVERRULED_M + 2 * during["accuracy_m"]).all())
 
 

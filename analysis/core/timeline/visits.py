@@ -9,7 +9,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from analysis.core.geo import to_degrees
-from analysis.core.items import Position, Visit
+from analysis.core.items import Position, Stay, Visit
 from analysis.core.world import World
 from base.times import MINUTE_MS
 
@@ -35,12 +35,8 @@ def positions_deg(records: NDArray[np.void]) -> tuple[NDArray, NDArray]:
     return lat_deg.round(DEGREE_DECIMALS), lon_deg.round(DEGREE_DECIMALS)
 
 
-def visits_of(stays: NDArray[np.void], world: World) -> list[Visit]:
-    columns = (stays["start_ms"], stays["end_ms"], *positions_deg(stays), stays["accuracy_m"].round(1))
-    return [
-        Visit(start_ms, end_ms, lat_deg, lon_deg, accuracy_m, *world.locality(lat_deg, lon_deg))
-        for start_ms, end_ms, lat_deg, lon_deg, accuracy_m in zip(*(column.tolist() for column in columns), strict=True)
-    ]
+def visits_of(stays: Sequence[Stay], world: World) -> list[Visit]:
+    return [visit_at(stay.start_ms, stay.end_ms, Position(*stay[2:4]), stay.accuracy_m, world) for stay in stays]
 
 
 def visit_at(start_ms: int, end_ms: int, at: Position, accuracy_m: float, world: World) -> Visit:
