@@ -78,6 +78,7 @@ def _drop_timeline(span: Selection) -> tuple[datetime, datetime]:
         reached += filter(None, items.aggregate(Min("start"), Max("end")).values())
         items.delete()
     span.own(models.Rejection).filter(time__gte=start, time__lt=end).delete()
+    span.own(models.LastSeen).filter(seen_at__gte=start, seen_at__lt=end).delete()
     if not reached:
         return start, start
     first, last = min(reached), max(reached)

@@ -17,6 +17,7 @@ DERIVED = (
     models.Trip,
     models.Rejection,
     models.Day,
+    models.LastSeen,
     models.Period,
     models.Place,
 )

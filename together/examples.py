@@ -3,15 +3,17 @@
 from datetime import date, timedelta
 
 from django.core.files.base import ContentFile
+from django.db import transaction
+from django.utils import timezone
 
 from accounts.models import Person
 from analysis.core.relate.terms import DEFAULT_WITHIN_M
+from analysis.models import LastSeen
 from jobs.tasks import work_in_place
 from together import links
 from together.comparisons import agreeing
 from together.models import Comparison, Link, Share, Study
-from together.sharing.positions import update_positions
-from together.sharing.shares import start_sharing
+from together.shares import follow_owner, start_sharing
 from together.studies.actions import submit
 
 
@@ -39,10 +41,12 @@ def comparison(
     return run
 
 
+@transaction.atomic
 def share(link: Link, owner: Person, *, is_exact: bool = False, duration: str = "week") -> Share:
-    """It shows a position if the owner's phone has sent one in the last hour."""
+    """As if begun an hour ago, so it shows a position if the owner's phone has sent one since."""
     row = start_sharing(link, owner, is_exact, duration)
-    update_positions()
+    Share.objects.filter(pk=row.pk).update(since=timezone.now() - timedelta(hours=1))
+    follow_owner(owner.pk, LastSeen.objects.filter(owner=owner).first())
     row.refresh_from_db()
     return row
 

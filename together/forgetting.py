@@ -1,6 +1,5 @@
-"""When a history, or consent to keep it, goes, so does whatever was made from it for a friend."""
+"""When a history goes, so does whatever was made from it for a friend."""
 
-from collections.abc import Collection
 from functools import partial
 
 from django.core.files.storage import default_storage
@@ -8,11 +7,10 @@ from django.db import transaction
 from django.db.models import Q
 
 from accounts.holdings import Holding, Selection
-from accounts.models import Person
 from base.times import EARLIEST_MS, LATEST_MS, from_ms
 from ingest.removal import time_of
 from together.models import Comparison, Disclosure, Invitation, Link, Share, Study
-from together.sharing.shares import forget_position
+from together.shares import forget_position
 
 
 def forget_history(owner_id: int, start_ms: int | None = None, end_ms: int | None = None) -> None:
@@ -22,15 +20,6 @@ def forget_history(owner_id: int, start_ms: int | None = None, end_ms: int | Non
     involved = Q(link__inviter_id=owner_id) | Q(link__invitee_id=owner_id)
     Comparison.objects.filter(involved, first_day__lte=last.date(), last_day__gte=start.date()).delete()
     forget_position(owner_id, start, last)
-
-
-def withdraw_on_opting_out(instance: Person, update_fields: Collection[str] | None, **signal: object) -> None:
-    if instance.has_opted_in or (update_fields is not None and "opted_in_at" not in update_fields):
-        return
-    with transaction.atomic():
-        Link.comparers.through.objects.filter(person=instance).delete()
-        Share.objects.filter(owner=instance).delete()
-        forget_history(instance.pk)
 
 
 def delete_study(study: Study) -> None:

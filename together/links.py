@@ -19,13 +19,13 @@ MOST_INVITATIONS = 20
 
 
 def links_of(person: Person) -> QuerySet[Link]:
-    """The only way to a link. That of a disabled account is out of reach, like its history."""
-    mine = Q(inviter=person, invitee__is_active=True) | Q(invitee=person, inviter__is_active=True)
+    """The only way to a link. It stays within reach while the friend is disabled, so that it can still be ended."""
+    mine = Q(inviter=person, invitee__deleted_at=None) | Q(invitee=person, inviter__deleted_at=None)
     return Link.objects.filter(mine).select_related("inviter", "invitee").order_by("pk")
 
 
 def open_invitations() -> QuerySet[Invitation]:
-    return Invitation.objects.filter(expires_at__gt=timezone.now(), owner__is_active=True).order_by("pk")
+    return Invitation.objects.filter(expires_at__gt=timezone.now(), owner__is_active=True, link=None).order_by("pk")
 
 
 def invite(person: Person) -> tuple[Invitation, str]:
@@ -40,13 +40,16 @@ def invite(person: Person) -> tuple[Invitation, str]:
 def accept(person: Person, token: str) -> Link:
     invitation = open_invitations().filter(digest=digest_of(token)).select_for_update(of=["self"]).first()
     if invitation is None:
+        if link := links_of(person).filter(invitation__digest=digest_of(token)).first():
+            return link
         raise ValidationError(_("This invitation has been used, has expired or was withdrawn."))
     if invitation.owner == person:
         raise ValidationError(_("This is your own invitation. Send it to the other person."))
-    invitation.delete()
     both = [person, invitation.owner]
     either_way = Link.objects.filter(inviter__in=both, invitee__in=both)
-    return either_way.get_or_create(defaults={"inviter": invitation.owner, "invitee": person})[0]
+    invitation.link = link = either_way.get_or_create(defaults={"inviter": invitation.owner, "invitee": person})[0]
+    invitation.save()
+    return link
 
 
 def lock(link: Link) -> None:
@@ -57,6 +60,16 @@ def lock(link: Link) -> None:
 def require_opt_in(person: Person) -> None:
     if not person.has_opted_in:
         raise PermissionDenied(StoresOnlyAfterOptIn.message)
+
+
+def comparers_of(link: Link) -> QuerySet[Person]:
+    """Those of the two whose permission counts just now."""
+    return link.comparers.filter(is_active=True, opted_in_at__isnull=False)
+
+
+def require_both_comparers(link: Link) -> None:
+    if comparers_of(link).count() < 2:
+        raise ValidationError(_("Both of you must allow comparisons, and have location history on."))
 
 
 @transaction.atomic

@@ -15,10 +15,10 @@ from accounts.tokens import digest_of
 from analysis.core.relate.terms import DEFAULT_WITHIN_M, Verdict
 from together import graph
 from together.comparisons import agreeing
-from together.links import links_of, open_invitations
+from together.links import comparers_of, links_of, open_invitations
 from together.models import Comparison, Computed, Study
 from together.models.comparisons import DISTANCES_M
-from together.sharing.shares import shared_by, shared_with
+from together.shares import shared_by, shared_with
 from together.studies import limits
 
 MOST_DAY_BARS = 100
@@ -59,6 +59,7 @@ def link(request: HttpRequest, pk: int) -> HttpResponse:
         "link": link,
         "friend": link.friend_of(person),
         "comparers": list(link.comparers.all()),
+        "can_compare": comparers_of(link).count() == 2,
         "comparisons": agreeing.comparisons_of(person).filter(link=link).defer("meetings"),
         "shown": shared_by(person).filter(link=link).first(),
         "seen": shared_with(person).filter(link=link).first(),

@@ -3,13 +3,6 @@ from django.utils import timezone
 
 from config.celery import every
 from together.models import Invitation, Share
-from together.sharing.positions import update_positions
-
-
-@every(10, queue="live")
-@shared_task
-def follow_shares() -> None:
-    update_positions()
 
 
 @every(20, queue="live")

@@ -1,5 +1,6 @@
 from analysis.models.commutes import Commute, Route
 from analysis.models.corrections import Correction
+from analysis.models.last_seen import LastSeen
 from analysis.models.places import Address, Period, Place
 from analysis.models.progress import Progress
 from analysis.models.timeline import Day, Rejection, Stay, Trip, Visit
@@ -9,6 +10,7 @@ __all__ = [
     "Commute",
     "Correction",
     "Day",
+    "LastSeen",
     "Period",
     "Place",
     "Progress",

@@ -19,6 +19,7 @@ from analysis.events import timeline_changed
 from analysis.expressions import EpochMs
 from analysis.geodata.world import offline_world
 from analysis.store.days import store_days
+from analysis.store.last_seen import store_last_seen
 from analysis.store.rows import copy_rows, digest_of, stay_row, trip_row, visit_row
 from analysis.store.window import (
     Side,
@@ -127,6 +128,7 @@ def apply_change(owner_id: int, change: Change) -> None:
     points, reasons = window.points, window.timeline.reasons
     _store_rejections(owner_id, points, reasons, window.seams)
     store_days(owner_id, points, reasons, midnight_ms(change.start_ms), midnight_ms(change.end_ms) + DAY_MS)
+    store_last_seen(owner_id, points, window.fixes, *window.seams)
     ChangedSpan.objects.filter(pk__in=change.span_ids).delete()
     if further:
         note_spans(owner_id, further)

@@ -2,7 +2,6 @@
 
 from config.settings.environment import env
 
-OWNTRACKS_FRIENDS = "together.sharing.owntracks.friends_of"  # Given the owner's id; returns OwnTracks messages.
 ACCOUNT_ARCHIVE_READER = "dashboard.exports.archive.read_archive"  # Given a stream and the owner's id; yields batches.
 
 MAX_UPLOAD_BYTES = env.int("SOJOURN_MAX_UPLOAD_GB", 20) * 10**9

@@ -15,12 +15,13 @@ from analysis.core.commutes.journeys import LONGEST_MS
 from analysis.core.commutes.pace import LATELY_MS, best_other_route, pace_of, whereabouts
 from analysis.core.commutes.routes import Commute
 from analysis.core.items import TRACK_POINT
-from analysis.models import Visit
+from analysis.last_seen import points_leading_to
+from analysis.models import LastSeen, Visit
 from analysis.store.commutes import tracks_of
 from base.times import from_ms, to_ms
 from dashboard.commutes.figures import RouteView, route_views
 from dashboard.commutes.forecast import LEAVING, recent_commutes
-from ingest.reading import read_points
+from ingest.columns import Points
 
 USUAL_HOUR_WITHIN_S = 2 * 3600  # At any other hour, the same road leads somewhere else.
 MOST_COMPARED = 20
@@ -52,7 +53,10 @@ def commute_now(person: Person, now: datetime) -> CommuteNow:
     if (origin := _origin(person, now)) is None:
         return NO_COMMUTE
     start = from_ms(start_ms := to_ms(origin.end), origin.zone)
-    track = _track(person, start_ms, to_ms(now))
+    seen = LastSeen.objects.filter(owner=person).first()
+    if seen is None:
+        return NO_COMMUTE
+    track = _track(points_leading_to(seen, start_ms + 1), to_ms(now))
     if not len(track) or track["time_ms"][-1] < to_ms(now) - LATELY_MS:
         return NO_COMMUTE
     recent = recent_commutes(person, LEAVING[origin.role], now)
@@ -88,12 +92,11 @@ def _origin(person: Person, now: datetime) -> Visit | None:
     return latest if is_origin else None
 
 
-def _track(person: Person, start_ms: int, end_ms: int) -> NDArray[np.void]:
-    """Raw points, since a trip's track leaves out those of a standstill."""
-    points = read_points(person.pk, start_ms + 1, end_ms + 1)
+def _track(points: Points, end_ms: int) -> NDArray[np.void]:
+    """From points, since a trip's track leaves out those of a standstill."""
     accuracy_m = np.nan_to_num(points.accuracy_m, nan=UNSTATED_ACCURACY_M)
     track = np.rec.fromarrays([points.time_ms, points.lat_deg, points.lon_deg, accuracy_m], dtype=TRACK_POINT)
-    return np.asarray(track[accuracy_m <= VAGUEST_M])
+    return np.asarray(track[(accuracy_m <= VAGUEST_M) & (points.time_ms <= end_ms)])
 
 
 def _at_that_hour(commutes: Sequence[Commute], start: datetime) -> list[Commute]:

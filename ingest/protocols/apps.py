@@ -3,17 +3,19 @@
 import logging
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
-from django.conf import settings
 from django.http import HttpResponse, JsonResponse
-from django.utils.module_loading import import_string
 
+from base.events import Event
 from ingest.protocols import messages
 from ingest.traffic import Cause
 from ingest.writer import Written
 
 logger = logging.getLogger(__name__)
+
+# The owner's id, and the messages that their app is about to be sent, to which a listener may add.
+replying_to_owntracks = Event[int, list[dict[str, Any]]]()
 
 
 class Receipt(NamedTuple):
@@ -36,11 +38,11 @@ class Protocol:
 
 def _friends(receipt: Receipt) -> HttpResponse:
     """Exactly `[]` without friends: some Android versions take anything else for a failure."""
+    friends: list[dict[str, Any]] = []
     try:
-        friends = import_string(settings.OWNTRACKS_FRIENDS)(receipt.owner_id)
+        replying_to_owntracks.announce(receipt.owner_id, friends)
     except Exception:
         logger.exception("Friends were left out of an OwnTracks reply")  # The point is stored, so say so regardless.
-        friends = []
     return JsonResponse(friends, safe=False)
 
 

@@ -4,16 +4,16 @@ from itertools import pairwise
 import pytest
 from django.utils import timezone
 
-from accounts.devices import add_phone
+from accounts.devices import add_phone, phones_of
 from analysis.models import Visit
 from base.times import to_ms
 from ingest.admission import Phone
 from ingest.columns import Points
 from ingest.writer import write_from_phone
+from jobs.tasks import work_in_place
 from simulation import BEAUCE
 from simulation.herd import herd_csv
 from together import examples
-from together.sharing.positions import update_positions
 
 FIRST_DAY, DAYS = date(2025, 5, 5), 56
 LAST_DAY = FIRST_DAY + timedelta(DAYS - 1)
@@ -38,15 +38,24 @@ def spend(person, home, outings=None):
     )
 
 
-def report(person, spot, minutes_ago=0):
-    """A point from a phone, and the worker's next look at the shares."""
-    phone = Phone(person.pk, add_phone(person, "Phone")[0].pk, "owntracks")
-    write_from_phone(phone, Points.of([to_ms(timezone.now() - timedelta(minutes=minutes_ago))], *spot, accuracy_m=12))
-    update_positions()
+def report(person, spot, minutes_ago=0, name="Phone"):
+    """A point from a phone, and the analysis that follows it."""
+    device = phones_of(person).filter(name=name).first() or add_phone(person, name)[0]
+    point = Points.of([to_ms(timezone.now() - timedelta(minutes=minutes_ago))], *spot, accuracy_m=12)
+    write_from_phone(Phone(person.pk, device.pk, "owntracks"), point)
+    work_in_place()
 
 
 def deer(days=30):
     return herd_csv(BEAUCE, datetime(2025, 6, 1, tzinfo=UTC), days)
+
+
+@pytest.fixture
+def wait(monkeypatch):
+    """`wait(minutes)` puts the clock forward."""
+    real_now, waited = timezone.now, []
+    monkeypatch.setattr(timezone, "now", lambda: real_now() + timedelta(minutes=sum(waited)))
+    return waited.append
 
 
 @pytest.fixture

@@ -1,12 +1,15 @@
 import pytest
+from django.core.files.uploadedfile import SimpleUploadedFile
 from django.utils import timezone
 
 from accounts.consent import set_consent
 from accounts.deletion import delete_account
 from base.times import DAY_MS
+from jobs.tasks import work_in_place
 from tests.conftest import make_person
-from tests.together.conftest import CAFE, report
+from tests.together.conftest import CAFE, DAYS, FIRST_DAY, LAST_DAY, deer, report, spend
 from together import examples, links, tasks
+from together.comparisons import agreeing
 from together.forgetting import forget_history
 from together.models import Comparison, Disclosure, Invitation, Link, Share
 
@@ -79,7 +82,6 @@ def test_no_one_else_can_reach_anything(who, finished, link, ada, bo, stranger, 
 
 WITHDRAWALS = {
     "ending the link": lambda link, person: link.delete(),
-    "opting out": lambda link, person: set_consent(person, False),
     "deleting the account": lambda link, person: delete_account(person),
     "deleting all history": lambda link, person: forget_history(person.pk),
 }
@@ -95,6 +97,59 @@ def test_withdrawing_removes_what_was_derived(withdraw, finished, link, bo):
     assert not Comparison.objects.exists()
     assert not Disclosure.objects.exists()
     assert not Share.objects.exclude(lat=None).exists()
+
+
+def test_turning_history_off_deletes_nothing_and_shows_nothing_new(finished, link, ada, bo, client_for):
+    meetings = f"/api/v1/comparisons/{finished.pk}/"
+    agreeing.set_agreed(finished.disclosures.get(owner=bo), True)
+    queued = examples.proposal(link, bo, DAYS, LAST_DAY)
+    agreeing.approve(queued, ada)
+    client, before = client_for(ada), client_for(ada).get(meetings).json()
+    receipt = {"receipt": client.get(f"{meetings}preview/").json()["receipt"]}
+
+    set_consent(bo, False)
+    work_in_place()
+
+    assert client.get(meetings).json() == client_for(bo).get(meetings).json() == before
+    assert client.put(f"{meetings}agreement/", receipt).status_code == 400
+    assert client.post(f"/api/v1/comparisons/{queued.pk}/approval/").status_code == 400
+    assert Comparison.objects.get(pk=queued.pk).totals is None
+
+    set_consent(bo, True)
+    client.post(f"/api/v1/comparisons/{queued.pk}/approval/")
+    work_in_place()
+    assert Comparison.objects.get(pk=queued.pk).totals
+
+
+def test_every_action_gets_the_same_answer_when_sent_twice(ada, bo, client_for):
+    def twice(person, method, path, body=dict):
+        first, second = (getattr(client_for(person), method)(f"/api/v1/{path}", body()) for _ in range(2))
+        assert first.status_code == second.status_code < 300, path
+        assert first.content == second.content, path
+        return first.content and first.json()
+
+    token = links.invite(ada)[1]
+    link = f"links/{twice(bo, 'post', 'links/', lambda: {'token': token})['id']}/"
+    for person in (ada, bo):
+        spend(person, CAFE)
+        twice(person, "patch", link, lambda: {"i_allow_comparisons": True})
+    twice(ada, "put", f"{link}share/", lambda: {"duration": "lasting"})
+    twice(ada, "patch", f"{link}share/", lambda: {"is_paused": True})
+    twice(ada, "delete", f"{link}share/")
+
+    wish = {"link": Link.objects.get().pk, "first_day": FIRST_DAY, "last_day": LAST_DAY, "within_m": 100}
+    run = f"comparisons/{twice(ada, 'post', 'comparisons/', wish.copy)['id']}/"
+    twice(bo, "post", f"{run}approval/")
+    work_in_place()
+    twice(bo, "put", f"{run}agreement/", client_for(bo).get(f"/api/v1/{run}preview/").json)
+    twice(bo, "delete", f"{run}agreement/")
+
+    study = twice(ada, "post", "studies/", lambda: {"file": SimpleUploadedFile("deer.csv", deer(3).encode())})
+    work_in_place()
+    twice(ada, "patch", f"studies/{study['id']}/", lambda: {"within_m": 50})
+    other = client_for(ada).post("/api/v1/studies/", {"file": SimpleUploadedFile("deer.csv", b"id"), "within_m": 50})
+    assert other.json()["id"] != study["id"]
+    assert Link.objects.get().run_count == 1
 
 
 def test_deleting_a_range_removes_only_the_comparisons_that_it_touches(finished, bo, stranger):

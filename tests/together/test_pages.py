@@ -1,6 +1,8 @@
 import pytest
 from playwright.sync_api import expect
 
+from accounts.consent import set_consent
+from accounts.models import Person
 from tests.conftest import DESKTOP, PHONE, make_person
 from tests.pages import HOSTILE_NAME, check_page, press
 from tests.together.conftest import BOS_HOME, CAFE, DAYS, EVENINGS, FIRST_DAY, LAST_DAY, deer, report, spend
@@ -98,6 +100,20 @@ def test_sharing_puts_a_friend_on_the_maps(finished, link, ada, bo, page_for):
     check_at_both_sizes(page, "together-full")
     page.goto("/")
     expect(page.locator(".pin.tone-friends")).to_be_attached()
+
+
+def test_a_share_can_be_stopped_with_history_off_and_the_friend_disabled(finished, link, ada, bo, page_for):
+    examples.share(link, ada, is_exact=True)
+    set_consent(ada, False)
+    Person.objects.filter(pk=bo.pk).update(is_active=False)
+    page = page_for(ada, **NARROW_AND_DARK)
+
+    page.goto(f"/together/links/{link.pk}/")
+    check_at_both_sizes(page, "together-dormant")
+    press(page, "Stop sharing")
+
+    expect(page.get_by_text("See where I am now")).to_have_count(0)
+    assert not link.shares.exists()
 
 
 def test_a_study_from_its_file_to_its_graph(ada, page_for):

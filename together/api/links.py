@@ -14,7 +14,7 @@ from accounts.models import Person
 from together import links
 from together.api.sharing import ShareSerializer
 from together.models import Invitation, Link
-from together.sharing.shares import shared_by
+from together.shares import shared_by
 
 
 class InvitationSerializer(serializers.ModelSerializer):
@@ -70,7 +70,7 @@ class LinkSerializer(serializers.ModelSerializer):
         return self.me in link.comparers.all()
 
     def get_friend_allows_comparisons(self, link: Link) -> bool:
-        return link.friend_of(self.me) in link.comparers.all()
+        return link.friend_of(self.me) in links.comparers_of(link)
 
     @extend_schema_field(ShareSerializer(allow_null=True))
     def get_my_share(self, link: Link) -> Any:
@@ -102,7 +102,7 @@ class InvitationDetail(generics.DestroyAPIView):
     serializer_class = InvitationSerializer
 
     def get_queryset(self) -> QuerySet[Invitation]:
-        return owned(Invitation, self.request)
+        return owned(Invitation, self.request).filter(link=None)
 
 
 class OwnLinks(generics.GenericAPIView):

@@ -1,14 +1,14 @@
 from django.db.models import QuerySet
 from django.shortcuts import get_object_or_404
 from drf_spectacular.utils import extend_schema
-from rest_framework import generics, serializers
+from rest_framework import generics, serializers, status
 from rest_framework.request import Request
 from rest_framework.response import Response
 
 from accounts.access import person_of
+from together import shares
 from together.links import links_of
 from together.models import Share
-from together.sharing import shares
 
 
 class ShareSerializer(serializers.ModelSerializer):
@@ -36,7 +36,7 @@ class FriendSerializer(serializers.ModelSerializer):
 
 
 @extend_schema(tags=["together"])
-class OwnShare(generics.RetrieveDestroyAPIView):
+class OwnShare(generics.RetrieveAPIView):
     """How you let the other person of a link see where you are."""
 
     serializer_class = ShareSerializer
@@ -47,7 +47,7 @@ class OwnShare(generics.RetrieveDestroyAPIView):
 
     @extend_schema(request=NewShareSerializer)
     def put(self, request: Request, link: int) -> Response:
-        """Start sharing, in place of any earlier share."""
+        """Start sharing, in place of any earlier share. Nothing that was recorded before it is shown."""
         person, wish = person_of(request), NewShareSerializer(data=request.data)
         own_link = get_object_or_404(links_of(person), pk=link)
         wish.is_valid(raise_exception=True)
@@ -59,6 +59,12 @@ class OwnShare(generics.RetrieveDestroyAPIView):
         change.is_valid(raise_exception=True)
         shares.set_paused(share, change.validated_data.get("is_paused", share.is_paused))
         return Response(ShareSerializer(share).data)
+
+    def delete(self, request: Request, link: int) -> Response:
+        """Stop sharing, if you were."""
+        person = person_of(request)
+        get_object_or_404(links_of(person), pk=link).shares.filter(owner=person).delete()
+        return Response(status=status.HTTP_204_NO_CONTENT)
 
 
 @extend_schema(tags=["together"])

@@ -10,6 +10,7 @@ class Invitation(models.Model):
     owner = models.ForeignKey(Person, models.CASCADE, related_name="+")
     digest = models.CharField(max_length=64, unique=True)
     expires_at = models.DateTimeField()
+    link = models.ForeignKey("Link", models.CASCADE, null=True)  # Once used. Accepting again then gives the same link.
 
 
 class Link(models.Model):

@@ -1,3 +1,4 @@
+import hashlib
 from functools import partial
 from typing import Any
 
@@ -15,6 +16,7 @@ from together.computing import mark_failed
 from together.models import Study
 from together.studies.limits import MOST_STUDIES
 
+OPTIONS = ("within_m", "every_minutes", "null_model")
 CSV_COLUMNS = ("a", "b", "moments", "meetings", "expected", "attraction", "avoidance", "verdict", "needed")
 
 
@@ -29,21 +31,35 @@ STUDYING = Kind("study", gettext_lazy("Running a study"), _work, partial(mark_fa
 
 @transaction.atomic
 def submit(owner: Person, file: File, **options: Any) -> Study:
+    """The same file, sent again with the same options, gives the same study."""
+    study = Study(owner=owner, name=storable(file.name or "", 255), file=file, state=Study.State.QUEUED, **options)
+    alike = Study.objects.filter(**{name: getattr(study, name) for name in ("owner", "name", *OPTIONS)})
+    for earlier in alike.exclude(state=Study.State.FAILED).defer("pairs"):
+        with earlier.file.open() as kept:
+            if _digest_of(kept) == _digest_of(file):
+                return earlier
     if Study.objects.filter(owner=owner).count() >= MOST_STUDIES:
         raise ValidationError(_("An account can keep %(count)d studies. Delete one first.") % {"count": MOST_STUDIES})
-    name = storable(file.name or "", 255)
-    study = Study.objects.create(owner=owner, name=name, file=file, state=Study.State.QUEUED, **options)
+    study.save()
     STUDYING.restart(study.owner_id, study.pk)
     return study
+
+
+def _digest_of(file: File) -> bytes:
+    digest = hashlib.sha256()
+    for chunk in file.chunks():
+        digest.update(chunk)
+    return digest.digest()
 
 
 @transaction.atomic
 def rerun(study: Study, **options: Any) -> None:
     finished = Study.objects.filter(pk=study.pk, state__in=[Study.State.DONE, Study.State.FAILED])
     blank = {"progress": 0, "message": "", "pairs": [], "used_every_minutes": None}
-    if not finished.update(state=Study.State.QUEUED, **blank, **options):
+    if finished.update(state=Study.State.QUEUED, **blank, **options):
+        STUDYING.restart(study.owner_id, study.pk)
+    elif not Study.objects.filter(pk=study.pk, **options).exists():
         raise ValidationError(_("This study is still running."))
-    STUDYING.restart(study.owner_id, study.pk)
 
 
 def as_csv(study: Study) -> str:

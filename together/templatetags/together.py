@@ -1,7 +1,7 @@
 from django import template
 
 from together.models import Link
-from together.sharing.shares import shared_by
+from together.shares import shared_by
 
 register = template.Library()
 register.filter(shared_by)

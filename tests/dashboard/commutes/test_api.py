@@ -1,11 +1,17 @@
 import re
 from datetime import UTC, date, datetime, timedelta
 
+import numpy as np
 import pytest
 from django.template import engines
 
-from analysis.models import Place
+from accounts.devices import add_phone
+from analysis.models import LastSeen, Place
+from base.times import DAY_MS, MINUTE_MS, to_ms
 from dashboard.frame.ranges import DateRange
+from ingest.admission import Phone
+from ingest.columns import Points
+from ingest.writer import write_from_phone
 
 
 def keys(person):
@@ -98,6 +104,16 @@ def test_a_standstill_raises_the_alert_until_the_points_grow_stale(ada, set_out,
     assert now["under_way"]["behind_s"] == pytest.approx(minutes * 60, abs=180)
     assert now["under_way"]["other_route"]["id"] != now["under_way"]["route"]["id"]
     assert later == {"running_late": False, "under_way": None}
+
+
+def test_a_tablet_at_home_does_not_silence_the_alert(ada, life, set_out, client_for):
+    times_ms = np.arange(life.start_ms + 20 * DAY_MS, to_ms(set_out(8)), 20 * MINUTE_MS)
+    times_ms = np.append(times_ms, to_ms(LastSeen.objects.get().seen_at) - np.arange(-500, 30 * MINUTE_MS, 20_000))
+    home, tablet = life.homes[0].spot, Phone(ada.pk, add_phone(ada, "Tablet")[0].pk, "owntracks")
+
+    write_from_phone(tablet, Points.of(times_ms, home.lat_deg, home.lon_deg, accuracy_m=15))
+
+    assert client_for(ada).get("/api/v1/commutes/now/").json()["running_late"]
 
 
 @pytest.mark.parametrize(

@@ -18,6 +18,7 @@ from base.times import from_ms
 from ingest.columns import Points, Source
 from ingest.models import ChangedSpan
 from ingest.protocols import senders, views
+from ingest.protocols.apps import replying_to_owntracks
 from tests.ingest.helpers import assert_same_points, stored, traffic_counts
 
 TIME_S, ISO = 1930367167, "2031-03-04T05:06:07Z"
@@ -286,13 +287,10 @@ def test_a_burst_of_posts_wakes_the_analysis_once_however_far_behind_it_is(ada, 
     assert wakes == [ada.pk, ada.pk]
 
 
-def one_friend(owner_id):
-    return [{"_type": "location", "tid": "bo"}]
+def test_owntracks_is_told_of_friends_and_a_fault_there_costs_no_point(send, monkeypatch):
+    friend = {"_type": "location", "tid": "bo"}
+    monkeypatch.setattr(replying_to_owntracks, "listeners", [lambda owner_id, reply: reply.append(friend)])
+    assert send(*REQUESTS["OwnTracks"]).json() == [friend]
 
-
-def test_owntracks_is_told_of_friends_and_a_fault_there_costs_no_point(send, settings):
-    settings.OWNTRACKS_FRIENDS = f"{__name__}.one_friend"
-    assert send(*REQUESTS["OwnTracks"]).json() == one_friend(0)
-
-    settings.OWNTRACKS_FRIENDS = "builtins.len"
+    monkeypatch.setattr(replying_to_owntracks, "listeners", [len])
     assert_acknowledged(send(*REQUESTS["OwnTracks"]), "owntracks")

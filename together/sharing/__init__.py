@@ -1,1 +1,0 @@
-"""Letting a friend see where you are now."""
