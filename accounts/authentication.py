@@ -6,7 +6,7 @@ from django.utils import timezone
 from django.utils.translation import gettext as _
 from drf_spectacular.authentication import SessionScheme
 from rest_framework.authentication import SessionAuthentication, TokenAuthentication
-from rest_framework.exceptions import AuthenticationFailed
+from rest_framework.exceptions import AuthenticationFailed, PermissionDenied
 from rest_framework.request import Request
 
 from accounts.models import ApiToken, Person
@@ -33,7 +33,10 @@ class BrowserAuthentication(SessionAuthentication):
         """Only the header counts. Looking in the form would take in a whole upload before anything could refuse it."""
         without_form = copy(request._request)
         without_form.POST = QueryDict()
-        super().enforce_csrf(without_form)  # type: ignore[arg-type]
+        try:
+            super().enforce_csrf(without_form)  # type: ignore[arg-type]
+        except PermissionDenied:
+            raise PermissionDenied(_("This page is from an earlier login. Reload it, and try again.")) from None
 
 
 class BrowserScheme(SessionScheme):

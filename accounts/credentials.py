@@ -30,8 +30,8 @@ def create_api_token(person: Person, name: str) -> tuple[ApiToken, str]:
 
 
 def revoke_api_token(token: ApiToken) -> None:
-    token.delete()
-    record(token.owner, Kind.TOKEN_REVOKED)
+    if token.delete()[0]:  # Of two requests at once, one is logged.
+        record(token.owner, Kind.TOKEN_REVOKED)
 
 
 def logins_of(person: Person) -> list[UserSession]:

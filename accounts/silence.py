@@ -1,6 +1,5 @@
 """Telling people that their own phone has stopped reporting."""
 
-import logging
 from datetime import datetime, timedelta
 
 from allauth.account.models import EmailAddress
@@ -12,9 +11,8 @@ from django.template.loader import render_to_string
 from django.utils import timezone
 from django.utils.translation import gettext as _
 
+from accounts.mail import is_taken
 from accounts.models import Device, Pause, Person, SilenceMail
-
-logger = logging.getLogger(__name__)
 
 RETIRED_AFTER = timedelta(days=30)  # Of silence. By then the phone is in a drawer, and reminders only annoy.
 
@@ -51,10 +49,7 @@ def mail_about_silence() -> None:
     wanted = unexpectedly_silent_phones().filter(owner__email_when_silent=True).select_related("owner")
     for phone in wanted.exclude(silencemail__silent_since=F("last_report_at")):
         if phone.last_report_at and (email := confirmed_email_of(phone.owner)):
-            try:
-                _mail_once(phone, phone.last_report_at, email)
-            except OSError:
-                logger.exception("The mail about silent device %d was not taken, and will be tried again.", phone.pk)
+            _mail_once(phone, phone.last_report_at, email)
 
 
 @transaction.atomic
@@ -63,4 +58,6 @@ def _mail_once(phone: Device, since: datetime, email: str) -> None:
     if SilenceMail.objects.get_or_create(device=phone, defaults={"silent_since": since})[1]:
         context = {"phone": phone, "site_url": settings.SITE_URL}
         subject = settings.ACCOUNT_EMAIL_SUBJECT_PREFIX + _("Your phone has gone silent")
-        send_mail(subject, render_to_string("accounts/silent_phone.txt", context), None, [email])
+        text = render_to_string("accounts/silent_phone.txt", context)
+        if not is_taken(lambda: send_mail(subject, text, None, [email])):
+            transaction.set_rollback(True)  # So that it is tried again.

@@ -1,24 +1,24 @@
 from django.urls import include, path
 
+from accounts import pages
 from accounts.api import own as own_api
 from accounts.api import people as people_api
 from accounts.api.schema import SchemaView
-from accounts.pages import entry, own, people
 
 urlpatterns = [
-    path("join/", entry.join, name="join"),
-    path("enter/", entry.sign_in_by_link, name="sign-in-link"),
+    path("join/", pages.join, name="join"),
+    path("enter/", pages.sign_in_by_link, name="sign-in-link"),
     path("accounts/", include("allauth.account.urls")),
     path("accounts/", include("allauth.socialaccount.providers.openid_connect.urls")),
     path("accounts/two-factor/", include("allauth.mfa.urls")),
     path("accounts/provider/", include("allauth.socialaccount.urls")),
-    path("consent/", own.consent, name="consent"),
-    path("settings/", own.preferences, name="settings"),
-    path("settings/logins/", own.logins, name="logins"),
-    path("settings/tokens/", own.tokens, name="tokens"),
-    path("settings/security-log/", own.security_log, name="security-log"),
-    path("people/", people.people, name="people"),
-    path("api/docs/", own.api_docs, name="api-docs"),
+    path("consent/", pages.consent, name="consent"),
+    path("settings/", pages.preferences, name="settings"),
+    path("settings/logins/", pages.logins, name="logins"),
+    path("settings/tokens/", pages.tokens, name="tokens"),
+    path("settings/security-log/", pages.security_log, name="security-log"),
+    path("people/", pages.people, name="people"),
+    path("api/docs/", pages.api_docs, name="api-docs"),
     path("api/v1/schema/", SchemaView.as_view(), name="api-schema"),
     path("api/v1/consent/", own_api.ConsentView.as_view(), name="api-consent"),
     path("api/v1/settings/", own_api.SettingsView.as_view(), name="api-settings"),

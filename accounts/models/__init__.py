@@ -1,8 +1,7 @@
-from accounts.models.devices import Device, Pause
+from accounts.models.devices import Device, Pause, SilenceMail
 from accounts.models.entry import Invitation, SecurityEvent, SignInLink
 from accounts.models.people import ApiToken, Deletion, Person
 from accounts.models.restored import Restorable, RestoredPreference
-from accounts.models.silence import SilenceMail
 
 __all__ = [
     "ApiToken",

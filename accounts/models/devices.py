@@ -35,3 +35,10 @@ class Pause(Restorable):
     owner = models.ForeignKey(Person, models.CASCADE)
     start = models.DateTimeField()
     end = models.DateTimeField(null=True)
+
+
+class SilenceMail(models.Model):
+    """The silence that a phone's owner was last mailed about, so that each gets one mail."""
+
+    device = models.OneToOneField(Device, models.CASCADE, primary_key=True)
+    silent_since = models.DateTimeField()

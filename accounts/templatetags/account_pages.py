@@ -11,7 +11,9 @@ from django.utils.timesince import timesince
 from django.utils.translation import get_language
 from django.utils.translation import gettext as _
 
+from accounts.access import person_of
 from accounts.invitations import held_invitation
+from accounts.silence import unexpectedly_silent_phones
 
 register = template.Library()
 
@@ -92,3 +94,8 @@ def ago(moment: datetime | None) -> str:
     text = _("just now") if is_recent else _("%s ago") % timesince(moment, depth=1)
     exact = moment.isoformat(" ", "seconds")
     return format_html('<time datetime="{0}" title="{0}">{1}</time>', exact, text)
+
+
+@register.inclusion_tag("accounts/silent_phones_banner.html", takes_context=True)
+def silent_phones_banner(context: template.RequestContext) -> dict[str, Any]:
+    return {"phones": unexpectedly_silent_phones().filter(owner=person_of(context.request)).order_by("name")}

@@ -43,7 +43,7 @@ SILENT_AFTER_HOURS = env.int("SOJOURN_SILENT_HOURS", 24)
 
 ACCOUNT_ADAPTER = "accounts.adapters.AccountAdapter"
 ACCOUNT_SIGNUP_FIELDS = ["username*", "email", "password1*", "password2*"]
-ACCOUNT_FORMS = {"signup": "accounts.forms.SignupForm"}
+ACCOUNT_FORMS = {"signup": "accounts.adapters.SignupForm", "reset_password": "accounts.adapters.ResetPasswordForm"}
 ACCOUNT_REAUTHENTICATION_REQUIRED = True
 ACCOUNT_REAUTHENTICATION_METHODS = {"password", "mfa", *(["code"] if SENDS_EMAIL else [])}
 ACCOUNT_CHANGE_EMAIL = True
@@ -58,7 +58,7 @@ MFA_TOTP_TOLERANCE = 1  # A home server's clock drifts.
 MFA_ALLOW_UNVERIFIED_EMAIL = True  # An address reserves nothing here until it is confirmed.
 
 SOCIALACCOUNT_ADAPTER = "accounts.adapters.SocialAccountAdapter"
-SOCIALACCOUNT_FORMS = {"signup": "accounts.forms.ProviderSignupForm"}
+SOCIALACCOUNT_FORMS = {"signup": "accounts.adapters.ProviderSignupForm"}
 SOCIALACCOUNT_AUTO_SIGNUP = False
 if _oidc_url := env.str("SOJOURN_OIDC_URL", ""):
     _oidc_app = {

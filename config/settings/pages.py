@@ -25,6 +25,7 @@ NODE_MODULES = Path(env.str("SOJOURN_NODE_MODULES", str(BASE_DIR / "node_modules
 STATICFILES_DIRS = [
     BASE_DIR / "static",
     ("vendor/htmx", NODE_MODULES / "htmx.org/dist"),
+    ("vendor/idiomorph", NODE_MODULES / "idiomorph/dist"),
     ("vendor/inter", NODE_MODULES / "@fontsource-variable/inter"),
     ("vendor/protomaps-leaflet", NODE_MODULES / "protomaps-leaflet/dist"),
     ("vendor/topojson", NODE_MODULES / "topojson-client/dist"),

@@ -11,6 +11,7 @@ from django.utils import timezone
 from django.utils.translation import gettext as _
 from django.utils.translation import ngettext
 
+from accounts import mail
 from accounts.models import Person
 from ingest.models import Import
 from operations.heartbeats import SCHEDULER
@@ -29,7 +30,7 @@ class Problem(TypedDict):
 
 
 def problems(work: Work, storage: Storage, imports: list[ImportStatus], accounts: list[Account]) -> list[Problem]:
-    found = [*_of_work(work), *_of_storage(storage), *_of_people(imports, accounts)]
+    found = [*_of_work(work), *_of_storage(storage), *_of_mail(), *_of_people(imports, accounts)]
     return sorted(found, key=lambda problem: problem["severity"])
 
 
@@ -65,6 +66,16 @@ def _of_storage(storage: Storage) -> Iterator[Problem]:
     interval = timedelta(hours=settings.BACKUP_EVERY_HOURS)
     if interval and since and timezone.now() - since > 2 * interval:
         yield _warning("backup_overdue", _("A scheduled backup is overdue. Check the workers' log."))
+
+
+def _of_mail() -> Iterator[Problem]:
+    advice = {
+        "password": _("The mail server refused the user or password in SOJOURN_EMAIL_URL."),
+        "refused": _("The mail server refused it. Check SOJOURN_EMAIL_FROM, and that server's log."),
+        "unreachable": _("The mail server could not be reached. Check it, and SOJOURN_EMAIL_URL."),
+    }
+    if cause := mail.last_failure():
+        yield _warning("mail_failed", _("The latest e-mail was not sent. %s") % advice[cause])
 
 
 def _of_people(imports: list[ImportStatus], accounts: list[Account]) -> Iterator[Problem]:

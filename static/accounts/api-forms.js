@@ -2,6 +2,7 @@
 // With data-shows="KEY", that part of the reply appears in #shown-once.
 import { api } from "../js/api.js";
 import { on } from "../js/dom.js";
+import { holdPressed } from "../js/presses.js";
 
 function send(form, submitter) {
   const fields = new FormData(form, submitter);
@@ -15,20 +16,22 @@ function showOnce(secret) {
   Object.assign(document.getElementById("secret"), { value: secret }).select();
 }
 
+async function sendAndShow(form, submitter) {
+  const reply = await send(form, submitter);
+  if (form.dataset.shows) showOnce(reply[form.dataset.shows]);
+  form.reset();
+  form.closest("dialog")?.close();
+  form.closest(":popover-open")?.hidePopover();
+  await htmx.ajax("GET", location.pathname + location.search, { target: "#listing", select: "#listing", swap: "morph" });
+}
+
 on("submit", "form[data-api]", async (form, event) => {
   event.preventDefault();
-  if (form.matches(".htmx-request")) return;
-  form.classList.add("htmx-request");
   try {
-    const reply = await send(form, event.submitter);
-    if (form.dataset.shows) showOnce(reply[form.dataset.shows]);
-    form.reset();
-    await htmx.ajax("GET", location.pathname + location.search, { target: "#listing", select: "#listing", swap: "outerHTML" });
+    await holdPressed(sendAndShow(form, event.submitter));
   } catch (error) {
     const alert = form.querySelector("[role=alert]"); // A toast would be behind an open dialog.
     if (!alert) throw error;
     alert.textContent = error.message;
-  } finally {
-    form.classList.remove("htmx-request");
   }
 });

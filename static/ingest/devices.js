@@ -1,5 +1,6 @@
 import { api } from "../js/api.js";
 import { on } from "../js/dom.js";
+import { holdPressed } from "../js/presses.js";
 
 const REFRESH_MS = 15_000;
 
@@ -66,15 +67,10 @@ on("click", "[data-pauses]", ({ dataset }) => api("PUT", "recording/", { paused:
 
 on("submit", "#add", async (form, event) => {
   event.preventDefault();
-  event.submitter.disabled = true;
-  try {
-    await showSetup(await api("POST", "devices/", { name: form.elements.name.value }));
-    form.elements.name.value = "";
-  } finally {
-    event.submitter.disabled = false;
-  }
+  await holdPressed(api("POST", "devices/", { name: form.elements.name.value }).then(showSetup));
+  form.elements.name.value = "";
 });
 
 // Emptying the dialog takes the token off the page and ends the wait for a first point.
 setup.addEventListener("close", () => (setup.replaceChildren(), refresh()));
-setInterval(() => document.hidden || document.querySelector(":popover-open, dialog[open]") || refresh(), REFRESH_MS);
+setInterval(() => document.hidden || refresh(), REFRESH_MS);

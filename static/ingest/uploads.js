@@ -1,11 +1,11 @@
 // The files on their way to the server: one at a time, each with its own row.
+import { isSignedOut, upload } from "../js/api.js";
 import { button, element } from "../js/dom.js";
-import { upload } from "../js/upload.js";
 
 let queue = Promise.resolve();
 let unsent = 0;
 
-addEventListener("beforeunload", (event) => unsent && event.preventDefault());
+addEventListener("beforeunload", (event) => unsent && !isSignedOut && event.preventDefault());
 
 /** Queue a file. Resolves once it has been sent, refused or cancelled. */
 export function enqueue(file, timeZone, { maxBytes, tooLarge }) {

@@ -2,6 +2,7 @@
 import { RequestError, api } from "./api.js";
 import { element } from "./dom.js";
 import { refreshPanel } from "./panel.js";
+import { holdPressed } from "./presses.js";
 import { toast } from "./toast.js";
 
 // The change is stored even if this fails or is overtaken, and the page's own refresh will then show it.
@@ -9,8 +10,7 @@ const showChange = () => refreshPanel().catch(() => {});
 
 /** Send a correction: correct({edit: "hide_place", at}), or correct({lat, lon}, "PUT", "home/"). */
 export async function correct(body, method = "POST", path = "corrections/") {
-  const made = await api(method, path, body);
-  await showChange();
+  const made = await holdPressed(api(method, path, body).then((reply) => showChange().then(() => reply)));
   toast(made.description, { action: { label: gettext("Undo"), run: () => undo(made.id) } });
 }
 
@@ -52,16 +52,12 @@ export function ask(dialogId, initial, save) {
   for (const [name, value] of Object.entries(initial)) form.elements[name].value = value;
   form.onsubmit = async (event) => {
     event.preventDefault();
-    if (form.ariaBusy) return;
-    form.ariaBusy = "true";
     try {
-      await save(Object.fromEntries(new FormData(form)));
+      await holdPressed(save(Object.fromEntries(new FormData(form))));
       dialog.close();
     } catch (error) {
       if (!(error instanceof RequestError)) throw error;
       problem.textContent = error.message;
-    } finally {
-      form.ariaBusy = null;
     }
   };
   dialog.showModal();

@@ -1,5 +1,5 @@
 // What every page does: report failed requests, open dialogs, and copy values.
-import { RequestError, csrfToken, failureMessage } from "./api.js";
+import { RequestError, csrfToken, failure, isOutage, noteReply } from "./api.js";
 import { on } from "./dom.js";
 import "./progress.js";
 import { toast } from "./toast.js";
@@ -11,8 +11,14 @@ addEventListener("unhandledrejection", (event) => {
 });
 
 document.addEventListener("htmx:configRequest", ({ detail }) => (detail.headers["X-CSRFToken"] = csrfToken()));
-for (const type of ["htmx:responseError", "htmx:sendError"]) {
-  document.addEventListener(type, ({ detail }) => toast(failureMessage(detail.xhr.status), { isError: true }));
+for (const type of ["htmx:beforeOnLoad", "htmx:sendError", "htmx:timeout"]) {
+  document.addEventListener(type, (event) => {
+    const { xhr, target, requestConfig } = event.detail;
+    const method = requestConfig.verb.toUpperCase();
+    if (!noteReply(method, xhr.status, xhr.responseURL)) return event.preventDefault();
+    const isStale = target.toggleAttribute("data-is-stale", method === "GET" && isOutage(xhr.status));
+    if (!isStale && (xhr.status === 0 || xhr.status >= 400)) toast(failure(xhr.status).message, { isError: true });
+  });
 }
 
 on("click", "[data-opens]", (opener) => document.getElementById(opener.dataset.opens).showModal());

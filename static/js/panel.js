@@ -60,20 +60,20 @@ function swap(page, kept) {
   const hasChanged = fresh.innerHTML !== shown.html;
   shown = { view: view(), html: fresh.innerHTML };
   document.title = page.title;
-  if (kept?.isConnected) replaceAround(kept, [...fresh.children]);
-  else if (hasChanged) panel.replaceChildren(...fresh.childNodes);
+  if (hasChanged) morph(fresh, kept, isNewView);
   htmx.process(panel);
   panel.scrollTop = isNewView ? 0 : scrollTop;
   draw({ isNewView });
-  if (!focused.isConnected) (document.getElementById(focused.id) ?? panel).focus({ preventScroll: true });
+  if (!focused.isConnected) panel.focus({ preventScroll: true });
 }
 
-/** Taken out even for a moment, a field would lose its focus, and a phone would close its keyboard. */
-function replaceAround(kept, fresh) {
-  const index = [...panel.children].indexOf(kept);
-  for (const child of [...panel.children]) if (child !== kept) child.remove();
-  kept.before(...fresh.slice(0, index));
-  kept.after(...fresh.slice(index + 1));
+/** Elements that stay are changed in place, so that they keep their focus, and a click under way is not lost. */
+function morph(fresh, kept, isNewView) {
+  const callbacks = {
+    beforeNodeMorphed: (node) => node !== kept,
+    beforeAttributeUpdated: (name, node) => name !== "open" || (isNewView && !node.matches("dialog")),
+  };
+  Idiomorph.morph(panel, [...fresh.childNodes], { morphStyle: "innerHTML", ignoreActiveValue: !isNewView, callbacks });
 }
 
 addEventListener("popstate", () => view() !== shown.view && load(view()));

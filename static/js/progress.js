@@ -1,5 +1,5 @@
 // Keeps the "analysis in progress" banner true, and tells pages when their results have changed.
-import { api } from "./api.js";
+import { poll } from "./api.js";
 import { toast } from "./toast.js";
 
 const QUICK_POLL_MS = 1000;
@@ -24,12 +24,7 @@ function schedule() {
 
 async function look() {
   if (document.hidden) return;
-  try {
-    await show(await api("GET", "progress/"));
-  } catch (error) {
-    // Nobody asked for this request, so its failure is no news; but being signed out is final.
-    if (error.status === 401 || error.status === 403) return;
-  }
+  await poll("progress/").then(show).catch(() => {}); // The banner says so if the server is down.
   schedule();
 }
 

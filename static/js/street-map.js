@@ -1,6 +1,6 @@
 // The installed regions' street map, as one Leaflet layer that is transparent outside them.
 
-import { api } from "./api.js";
+import { api, notedFetch } from "./api.js";
 
 const LIBRARY = new URL("../vendor/protomaps-leaflet/protomaps-leaflet.js", import.meta.url);
 const ATTRIBUTION = '© <a href="https://www.openstreetmap.org/copyright">OpenStreetMap</a> contributors';
@@ -41,6 +41,7 @@ async function hasEarthAt(tiles, latLng) {
 }
 
 function loadLibrary() {
+  globalThis.fetch = notedFetch; // The library fetches its tiles itself, and offers no hook.
   return new Promise((onload, onerror) => {
     document.head.append(Object.assign(document.createElement("script"), { src: LIBRARY, onload, onerror }));
   });

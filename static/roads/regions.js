@@ -1,8 +1,7 @@
 // The Regions page. The list is rendered by the server, and fetched again after every change.
 
-import { RequestError, api } from "../js/api.js";
+import { RequestError, api, upload } from "../js/api.js";
 import { on } from "../js/dom.js";
-import { upload } from "../js/upload.js";
 
 const refreshList = () => htmx.trigger(document.body, "regions-changed");
 
@@ -38,10 +37,10 @@ on("input", "[name=file], [name=url]", ({ form, name }) => (form.elements[name =
 
 on("submit", "[data-sends-extract]", async (form, event) => {
   event.preventDefault();
-  const [progress, problem, button] = ["progress", "[role=alert]", ".primary"].map((part) => form.querySelector(part));
+  const [progress, problem] = ["progress", "[role=alert]"].map((part) => form.querySelector(part));
   const body = new FormData(form);
   if (!form.elements.file.value) body.delete("file");
-  [progress.hidden, progress.value, problem.hidden, button.disabled] = [false, 0, true, true];
+  [progress.hidden, progress.value, problem.hidden] = [false, 0, true];
   try {
     const onProgress = (share) => (progress.value = share);
     await upload(form.getAttribute("action"), body, { method: form.dataset.sendsExtract, onProgress });
@@ -52,6 +51,6 @@ on("submit", "[data-sends-extract]", async (form, event) => {
     if (!(error instanceof RequestError)) throw error;
     [problem.textContent, problem.hidden] = [error.message, false];
   } finally {
-    [progress.hidden, button.disabled] = [true, false];
+    progress.hidden = true;
   }
 });

@@ -3,6 +3,7 @@
 // Each also has method="dialog", so that a press before this script has loaded sends nothing.
 import { RequestError, api } from "../js/api.js";
 import { on } from "../js/dom.js";
+import { holdPressed, untilLeft } from "../js/presses.js";
 
 function isConfirmed(action, warning) {
   const dialog = document.getElementById("confirm");
@@ -21,18 +22,18 @@ function checkSize(form) {
   }
 }
 
+async function sendAndLeave(form, submitter) {
+  const { sends, then } = form.dataset;
+  const reply = await api(sends, new URL(form.action).pathname, new FormData(form, submitter));
+  if (then) location.assign(then.replace("/0/", `/${reply?.id}/`));
+  else location.reload();
+  await untilLeft();
+}
+
 on("submit", "form[data-sends]", async (form, event) => {
   event.preventDefault();
-  const { sends, then, warns } = form.dataset;
-  if (form.matches(".htmx-request")) return;
+  const { warns } = form.dataset;
   if (warns && !(await isConfirmed(event.submitter.textContent.trim(), warns))) return;
   checkSize(form);
-  form.classList.add("htmx-request");
-  try {
-    const reply = await api(sends, new URL(form.action).pathname, new FormData(form, event.submitter));
-    if (then) location.assign(then.replace("/0/", `/${reply?.id}/`));
-    else location.reload();
-  } finally {
-    form.classList.remove("htmx-request");
-  }
+  await holdPressed(sendAndLeave(form, event.submitter), form);
 });

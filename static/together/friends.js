@@ -1,5 +1,5 @@
 // Friends who share where they are, on any map.
-import { api } from "../js/api.js";
+import { poll } from "../js/api.js";
 import { pin, popup } from "../js/map.js";
 import { distance, duration } from "../js/units.js";
 
@@ -20,13 +20,12 @@ export async function showFriends(map) {
   const pins = L.layerGroup().addTo(map);
   let drawn;
   async function refresh() {
-    const friends = await api("GET", "friends/");
-    if (friends.length) setTimeout(retry, REFRESH_MS);
+    const friends = await poll("friends/").catch(() => null); // Without an answer, no pin passes for where they are now.
+    if (friends?.length !== 0) setTimeout(refresh, REFRESH_MS);
     if (drawn === (drawn = JSON.stringify(friends))) return; // Leaves an open popup open.
     pins.clearLayers();
-    for (const friend of friends) if (friend.lat !== null) friendPin(friend, map).addTo(pins);
+    for (const friend of friends ?? []) if (friend.lat !== null) friendPin(friend, map).addTo(pins);
   }
-  const retry = () => refresh().catch(() => setTimeout(retry, REFRESH_MS));
-  await retry();
+  await refresh();
   return pins.getLayers().map((marker) => marker.getLatLng());
 }

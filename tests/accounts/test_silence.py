@@ -3,6 +3,7 @@ from datetime import timedelta
 import pytest
 from django.utils import timezone
 
+from accounts.mail import last_failure
 from accounts.models import Device, Pause, Person
 from accounts.silence import unexpectedly_silent_phones
 from accounts.tasks import report_silent_phones
@@ -67,6 +68,7 @@ def test_a_mail_that_failed_is_tried_again(phone, adas_email, mailoutbox, monkey
     with monkeypatch.context() as mail_server_down:
         mail_server_down.setattr("django.core.mail.EmailMessage.send", refuse)
         report_silent_phones()
+    assert last_failure() == "unreachable"
     report_silent_phones()
 
-    assert len(mailoutbox) == 1
+    assert (len(mailoutbox), last_failure()) == (1, None)

@@ -63,7 +63,8 @@ def test_an_admin_adds_replaces_and_removes_a_region(admin, page_for, quick_buil
     expect(page.get_by_text("No regions yet")).to_be_visible()
 
 
-def test_the_page_follows_a_build_by_itself(admin, page_for, region):
+def test_the_page_follows_a_build_by_itself(admin, page_for, region, workers):
+    workers.stop()
     Region.objects.create(
         name="Atlantis", state="failed", message=regions.INTERRUPTED, requested_at=region.requested_at
     )

@@ -1,17 +1,47 @@
-"""The pages of one's own account. Apart from the opt-in, what they change goes through the API."""
+"""The pages for joining, for one's own settings, and for the admins' list of people."""
 
+from allauth.account.utils import perform_login
+from django.conf import settings
 from django.contrib import messages
+from django.contrib.auth.decorators import login_not_required
 from django.http import HttpRequest, HttpResponse
+from django.http.request import split_domain_port
 from django.shortcuts import redirect, render
 from django.utils.translation import gettext as _
-from django.views.decorators.http import require_http_methods, require_safe
+from django.views.decorators.http import require_GET, require_http_methods, require_safe
 
-from accounts.access import owned, person_of
+from accounts.access import admin_of, owned, person_of
+from accounts.administration import everyone
 from accounts.consent import set_consent
 from accounts.credentials import logins_of
+from accounts.invitations import hold_invitation, open_invitations, spend_sign_in_link
+from accounts.middleware import LOOPBACK_HOSTS
 from accounts.models import ApiToken, Device, Person
-from accounts.security_log import ALARMING, events_of
+from accounts.security_log import ALARMING, Kind, events_of, record
 from accounts.silence import confirmed_email_of
+
+
+@login_not_required
+@require_GET
+def join(request: HttpRequest) -> HttpResponse:
+    """Opening an invitation does not use it up, so a chat app's preview does no harm."""
+    if not hold_invitation(request, request.GET.get("key", "")):
+        return render(request, "accounts/link_spent.html", status=410)
+    if request.user.is_authenticated:
+        return render(request, "accounts/already_joined.html")
+    return redirect("account_signup")
+
+
+@login_not_required
+@require_GET
+def sign_in_by_link(request: HttpRequest) -> HttpResponse:
+    if person := spend_sign_in_link(request.GET.get("key", "")):
+        record(person, Kind.SIGNED_IN_BY_LINK)
+        return perform_login(request, person)
+    if request.user.is_authenticated:
+        return redirect("/")
+    return render(request, "accounts/link_spent.html", status=410)
+
 
 CHOICES = {
     "distance_unit": Person.DistanceUnit,
@@ -63,3 +93,15 @@ def security_log(request: HttpRequest) -> HttpResponse:
 @require_safe
 def api_docs(request: HttpRequest) -> HttpResponse:
     return render(request, "accounts/api_docs.html")
+
+
+@require_safe
+def people(request: HttpRequest) -> HttpResponse:
+    admin_of(request)
+    host, _port = split_domain_port(request.get_host())
+    context = {
+        "people": everyone(),
+        "invitations": open_invitations(),
+        "links_are_local": not settings.PUBLIC_URL and host in LOOPBACK_HOSTS,
+    }
+    return render(request, "accounts/people.html", context)
