@@ -1,6 +1,5 @@
 import pytest
 
-from analysis.corrections import editing
 from roads import installing
 from tests.access.household import furnish
 from tests.analysis.stored import install_town
@@ -13,10 +12,8 @@ def _no_downloads(monkeypatch):
 
 
 @pytest.fixture
-def the(transactional_db, ada, bo, stranger, admin, settings, tmp_path, tmp_path_factory, monkeypatch):
+def the(transactional_db, ada, bo, stranger, admin, settings, tmp_path, tmp_path_factory):
     """The things on a furnished server."""
     settings.CACHE_DIR = tmp_path / "cache"
     settings.METRICS_TOKEN = "metrics-token"
-    things = furnish(ada, bo, stranger, install_town(tmp_path_factory))
-    monkeypatch.setattr(editing, "LONGEST_WAIT_S", 0)  # No worker sees a request that is rolled back.
-    return things
+    return furnish(ada, bo, stranger, install_town(tmp_path_factory))

@@ -19,11 +19,9 @@ def main():
 
 def serve(calls, tokens):
     from accounts.models import Person
-    from analysis.corrections import editing
     from config.celery import app
     from tests.access.calls import Caller, Rule
 
-    editing.LONGEST_WAIT_S = 0
     app.loader.import_default_modules()  # Waking a worker may do so.
     ada, admin = (Caller(Person.objects.get(username=name)) for name in ("ada", "admin"))
     callers = {Rule.ADMIN: admin} | {rule: Caller(token=token) for rule, token in tokens.items()}
