@@ -95,5 +95,9 @@ def _drop_periods(span: Selection) -> None:
 
 
 RESULTS = Holding(
-    history=[*DERIVED, models.Address], account=[models.Progress], lock=lock, count=_count, forget=_forget
+    history=[*DERIVED, models.Address],
+    account=[models.Progress, models.KnownRegion],
+    lock=lock,
+    count=_count,
+    forget=_forget,
 )

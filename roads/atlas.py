@@ -21,10 +21,6 @@ class Atlas:
         self._folders = [Path(folder) for folder in folders]
         self._routers: dict[Path, Router] = {}
 
-    def covers(self, lat: float, lon: float) -> bool:
-        """Whether some region has a road near the spot. A region's bounding box would take in its neighbours."""
-        return any(_covers(folder, lat, lon) for folder in self._folders)
-
     def names_near(self, lat: float, lon: float, radius_m: float) -> list[names.Name]:
         return names.names_near((folder / layout.NAMES for folder in self._folders), lat, lon, radius_m)
 
@@ -50,6 +46,7 @@ class Atlas:
 
 
 def _covers(folder: Path, lat: float, lon: float) -> bool:
+    """Whether a region has a road near a position. Its bounding box would take in its neighbours."""
     return names.has_road_near(folder / layout.NAMES, lat, lon, COVERED_WITHIN_M)
 
 

@@ -10,13 +10,18 @@ from roads.atlas import Atlas
 from roads.installing import install_extract
 from roads.models import Region
 
-__all__ = ["install_extract", "installed_atlas", "installed_names_near", "roads_version"]
+__all__ = ["install_extract", "installed_atlas", "installed_bounds", "installed_names_near", "roads_version"]
 
 
 def roads_version() -> str:
     """Changes whenever a region is added, replaced or removed. Empty without regions."""
     builds = _builds()
     return hashlib.sha256(b"".join(build.bytes for build in builds)).hexdigest()[:16] if builds else ""
+
+
+def installed_bounds() -> dict[UUID, list[float]]:
+    """West, south, east and north of each build in use."""
+    return {build: bounds for build, bounds in Region.objects.values_list("build", "bounds") if build}
 
 
 def installed_atlas() -> Atlas:

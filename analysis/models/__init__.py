@@ -3,13 +3,14 @@ from analysis.models.corrections import Correction
 from analysis.models.last_seen import LastSeen
 from analysis.models.places import Address, Period, Place
 from analysis.models.progress import Progress
-from analysis.models.timeline import Day, Rejection, Stay, Trip, Visit
+from analysis.models.timeline import Day, KnownRegion, Rejection, Stay, Trip, Visit
 
 __all__ = [
     "Address",
     "Commute",
     "Correction",
     "Day",
+    "KnownRegion",
     "LastSeen",
     "Period",
     "Place",

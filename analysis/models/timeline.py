@@ -6,6 +6,8 @@ from analysis.core.items import Mode, Reason
 from analysis.models.located import Located
 from analysis.models.places import Place, title_of
 
+UNFITTED = 0
+
 
 class Stay(models.Model):
     """What the points alone said. With these, a visit of any length can be redone without reading its points again."""
@@ -77,14 +79,24 @@ class Trip(Item):
     path = models.LineStringField(spatial_index=False)
     fitted = models.BooleanField(default=False)
     waypoints = models.JSONField(default=list)  # [lon, lat] pairs that the fit went through.
-    roads_version = models.CharField(max_length=64, blank=True)  # The roads that a fit was last tried on.
+    fit_version = models.SmallIntegerField(db_default=UNFITTED)  # Of the algorithm that last tried a fit.
 
     class Meta:
         indexes = [
             models.Index(fields=["owner", "start"]),
             models.Index(fields=["owner", "end_date"]),
-            models.Index(fields=["owner", "roads_version"]),
+            models.Index(fields=["owner", "fit_version", "-start"]),
         ]
+
+
+class KnownRegion(models.Model):
+    """A build of a region, as one person's fits know it. Its bounds are still needed once the region is gone."""
+
+    owner = models.ForeignKey(Person, models.CASCADE)
+    build = models.UUIDField()
+    bounds = models.JSONField()  # West, south, east, north.
+    removed = models.BooleanField(default=False)
+    unchecked_from = models.DateTimeField(null=True)  # Trips from then on have yet to hear that it came or went.
 
 
 class Rejection(models.Model):

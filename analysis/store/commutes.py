@@ -24,7 +24,7 @@ def store_commutes(owner_id: int, stays: Sequence[Stay]) -> Pieces[None]:
     """Does nothing if the journeys between home and work are as they were, which is so after most new points."""
     found = [passage for passage in passages(stays) if passage.direction]
     yield
-    trips = _trips_within(owner_id, found, "digest", "roads_version")
+    trips = _trips_within(owner_id, found, "digest", "fitted", "distance_m")
     ends = [(passage.start_ms, passage.end_ms, passage.direction, passage.places) for passage in found]
     digest = digest_of_values([ALGORITHM_VERSION, ends, trips])
     if models.Progress.objects.filter(owner_id=owner_id, commutes_digest=digest).exists():

@@ -64,7 +64,7 @@ def trip_row(trip: Trip) -> dict[str, Any]:
         | {name: getattr(trip, name) for name in same}
         | {"mode": trip.mode.value, "track": trip.track.tobytes(), "track_distance_m": trip.distance_m}
         | {"path": line_ewkb(drawn_path(trip.track["lat_deg"], trip.track["lon_deg"]))}
-        | {"fitted": False, "waypoints": "[]", "roads_version": ""}
+        | {"fitted": False, "waypoints": "[]"}
     )
 
 

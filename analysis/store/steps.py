@@ -9,14 +9,14 @@ from django.db import transaction
 
 from analysis.locking import try_lock
 from analysis.schedule import AWAITED, BACKLOG, LIVE_SPAN, News, note_results, tell
-from analysis.store.fits import fit_some, store_fits, waiting_trips
+from analysis.store.fits import fit_some, is_fitting_done, store_fits, waiting_trips
 from analysis.store.history import label_places, store_history
 from analysis.store.timeline import Change, apply_change, next_change
 from ingest.models import ChangedSpan
 from jobs.kinds import NotYet, Run, Turns
 
 LIVE_POINTS = 10_000  # A larger change, such as one batch of an import, goes to the bulk queue.
-SLICE_POINTS = 500_000  # Bounds a worker's memory, and how long one person keeps it from the others.
+SLICE_POINTS = 250_000  # Bounds a worker's memory, and how long one person keeps it from the others.
 LIVE_TRIPS = 3  # More newly fitted trips than this are no phone's latest, and their commutes should show at once.
 HISTORY_TURN_S = 0.1  # Pieces run until this has passed, so a short history takes one turn.
 LOCK_RETRY_S = 0.05
@@ -52,7 +52,7 @@ def fit_trips(run: Run) -> Turns:
         try:
             with _turn(run):
                 store_fits(run.owner_id, refits)
-                is_done = not waiting_trips(run.owner_id).exists()
+                is_done = is_fitting_done(run.owner_id)
                 if refits:
                     note_results(run.owner_id)
                     is_backlog = is_done and len(refits) > LIVE_TRIPS

@@ -19,6 +19,7 @@ from analysis.events import timeline_changed
 from analysis.expressions import EpochMs
 from analysis.geodata.world import offline_world
 from analysis.store.days import store_days
+from analysis.store.fits import first_fit_version
 from analysis.store.last_seen import store_last_seen
 from analysis.store.rows import copy_rows, digest_of, stay_row, trip_row, visit_row
 from analysis.store.window import (
@@ -209,7 +210,9 @@ def _store_items(owner_id: int, window: Window) -> list[tuple[int, int]]:
             for (digest, visit), placing in zip(new_visits.items(), placings, strict=True)
         ),
     )
-    copy_rows(models.Trip, (trip_row(trip) | {"owner_id": owner_id, "digest": key} for key, trip in trips.items()))
+    if trips:
+        keys = {"owner_id": owner_id, "fit_version": first_fit_version()}
+        copy_rows(models.Trip, (trip_row(trip) | keys | {"digest": digest} for digest, trip in trips.items()))
     if changed:
         timeline_changed.announce(owner_id, *map(from_ms, extent(changed)))
     return [*further, *_loose_ends(gone, list(visits.values()), seams)]

@@ -36,13 +36,13 @@ def build_town(tmp_path_factory, site=BEAUCE, street_map=False):
     return folder
 
 
-def install_town(tmp_path_factory):
+def install_town(tmp_path_factory, site=BEAUCE):
     """Install the simulated town as a region, sparing the child process that would build it again."""
-    built = build_town(tmp_path_factory, street_map=True)
+    built = build_town(tmp_path_factory, site, street_map=True)
     with patch.object(
         installing, "build_in_child_process", lambda _, folder, __: copytree(built, folder, dirs_exist_ok=True)
     ):
-        return installing.install_extract(built.with_suffix(".osm.pbf"), "Town")
+        return installing.install_extract(built.with_suffix(".osm.pbf"), "Town" if site is BEAUCE else site.name)
 
 
 def send(person, points):

@@ -1,6 +1,7 @@
 """Road fits and commutes in the workers."""
 
 from concurrent.futures import ThreadPoolExecutor
+from datetime import date
 
 import pytest
 from django.db import connection, transaction
@@ -9,14 +10,15 @@ from django.db.models import F
 from analysis import tasks
 from analysis.events import timeline_changed
 from analysis.locking import try_lock
-from analysis.models import Commute, Period, Place, Route, Trip
+from analysis.models import Commute, Period, Place, Progress, Route, Trip
 from analysis.schedule import FITS, is_pending
 from analysis.store import fits, steps
 from base.times import to_ms
+from ingest.columns import Points
 from roads import regions
 from roads.atlas import Atlas
-from simulation import THRIFTY
-from tests.analysis.stored import results, send, simulated
+from simulation import TAVEUNI, THRIFTY, Person, live, record
+from tests.analysis.stored import results, send, simulated, town
 from tests.workers import rounds_of
 
 pytestmark = pytest.mark.django_db(transaction=True)
@@ -53,6 +55,40 @@ def test_a_new_region_refits_and_renames_by_itself_and_its_removal_undoes_that(a
     regions.remove(region)
     tasks.sweep()
     assert results(ada) == without_roads
+
+
+def test_a_region_that_comes_or_goes_refits_only_the_trips_in_it(ada, points, add_region, fitted, monkeypatch):
+    monkeypatch.setattr(fits, "MOST_CHECKS_A_STEP", 7)
+    add_region()
+    abroad = record(live(town(TAVEUNI), Person(seed=2), date(2026, 6, 1), days=4), THRIFTY, seed=2).points
+    send(ada, Points.concatenate([points, abroad]).distinct())
+    before = results(ada)
+    trips_abroad = Trip.objects.filter(start_date__gte=date(2026, 5, 1))
+    starts_ms = sorted(to_ms(trip.start) for trip in trips_abroad)
+
+    fitted.clear()
+    island = add_region(TAVEUNI)
+    tasks.sweep()
+    assert sorted(fitted) == starts_ms
+    assert trips_abroad.filter(fitted=True).exists()
+
+    fitted.clear()
+    regions.remove(island)
+    tasks.sweep()
+    assert sorted(fitted) == starts_ms
+    assert results(ada) == before
+
+
+def test_a_newer_algorithm_fits_every_trip_again(ada, points, add_region):
+    add_region()
+    send(ada, points)
+    before = results(ada)
+    Trip.objects.update(fit_version=F("fit_version") - 1, distance_m=1)
+    Progress.objects.update(algorithm_version=F("algorithm_version") - 1)
+
+    tasks.sweep()
+
+    assert results(ada) == before
 
 
 def test_trips_are_fitted_once_each_newest_first_with_few_router_calls(ada, points, add_region, fitted, monkeypatch):

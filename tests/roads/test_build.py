@@ -13,7 +13,7 @@ from roads.build import build_region
 from roads.building.osm import as_pbf
 from roads.building.programs import run_program
 from roads.errors import UnusableExtract
-from tests.roads.town import Extract, at, town
+from tests.roads.town import Extract, reaches, town
 
 
 def pbf_of(content, folder):
@@ -40,7 +40,7 @@ def test_a_build_for_analysis_leaves_out_the_street_map_and_is_quiet(tmp_path, c
     build_region(tmp_path / "upload", tmp_path / "region", lambda _, share: shares.append(share), street_map=False)
 
     assert {file.name for file in (tmp_path / "region").iterdir()} == {layout.GRAPH, layout.NAMES}
-    assert Atlas([tmp_path / "region"]).covers(*at(0, 0))
+    assert reaches(Atlas([tmp_path / "region"]), 500, 700)
     assert shares == sorted(shares) != []
     assert capfd.readouterr() == ("", "")
 

@@ -17,7 +17,7 @@ from roads.errors import UnusableExtract
 from roads.installed import installed_atlas, roads_version
 from roads.models import Region
 from roads.tasks import tidy_local_copies, tidy_region_storage
-from tests.roads.town import at, town
+from tests.roads.town import at, reaches, town
 from tests.workers import skip_back_offs
 
 pytestmark = pytest.mark.django_db
@@ -79,7 +79,7 @@ def test_a_failed_command_leaves_nothing_behind(tmp_path, kept_files, content, c
 
 def test_the_old_extract_serves_until_the_new_one_is_built(region, quick_builds, kept_files):
     before, during = roads_version(), []
-    quick_builds.append(lambda: during.extend([roads_version(), installed_atlas().covers(*at(0, 0))]))
+    quick_builds.append(lambda: during.extend([roads_version(), reaches(installed_atlas(), 500, 700)]))
     queue(region)
 
     work_in_place()

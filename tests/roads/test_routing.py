@@ -1,10 +1,11 @@
 import numpy as np
 import pytest
 
-from roads import shapes
-from roads.atlas import Atlas
+from roads import layout, shapes
+from roads.atlas import COVERED_WITHIN_M, Atlas
 from roads.build import build_region
-from tests.roads.town import ORIGIN, Extract, at
+from roads.names import has_road_near
+from tests.roads.town import ORIGIN, Extract, at, reaches
 
 
 def route_m(atlas, travel, *spots):
@@ -49,11 +50,12 @@ def test_what_cannot_be_routed_is_none_and_prints_nothing(built, capfd, caplog, 
     assert (*capfd.readouterr(), caplog.text) == ("", "", "")
 
 
-def test_a_region_covers_only_what_is_near_its_roads(atlas):
-    assert atlas.covers(*at(500, 700))
-    assert atlas.covers(*at(1600, 0)), "a road that the extract's edge cuts still counts"
-    assert not atlas.covers(*at(500, 1200))
-    assert not Atlas([]).covers(*ORIGIN)
+def test_a_region_covers_only_what_is_near_its_roads(atlas, built):
+    assert reaches(atlas, 500, 700)
+    # A road that the extract's edge cuts still counts.
+    assert has_road_near(built / layout.NAMES, *at(1600, 0), COVERED_WITHIN_M)
+    assert not reaches(atlas, 500, 1200)
+    assert not reaches(Atlas([]), 500, 700)
 
 
 def test_of_overlapping_regions_the_one_that_reaches_both_ends_routes(built, tmp_path):

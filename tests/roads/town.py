@@ -94,3 +94,8 @@ def town():
     osm.ring(square(850, 550, 100), square(850, 550, 50), leisure="park", name="Ring Park")
     osm.way(square(150, 2000, 1200), leisure="nature_reserve", name="Great Reserve")
     return osm
+
+
+def reaches(atlas, east_m, north_m):
+    """Whether there is a walk from the town's origin to a position."""
+    return atlas.route([(*at(0, 0), 10), (*at(east_m, north_m), 10)], "walk") is not None
