@@ -11,13 +11,18 @@ const [SMALLEST_RADIUS_PX, LARGEST_RADIUS_PX] = innerWidth > 760 ? [5, 40] : [4,
 // The long tail of places is drawn as specks, or thousands of them would merge into one blot.
 const MOST_CIRCLES = 100;
 const SPECK = { radius: 2.5, stroke: false, fillOpacity: 0.45 };
+const ON_CIRCLE_PX = 4; // This far outside a circle is still on it...
+const PIN_RADIUS_PX = 16; // ...and where there is none, a pin takes one that it touches.
 
 const map = createMap();
 const drawing = L.layerGroup().addTo(map);
 const layers = new Map();
+const targetLabel = L.tooltip({ direction: "top", offset: [0, -28] });
 let data;
+let isMovingPin = false;
 
 function draw({ isNewView }) {
+  if (isMovingPin) return; // New points would take the pin out of the person's hand.
   data = readJson("map-data") ?? { places: [], periods: [] };
   const wasEmpty = !layers.size;
   const world = sameWorld([...data.places, ...data.periods].map(({ lon }) => lon));
@@ -57,8 +62,44 @@ function periodPin(period, latLng, places) {
   const advice = gettext("Drag the pin to correct it.");
   marker.bindPopup(() => (place ? placePopup(place, advice) : popup(title, advice)));
   marker.on("add", () => marker.getElement().classList.toggle("faded", Boolean(period.until)));
-  return marker.on("dragend", () => movePeriod(period, marker.getLatLng().wrap()).finally(() => marker.setLatLng(latLng)));
+  return makeMovable(marker, period);
 }
+
+function makeMovable(marker, period) {
+  // A finger that lands on the pin is panning the map, unless it has tapped the pin first.
+  const decide = ({ pointerType }) => marker.dragging[pointerType === "mouse" || marker.isPopupOpen() ? "enable" : "disable"]();
+  marker.on("add", () => marker.getElement().addEventListener("pointerdown", decide, { capture: true }));
+  marker.on("dragstart", () => (isMovingPin = true));
+  marker.on("drag", () => {
+    const place = map.placeUnder(marker.getLatLng());
+    if (place) targetLabel.setLatLng(layers.get(place.key).getLatLng()).setContent(element("strong", {}, place.name)).addTo(map);
+    else targetLabel.remove();
+  });
+  return marker.on("dragend", async () => {
+    const { lat, lng } = marker.getLatLng().wrap();
+    const place = map.placeUnder(marker.getLatLng());
+    if (place) marker.setLatLng(layers.get(place.key).getLatLng());
+    try {
+      if (!place || place.key !== period.place) await movePeriod(period, place ?? { lat, lon: lng });
+    } finally {
+      targetLabel.remove();
+      isMovingPin = false;
+      draw({ isNewView: false });
+    }
+  });
+}
+
+/** The place whose circle is drawn at a position, however far off its centre is on the ground. */
+map.placeUnder = (latLng) => {
+  const point = map.latLngToLayerPoint(latLng);
+  const circles = data.places.map((place) => {
+    const circle = layers.get(place.key);
+    const apart = point.distanceTo(map.latLngToLayerPoint(circle.getLatLng()));
+    return { place, apart, outside: Math.max(apart - circle.getRadius(), ON_CIRCLE_PX) };
+  });
+  const touched = circles.filter(({ outside }) => outside <= PIN_RADIUS_PX);
+  return touched.sort((one, other) => one.outside - other.outside || one.apart - other.apart)[0]?.place;
+};
 
 function markRow(key) {
   document.querySelector(".ranked[aria-current]")?.removeAttribute("aria-current");

@@ -9,7 +9,7 @@ const [search, list] = [dialog.querySelector("[type=search]"), dialog.querySelec
 const hint = document.getElementById("picking-hint");
 let searching = null;
 
-/** Resolves to {lat, lon}, or to null if the person gives up. `near` and `exclude` are keys of places: one to sort from, one to leave out. */
+/** Resolves to {lat, lon}, with the `key` if it is a place, or to null if the person gives up. `near` and `exclude` are keys of places: one to sort from, one to leave out. */
 export function pickPosition(map, { title, near = "", exclude }) {
   return new Promise((resolve) => {
     const leaveWith = (answer) => () => {
@@ -21,7 +21,7 @@ export function pickPosition(map, { title, near = "", exclude }) {
     dialog.querySelector("[data-on-map]").onclick = leaveWith(() => pickOnMap(map));
     dialog.onclose = () => resolve(null);
     search.value = "";
-    search.oninput = () => offer(near, exclude, (place) => leaveWith(() => ({ lat: place.lat, lon: place.lon })));
+    search.oninput = () => offer(near, exclude, (place) => leaveWith(() => ({ lat: place.lat, lon: place.lon, key: place.key })));
     list.replaceChildren();
     dialog.showModal();
     search.oninput();
@@ -47,7 +47,8 @@ function hintFor({ name, town, visit_count: visits, distance_m }) {
   return name.includes(town) ? measure : `${town} · ${measure}`;
 }
 
-/** Resolves to the next spot clicked, or to null on Escape or Cancel. Enter takes the centre of the map. */
+/** Resolves to the next spot clicked, or to null on Escape or Cancel. Enter takes the centre of the map.
+ * A page that draws places gives its map a `placeUnder(latLng)`, and a click on one then means that place. */
 export function pickOnMap(map) {
   return new Promise((resolve) => {
     const area = map.getContainer().parentElement;
@@ -57,8 +58,9 @@ export function pickOnMap(map) {
       map.off("click", onClick);
       area.classList.remove("picking");
       hint.hidden = true;
+      const { lat, lon, key } = (latlng && map.placeUnder?.(latlng)) ?? { lat: latlng?.lat, lon: latlng?.wrap().lng };
       showBoth();
-      resolve(latlng && { lat: latlng.lat, lon: latlng.wrap().lng });
+      resolve(latlng && { lat, lon, key });
     };
     const onClick = (event) => finish(event.latlng);
     const onKey = ({ key, target }) => {

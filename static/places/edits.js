@@ -1,14 +1,14 @@
 // The corrections of a place, by the name in each button's data-edit.
 import { api } from "../js/api.js";
-import { ask, correct } from "../js/corrections.js";
+import { ask, correct, undo } from "../js/corrections.js";
 import { button, element } from "../js/dom.js";
-import { refreshPanel } from "../js/panel.js";
 import { pickOnMap, pickPosition } from "../js/place-picker.js";
-import { toast } from "../js/toast.js";
 import { distance } from "../js/units.js";
+import { setRole } from "./roles.js";
 
 const position = ({ lat, lon }) => ({ lat, lon });
-const edit = (place, kind, more) => correct({ edit: kind, at: position(place), ...more });
+const SHOWN_WITHIN_M = 25; // If the place has gone since the page was drawn, its neighbour is not meant.
+const edit = (place, kind, more) => correct({ edit: kind, at: position(place), at_within_m: SHOWN_WITHIN_M, ...more });
 
 async function offerNearbyNames(place) {
   const offer = document.getElementById("nearby-names");
@@ -24,8 +24,7 @@ async function offerNearbyNames(place) {
   offer.hidden = !rows.length;
 }
 
-const setRole = (role) => (place) =>
-  ask(`${role}-dialog`, {}, ({ from, until }) => correct({ ...position(place), from: from || null, until: until || null }, "PUT", `${role}/`));
+const askDates = (role) => (place) => ask(`${role}-dialog`, {}, (dates) => setRole(role, place, dates));
 
 export const edits = {
   rename(place) {
@@ -42,17 +41,13 @@ export const edits = {
 
   async merge(place, map) {
     const to = await pickPosition(map, { title: gettext("Merge into which place?"), near: place.key, exclude: place.key });
-    if (to) await edit(place, "merge_places", { to });
+    if (to) await edit(place, "merge_places", { to, to_within_m: to.key && SHOWN_WITHIN_M });
   },
 
   hide: (place) => edit(place, "hide_place"),
 
-  async unhide(place) {
-    await api("DELETE", `corrections/${place.hidden_by}/`);
-    await refreshPanel();
-    toast(gettext("The place is shown again."), { action: { label: gettext("Undo"), run: () => edits.hide(place) } });
-  },
+  unhide: (place) => undo(place.hidden_by, gettext("The place is shown again.")),
 
-  home: setRole("home"),
-  work: setRole("work"),
+  home: askDates("home"),
+  work: askDates("work"),
 };

@@ -88,6 +88,8 @@ def test_a_dragged_pin_corrects_only_its_own_period(ada, page_for):
     page.goto("/")
 
     drag(page, page.locator("#map").get_by_role("button", name="Home, Until"), 80, 0)
+    expect(page.get_by_role("dialog")).to_contain_text("none of your places. This changes these dates: Until")
+    press(page, "Move home")
 
     expect(page.get_by_role("button", name="Undo")).to_be_visible()
     made = Correction.objects.get()
