@@ -11,6 +11,11 @@ def give_addresses(apps, schema_editor):
     for row in rows:
         row.key = salted_hmac("place key", row.key, algorithm="sha256").hexdigest()[:16]
     places.objects.bulk_update(rows, ["key"], batch_size=500)
+    moves = apps.get_model("analysis", "Correction").objects.filter(edit="move_place")
+    for move in moves.order_by("-created_at", "-pk"):  # An address is where the visits are.
+        for row in rows:
+            if row.owner_id == move.owner_id and abs(row.lat - move.to.y) + abs(row.lon - move.to.x) < 1e-6:
+                row.lon, row.lat = move.at.coords
     copied = ("owner_id", "key", "lat", "lon", "radius_m")
     addresses.objects.bulk_create(
         (addresses(place=row, **{name: getattr(row, name) for name in copied}) for row in rows), batch_size=1000

@@ -1,11 +1,12 @@
 """Finds commutes among stored visits and trips, and keeps those between home and work. The pages use this too."""
 
-from bisect import bisect_right
 from collections.abc import Sequence
 from typing import Any
 
 import numpy as np
-from django.db.models import QuerySet
+from django.contrib.postgres.fields import ArrayField
+from django.db.models import BigIntegerField, Func, IntegerField, QuerySet, Value
+from django.db.models.functions import Cast
 from numpy.typing import NDArray
 
 from analysis import models
@@ -24,13 +25,16 @@ def store_commutes(owner_id: int, stays: Sequence[Stay]) -> Pieces[None]:
     """Does nothing if the journeys between home and work are as they were, which is so after most new points."""
     found = [passage for passage in passages(stays) if passage.direction]
     yield
-    trips = _trips_within(owner_id, found, "digest", "fitted", "distance_m")
+    trips = list(_trips_within(owner_id, found).values_list("pk", "digest", "fitted", "distance_m"))
     ends = [(passage.start_ms, passage.end_ms, passage.direction, passage.places) for passage in found]
     digest = digest_of_values([ALGORITHM_VERSION, ends, trips])
     if models.Progress.objects.filter(owner_id=owner_id, commutes_digest=digest).exists():
         return
-    yield
-    commutes = find_commutes(found, load_legs(owner_id, found))
+    commutes = []
+    for ends_of_some in dict.fromkeys((passage.direction, passage.places) for passage in found):
+        yield
+        some = [passage for passage in found if (passage.direction, passage.places) == ends_of_some]
+        commutes += find_commutes(some, load_legs(owner_id, some))
     yield
     route_ids = _store_routes(owner_id, {commute.route for commute in commutes})
     _store_commute_rows(owner_id, [_commute_row(commute, route_ids[commute.route.key]) for commute in commutes])
@@ -79,7 +83,7 @@ def tracks_of(owner_id: int, commutes: Sequence[Commute]) -> list[NDArray[np.voi
 
 
 def load_legs(owner_id: int, spans: Sequence[Passage | Commute]) -> list[Leg]:
-    trips = models.Trip.objects.filter(pk__in=[pk for (pk,) in _trips_within(owner_id, spans)])
+    trips = _trips_within(owner_id, spans)
     columns = (
         EpochMs("start"),
         EpochMs("end"),
@@ -92,18 +96,19 @@ def load_legs(owner_id: int, spans: Sequence[Passage | Commute]) -> list[Leg]:
     )
     return [
         Leg(start_ms, end_ms, Mode(mode), distance_m, zone, fitted, np.frombuffer(track, TRACK_POINT), line_of(path))
-        for start_ms, end_ms, mode, distance_m, zone, fitted, track, path in sorted(trips.values_list(*columns))
+        for start_ms, end_ms, mode, distance_m, zone, fitted, track, path in trips.values_list(*columns)
     ]
 
 
-def _trips_within(owner_id: int, spans: Sequence[Passage | Commute], *extra: str) -> list[tuple[Any, ...]]:
-    """Each trip's id and `extra` fields. One scan, since a lookup for each span is slow on a table not yet analysed."""
+def _trips_within(owner_id: int, spans: Sequence[Passage | Commute]) -> QuerySet[models.Trip]:
+    """In time order. One scan, since a lookup for each span is slow on a table not yet analysed."""
     if not spans:
-        return []
+        return models.Trip.objects.none()
     edges_ms = sorted(edge_ms for span in spans for edge_ms in (span.start_ms, span.end_ms))
     trips = models.Trip.objects.filter(owner_id=owner_id, start__range=(from_ms(edges_ms[0]), from_ms(edges_ms[-1])))
-    rows = trips.order_by("start").values_list(EpochMs("start"), "pk", *extra)
-    return [row[1:] for row in rows if bisect_right(edges_ms, row[0]) % 2]
+    edges = Cast(Value(f"{{{','.join(map(str, edges_ms))}}}"), ArrayField(BigIntegerField()))
+    edges_passed = Func(EpochMs("start"), edges, function="width_bucket", output_field=IntegerField())
+    return trips.alias(is_within=edges_passed % 2).filter(is_within=1).order_by("start")
 
 
 def _store_routes(owner_id: int, routes: set[Route]) -> dict[str, int]:

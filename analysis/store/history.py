@@ -53,7 +53,9 @@ def store_history(owner_id: int) -> Pieces[None]:
     _store_periods(owner_id, found)
     note_results(owner_id, home_finding=found.home_finding, work_finding=found.work_finding)
     yield
-    yield from store_commutes(owner_id, stays_of(visits, found))
+    stays = stays_of(visits, found)
+    yield
+    yield from store_commutes(owner_id, stays)
 
 
 def label_places(owner_id: int) -> None:

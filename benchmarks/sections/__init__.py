@@ -14,6 +14,7 @@ SECTIONS = {
     "browser": "all of history against one day, in Chromium",
     "exports": "every export, against a bare COPY",
     "changes": "one new point or one correction, as history grows",
+    "courier": "places and commutes of 110,000 visits, against a fifth of them",
     "together": "a comparison and a study, through the workers",
     "tasks": "each background task",
     "footprint": "memory at rest, and a second start",

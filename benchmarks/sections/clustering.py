@@ -11,6 +11,7 @@ from analysis.core.items import Reason
 from analysis.core.places.clustering import NO_CLUSTER, ROUNDS, adaptive_radius, leader, mean_shift
 from analysis.core.timeline.build import build_timeline
 from analysis.geodata.world import offline_world
+from base.pieces import finish
 from benchmarks.bench import SHARED, Bench, say
 from benchmarks.sections.accuracy import samples
 from benchmarks.tables import Table, number
@@ -47,7 +48,7 @@ def stationary(points: Points) -> Points:
 def compare(points: Points) -> Comparison:
     xyz_m, accuracy_m = to_xyz_m(points.lat_deg, points.lon_deg), points.accuracy_m.astype(float)
     shifted = [mean_shift(xyz_m, accuracy_m, radius_m) for radius_m, _ in ROUNDS]
-    adaptive = adaptive_radius(xyz_m, accuracy_m, np.ones(len(points)))
+    adaptive = finish(adaptive_radius(xyz_m, accuracy_m, np.ones(len(points))))
     return Comparison(
         len(points),
         float(np.mean([one.iterations for one in shifted])),

@@ -73,6 +73,16 @@ def check_install(install, shown):  # noqa: F811
     ada.send("POST", f"imports/{first_days['id']}/undo/")
     ada.settle()
     assert ada.points()[0] == shown["points"]["ada"][0] - first_days["added"] + shown["spare_copies"]
+    check_place_urls(ada, shown)
+
+
+def check_place_urls(ada, shown):
+    """The old keys named each place's first visit, and some of those are gone by now."""
+    visits, _ = ada.timeline()
+    now_there = {old["place"]: item_at(visits, middle_of(old)) for old in shown["visits"] if old["place"]}
+    keys = {old_key: visit["place"] for old_key, visit in now_there.items() if visit and visit["place"]}
+    assert len(keys) > 3
+    assert {old_key: ada.get(f"places/{old_key}/")["key"] for old_key in keys} == keys
 
 
 def check_pause(phone, shown):

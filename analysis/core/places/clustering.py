@@ -10,7 +10,8 @@ from numba import njit
 from numpy.typing import NDArray
 
 from analysis.core.places.items import ONE_PLACE_WITHIN_M
-from analysis.core.places.nearby import Grid, around, grid_of
+from analysis.core.places.nearby import Grid, around, grid_of, squared_m2
+from base.pieces import Pieces
 
 NO_CLUSTER = -1
 MIN_ACCURACY_M = 5.0  # A phone that reports 0 m must not get infinite weight.
@@ -110,7 +111,7 @@ class Round(NamedTuple):
 ROUNDS = (Round(20.0, 2.0), Round(50.0, 2.0), Round(100.0, 3.0), Round(250.0, 3.0), Round(500.0, 4.0))
 
 
-def adaptive_radius(xyz_m: NDArray, accuracy_m: NDArray, sizes: NDArray) -> Labels:
+def adaptive_radius(xyz_m: NDArray, accuracy_m: NDArray, sizes: NDArray) -> Pieces[Labels]:
     """Mean shift in rounds of growing radius and minimum size, merging each new cluster into one that it overlaps.
 
     A cluster's size is the sum of its points' `sizes`. Unlike the paper's, a round takes only the points still left
@@ -124,6 +125,7 @@ def adaptive_radius(xyz_m: NDArray, accuracy_m: NDArray, sizes: NDArray) -> Labe
         rows = np.flatnonzero(suited & (labels == NO_CLUSTER))
         if len(rows) == 0:
             continue
+        yield
         local = mean_shift(xyz_m[rows], accuracy_m[rows], radius_m).labels
         new_sizes = np.bincount(local, sizes[rows])
         largest_first = np.argsort(-new_sizes, kind="stable")
@@ -152,7 +154,7 @@ def _merge(
         labels[new], best = NO_CLUSTER, -1.0
         for other in around(grid, centres_m[new], near):
             if is_kept[other]:
-                apart = ((centres_m[other] - centres_m[new]) ** 2).sum() / reaches_m[other] ** 2
+                apart = squared_m2(centres_m[other], centres_m[new]) / reaches_m[other] ** 2
                 if apart <= 1 and sizes[other] * np.exp(-4 * apart) > best:
                     labels[new], best = labels[other], sizes[other] * np.exp(-4 * apart)
         if labels[new] == NO_CLUSTER and sizes[new] >= min_size:

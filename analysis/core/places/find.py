@@ -12,7 +12,7 @@ from analysis.core.corrections import PLACE_EDITS, Correction, Edit
 from analysis.core.geo import to_degrees, to_xyz_m
 from analysis.core.items import Position, Visit
 from analysis.core.places.clustering import NO_CLUSTER, ROUNDS
-from analysis.core.places.grouping import GHOST_WITHIN_M, SIZE_UNIT_MS, Grouping
+from analysis.core.places.grouping import GHOST_WITHIN_M, SIZE_UNIT_MS, Grouping, cluster_visits
 from analysis.core.places.home_work import Found, find_homes, find_works
 from analysis.core.places.items import Category, Finding, Name, Namer, Period, Place, Places, Role
 from analysis.core.places.periods import bounds_ms, corrected_periods
@@ -40,7 +40,7 @@ def find_places(
 
     columns = VisitColumns.of(visits)
     yield
-    grouping = Grouping(visits, columns)
+    grouping = Grouping(visits, columns, (yield from cluster_visits(visits, columns)))
     yield
     corrections = _apply(corrections, grouping)
     reported = {

@@ -4,12 +4,12 @@ from collections import defaultdict
 from collections.abc import Sequence
 
 import numpy as np
-from numpy.typing import NDArray
 
 from analysis.core.items import Visit
-from analysis.core.places.clustering import MIN_ACCURACY_M, NO_CLUSTER, ROUNDS, adaptive_radius, centres_of
+from analysis.core.places.clustering import MIN_ACCURACY_M, NO_CLUSTER, ROUNDS, Labels, adaptive_radius, centres_of
 from analysis.core.places.edits import EditedPlaces
 from analysis.core.places.visit_columns import VisitColumns
+from base.pieces import Pieces
 from base.times import MINUTE_MS
 
 SIZE_UNIT_MS = 10 * MINUTE_MS  # So a place takes 20 minutes if well located, and 40 if only a cell tower knows.
@@ -17,22 +17,27 @@ NAMESAKE_WITHIN_M = 300.0
 GHOST_WITHIN_M = 75.0  # Plus twice the accuracy: see `absorb_ghosts`.
 
 
+def cluster_visits(visits: Sequence[Visit], columns: VisitColumns) -> Pieces[Labels]:
+    """The waits at one airport are one cluster, however far apart."""
+    vouched_for = np.array([bool(visit.pinned or visit.reported_name or visit.reported_label) for visit in visits])
+    measured_ms = np.array([visit.measured_ms or visit.end_ms - visit.start_ms for visit in visits])
+    sizes = np.where(vouched_for, ROUNDS[-1].min_size, measured_ms / SIZE_UNIT_MS)
+    airports = np.array([visit.airport for visit in visits])
+    in_town = airports == ""
+
+    labels = np.full(len(visits), NO_CLUSTER, np.intp)
+    labels[in_town] = yield from adaptive_radius(columns.xyz_m[in_town], columns.accuracy_m[in_town], sizes[in_town])
+    labels[~in_town] = labels.max() + 1 + np.unique(airports[~in_town], return_inverse=True)[1]
+    yield
+    return labels
+
+
 class Grouping(EditedPlaces):
     """A label for each visit, besides what is known of each label."""
 
-    def __init__(self, visits: Sequence[Visit], columns: VisitColumns) -> None:
-        self.columns = columns
+    def __init__(self, visits: Sequence[Visit], columns: VisitColumns, clusters: Labels) -> None:
+        self.columns, self.clusters = columns, clusters
         self.pinned = np.array([visit.pinned for visit in visits], bool)
-        vouched_for = self.pinned | np.array([bool(visit.reported_name or visit.reported_label) for visit in visits])
-        measured_ms = np.array([visit.measured_ms or visit.end_ms - visit.start_ms for visit in visits])
-        sizes = np.where(vouched_for, ROUNDS[-1].min_size, measured_ms / SIZE_UNIT_MS)
-        airports = np.array([visit.airport for visit in visits])
-        in_town = airports == ""
-
-        clusters = self.clusters = np.full(len(visits), NO_CLUSTER, np.intp)
-        clusters[in_town] = adaptive_radius(columns.xyz_m[in_town], columns.accuracy_m[in_town], sizes[in_town])
-        clusters[~in_town] = clusters.max() + 1 + np.unique(airports[~in_town], return_inverse=True)[1]
-
         placed = clusters != NO_CLUSTER
         weights = np.maximum(columns.accuracy_m, MIN_ACCURACY_M) ** -2.0
         self.found_m = centres_of(columns.xyz_m[placed], weights[placed], clusters[placed])
@@ -40,7 +45,7 @@ class Grouping(EditedPlaces):
         self._merge_namesakes(visits)
 
     @property
-    def labels(self) -> NDArray[np.intp]:
+    def labels(self) -> Labels:
         return np.append(self.joined, NO_CLUSTER)[self.clusters]
 
     def _merge_namesakes(self, visits: Sequence[Visit]) -> None:

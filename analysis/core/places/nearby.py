@@ -40,7 +40,7 @@ def around(grid: Grid, spot_m: NDArray, room: NDArray[np.intp]) -> NDArray[np.in
             column = (x * CELLS_PER_AXIS + y) * CELLS_PER_AXIS
             index = np.searchsorted(grid.cells, column + first_z)
             while index < len(grid.cells) and grid.cells[index] <= column + last_z:
-                if _apart_m2(grid.xyz_m[index], spot_m) <= grid.radius_m**2:
+                if squared_m2(grid.xyz_m[index], spot_m) <= grid.radius_m**2:
                     room[count] = grid.rows[index]
                     count += 1
                 index += 1
@@ -53,7 +53,8 @@ def _cells_along(grid: Grid, at_m: float) -> tuple[int, int]:
 
 
 @njit(cache=True)
-def _apart_m2(one_m: NDArray, other_m: NDArray) -> float:
+def squared_m2(one_m: NDArray, other_m: NDArray) -> float:
+    """The squared distance."""
     return (one_m[0] - other_m[0]) ** 2 + (one_m[1] - other_m[1]) ** 2 + (one_m[2] - other_m[2]) ** 2
 
 
@@ -68,7 +69,7 @@ def _nearest_each(grid: Grid, xyz_m: NDArray, spots_m: NDArray) -> tuple[NDArray
     room = np.empty(len(xyz_m), np.intp)
     for index in range(len(spots_m)):
         for row in around(grid, spots_m[index], room):
-            apart_m2 = _apart_m2(xyz_m[row], spots_m[index])
+            apart_m2 = squared_m2(xyz_m[row], spots_m[index])
             if apart_m2 < least_m2[index]:
                 rows[index], least_m2[index] = row, apart_m2
     return rows, np.sqrt(least_m2)

@@ -10,6 +10,7 @@ from analysis.core.places.clustering import (
     leader,
     mean_shift,
 )
+from base.pieces import finish
 
 RADIUS_M = 100.0
 
@@ -67,7 +68,9 @@ def test_leader_agrees_with_the_papers_pseudocode(spots):
 
 class TestAdaptiveRadius:
     def labels(self, accuracy_m, *spots):
-        return adaptive_radius(on_a_plane(*spots), np.full(len(spots), accuracy_m), np.ones(len(spots))).tolist()
+        return finish(
+            adaptive_radius(on_a_plane(*spots), np.full(len(spots), accuracy_m), np.ones(len(spots)))
+        ).tolist()
 
     def test_two_gps_points_are_a_place_but_it_takes_four_from_cell_towers(self):
         assert self.labels(10, (0, 0), (10, 0)) == [0, 0]
@@ -84,7 +87,7 @@ class TestAdaptiveRadius:
         spots = on_a_plane((0, 0), (5, 0), (300, 0), (320, 50), (250, 0), (280, 90))
         accuracy_m = np.array([10, 10, 900, 900, 900, 900])
 
-        assert adaptive_radius(spots, accuracy_m, np.ones(6)).tolist() == [0] * 6
+        assert finish(adaptive_radius(spots, accuracy_m, np.ones(6))).tolist() == [0] * 6
 
 
 def test_points_that_settled_keep_their_cluster_when_others_do_not():

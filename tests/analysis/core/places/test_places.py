@@ -11,6 +11,7 @@ from analysis.core.places.items import Category, Finding, Name, Role
 from base.pieces import finish
 from base.times import DAY_MS, HOUR_MS, to_ms
 from ingest.reports import ReportedPlace
+from simulation.courier import DEPOT_DEG, HOME_DEG, courier
 
 MONDAY_MS = to_ms(datetime(2026, 1, 5, tzinfo=UTC))
 
@@ -234,3 +235,10 @@ def test_place_corrections_follow_the_place_as_it_moves_and_merges():
         "food",
         True,
     )
+
+
+def test_a_couriers_home_and_depot_are_found_among_the_deliveries():
+    result = found(courier(years=1)[0])
+
+    assert [(home.lat_deg, home.lon_deg) for home in result.homes] == [pytest.approx(HOME_DEG, abs=1e-4)]
+    assert [(work.lat_deg, work.lon_deg) for work in result.works] == [pytest.approx(DEPOT_DEG, abs=1e-4)]

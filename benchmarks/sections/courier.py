@@ -1,0 +1,73 @@
+"""The steps over a whole history, for someone with far more visits and places than most."""
+
+from collections.abc import Iterator
+from time import perf_counter
+
+from django.db import connection, transaction
+
+from accounts.deletion import delete_account
+from accounts.models import Person
+from analysis import models
+from analysis.store.history import label_places, store_history
+from analysis.store.rows import copy_rows, digest_of, trip_row, visit_row
+from analysis.warm_up import warm_up
+from benchmarks.bench import Bench
+from benchmarks.tables import JUDGED, Table, at_most, duration
+from benchmarks.timing import seconds_of
+from roads.installed import roads_version
+from simulation.courier import courier
+
+YEARS = (1, 5)
+
+
+def measure(bench: Bench) -> Iterator[Table]:
+    bench.server  # noqa: B018  # Starts the database.
+    warm_up()
+    short, long = (timings_s(store_courier(years, bench.seed)) for years in YEARS)
+    rows = [
+        [
+            what,
+            duration(sum(short[what])),
+            duration(sum(long[what])),
+            *at_most(7, sum(long[what]) / sum(short[what]), "×"),
+        ]
+        for what in short
+    ]
+    longest_s = [max(max(pieces) for pieces in timed.values()) for timed in (short, long)]
+    rows.append(["the longest piece of work", *map(duration, longest_s), *at_most(1, longest_s[1], " s")])
+    note = "A simulated courier makes 22,000 visits a year. The times include the database's."
+    yield Table("A courier's history", ["what", "one year", "five years", *JUDGED], rows, note)
+
+
+def store_courier(years: int, seed: int) -> Person:
+    """The visits and trips are stored as the timeline's step would leave them, with no points behind them."""
+    person = Person.objects.create(username=f"courier-{years}")
+    visits, trips = courier(years, seed)
+    own, fitted = {"owner_id": person.pk}, {"roads_version": roads_version()}
+    copy_rows(models.Visit, (visit_row(visit) | own | {"digest": digest_of(visit), "role": ""} for visit in visits))
+    copy_rows(models.Trip, (trip_row(trip) | own | fitted | {"digest": digest_of(trip)} for trip in trips))
+    with connection.cursor() as cursor:
+        cursor.execute("ANALYZE analysis_visit, analysis_trip")
+    return person
+
+
+def timings_s(person: Person) -> dict[str, list[float]]:
+    """How long each piece of each run takes. No job is asked for, so no worker joins in."""
+    timed = {"places, home, work and commutes, at first": _pieces_s(person), "the same again": _pieces_s(person)}
+    place = models.Place.objects.filter(owner=person, role="").earliest("lat")
+    models.Correction.objects.create(owner=person, edit="rename_place", at=place.position, text="Dock 4")
+    timed["a place's name"] = [seconds_of(transaction.atomic(label_places), person.pk)]
+    models.Correction.objects.create(owner=person, edit="set_home", at=place.position)
+    timed["another home"] = _pieces_s(person)
+    delete_account(person)
+    return timed
+
+
+def _pieces_s(person: Person) -> list[float]:
+    pieces, took_s, has_more = store_history(person.pk), [], True
+    while has_more:
+        started_s = perf_counter()
+        with transaction.atomic():
+            has_more = next(pieces, False) is None
+        took_s.append(perf_counter() - started_s)
+    return took_s
