@@ -92,8 +92,8 @@ def places_of(owner_id: int) -> dict[int, list[Address | None]]:
 
 def has_visits(address: Address, visits: QuerySet[Visit]) -> bool:
     """Whether any of these visits is to an address. Of a merged place's visits, each is to the nearest."""
-    visits = visits.filter(place_id=address.place_id)
-    others = Address.objects.filter(place_id=address.place_id, is_alias=False).exclude(pk=address.pk)
+    visits = visits.filter(place=address.place)
+    others = Address.objects.filter(place=address.place, is_alias=False).exclude(pk=address.pk)
     if not others:
         return visits.exists()
     visits_m = to_xyz_m(*np.reshape(list(visits.values_list("lat", "lon")), (-1, 2)).T)

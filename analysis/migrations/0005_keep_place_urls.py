@@ -1,11 +1,13 @@
 """Each place's key, which named a moment, becomes the seed of an address; English that stood for a code goes."""
 
+from typing import Any
+
 from django.db import migrations
 from django.db.models import F, Q
 from django.utils.crypto import salted_hmac
 
 
-def give_addresses(apps, schema_editor):
+def give_addresses(apps: Any, schema_editor: object) -> None:
     places, addresses = (apps.get_model("analysis", name) for name in ("Place", "Address"))
     rows = list(places.objects.only("owner_id", "key", "lat", "lon", "radius_m"))
     for row in rows:

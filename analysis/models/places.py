@@ -30,7 +30,7 @@ class Place(Located):
     country = models.CharField(max_length=2, blank=True)
     role = models.CharField(choices=[(role.value, role.value) for role in Role], blank=True)
     map_name = models.TextField(blank=True)
-    roads_version = models.CharField(max_length=64, blank=True)  # Of the map that was asked for that name.
+    roads_version = models.CharField(max_length=64, blank=True)  # Of the map and the algorithm that gave that name.
     found_name = models.TextField(blank=True)  # These two are what it would have without any correction.
     found_category = models.CharField(choices=CATEGORIES, blank=True)
     name = models.TextField()  # Empty where it goes by its role, or has no name: show `title`.

@@ -17,6 +17,7 @@ from analysis.core.places.edits import LEAST_DRIFT_M
 from analysis.core.places.items import Category, Name, Namer, Place, Role
 from analysis.core.places.nearby import nearest_each
 from analysis.lookup import key_from
+from analysis.models.progress import ALGORITHM_VERSION
 from analysis.naming import namer_for
 from base.pieces import Pieces
 from roads.installed import installed_atlas, roads_version
@@ -53,7 +54,7 @@ class StoredPlaces:
     """One person's places as they were, and then as they are to be."""
 
     def __init__(self, owner_id: int) -> None:
-        self.owner_id, self.roads_version = owner_id, roads_version()
+        self.owner_id, self.roads_version = owner_id, f"{roads_version()} {ALGORITHM_VERSION}"
         rows = models.Place.objects.filter(owner_id=owner_id).values_list("pk", *PlaceRow._fields)
         self.ids = {row[1]: row[0] for row in rows}
         self.rows = {PlaceRow._make(row[1:]) for row in rows}

@@ -98,7 +98,7 @@ def copy_rows(model: type[Model], rows: Iterable[Mapping[str, Any]]) -> None:
 
 def load_visits(rows: QuerySet[models.Visit], *extra: str, most: int | None = None) -> tuple[list[Visit], list[Any]]:
     """Visits in time order, and beside them the values of the `extra` fields."""
-    columns = (EpochMs("start"), EpochMs("end"), "lat", "lon", *VISIT_DETAILS, *extra)
+    columns: tuple[Any, ...] = (EpochMs("start"), EpochMs("end"), "lat", "lon", *VISIT_DETAILS, *extra)
     values = list(rows.order_by("start").values_list(*columns)[:most])
     width = len(fields(Visit))
     return [Visit(*row[:width]) for row in values], [row[width:] for row in values]

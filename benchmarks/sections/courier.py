@@ -14,7 +14,6 @@ from analysis.warm_up import warm_up
 from benchmarks.bench import Bench
 from benchmarks.tables import JUDGED, Table, at_most, duration
 from benchmarks.timing import seconds_of
-from roads.installed import roads_version
 from simulation.courier import courier
 
 YEARS = (1, 5)
@@ -43,9 +42,9 @@ def store_courier(years: int, seed: int) -> Person:
     """The visits and trips are stored as the timeline's step would leave them, with no points behind them."""
     person = Person.objects.create(username=f"courier-{years}")
     visits, trips = courier(years, seed)
-    own, fitted = {"owner_id": person.pk}, {"roads_version": roads_version()}
+    own = {"owner_id": person.pk}
     copy_rows(models.Visit, (visit_row(visit) | own | {"digest": digest_of(visit), "role": ""} for visit in visits))
-    copy_rows(models.Trip, (trip_row(trip) | own | fitted | {"digest": digest_of(trip)} for trip in trips))
+    copy_rows(models.Trip, (trip_row(trip) | own | {"digest": digest_of(trip)} for trip in trips))
     with connection.cursor() as cursor:
         cursor.execute("ANALYZE analysis_visit, analysis_trip")
     return person

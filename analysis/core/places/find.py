@@ -91,19 +91,19 @@ def find_places(
 
 def _apply(corrections: Sequence[Correction], grouping: Grouping) -> list[Correction]:
     """Edit the places. Returns the corrections of home and work, which go along when their place is moved or merged."""
-    of_periods = []
+    of_periods: list[Correction] = []
+    seen = []
     for correction in corrections:
         if correction.edit in PLACE_EDITS:
             grouping.apply(correction)
-        else:
-            label = grouping.nearest(to_xyz_m(*correction.at)) if correction.at else None
-            of_periods.append((correction, label, None if label is None else grouping.centres_m[label].copy()))
-    return [
-        correction
-        if label is None or np.array_equal(then_m, now_m := grouping.centres_m[grouping.joined[label]])
-        else replace(correction, at=_positions(now_m[None])[0])
-        for correction, label, then_m in of_periods
-    ]
+            continue
+        if correction.at and (label := grouping.nearest(to_xyz_m(*correction.at))) is not None:
+            seen.append((len(of_periods), label, grouping.centres_m[label].copy()))
+        of_periods.append(correction)
+    for index, label, then_m in seen:
+        if not np.array_equal(then_m, now_m := grouping.centres_m[grouping.joined[label]]):
+            of_periods[index] = replace(of_periods[index], at=_positions(now_m[None])[0])
+    return of_periods
 
 
 def _corrected(found: Found, role: Role, corrections: Sequence[Correction]) -> Found:
