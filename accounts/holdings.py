@@ -4,23 +4,26 @@ Previews, every kind of deletion and the account archive go through that list an
 """
 
 from collections import Counter
-from collections.abc import Callable, Iterator, Mapping, Sequence
-from contextlib import contextmanager
+from collections.abc import Callable, Hashable, Iterable, Iterator, Mapping, Sequence
+from contextlib import AbstractContextManager, contextmanager
 from dataclasses import dataclass
 from datetime import datetime
-from typing import Any
+from typing import Any, BinaryIO, NamedTuple, Protocol
+from zipfile import ZIP_DEFLATED
 
 from django.db import OperationalError, connection, transaction
-from django.db.models import Model, QuerySet
+from django.db.models import F, Func, Model, QuerySet, Value
 from django.utils import timezone
 from django.utils.translation import gettext_lazy as _
 from psycopg.errors import LockNotAvailable
 from rest_framework.exceptions import APIException
+from zipstream import ZipStream
 
-from accounts.models import Deletion
+from accounts.models import Deletion, Restorable
 from base.times import EARLIEST_MS, LATEST_MS, from_ms
 
 LONGEST_LOCK_WAIT_MS = 5000
+PAGE_ROWS = 500
 
 
 class Busy(APIException):
@@ -59,6 +62,34 @@ class Selection:
         return [(first_ms, last_ms) for first_ms, last_ms in parts if first_ms < last_ms]
 
 
+class Restore(Protocol):
+    """An uploaded archive. Whatever is wrong with a member makes the import fail, with a message that names it."""
+
+    owner_id: int
+    import_id: int
+    notes: list[str]  # Sentences for the person.
+
+    def open(self, name: str) -> AbstractContextManager[BinaryIO]: ...
+
+    def document[T](self, name: str, shape: type[T]) -> T:
+        """A JSON member."""
+
+    def lines(
+        self, name: str, shape: Any, convert: Callable[[Any], Any] | None = None, *, is_optional: bool = False
+    ) -> Iterator[Any]:
+        """The lines of a JSON Lines member. `convert` may refuse one with a ValueError."""
+
+
+class Archived(NamedTuple):
+    """A holding's part of the account archive."""
+
+    export: Callable[[int], Mapping[str, Iterable[bytes]]]  # Given the owner, each member's content by its name.
+    read: Callable[
+        [Restore], Callable[[], object]
+    ]  # Checks its members. What it returns stores them, after the points.
+    withdraw: Callable[[int, int], object]  # Given the owner and an import, takes back what that stored.
+
+
 def _nothing(*arguments: object) -> dict[Any, Any]:
     return {}
 
@@ -70,6 +101,7 @@ class Holding:
     lock: Callable[[int], object] = _nothing  # Keeps the app's writers off this owner until the transaction ends.
     count: Callable[[Selection], Mapping[str, int]] = _nothing  # How much `forget` would take, by name.
     forget: Callable[[Selection], object] = _nothing  # Also removes files, once the transaction has committed.
+    archived: Archived | None = None
 
 
 HOLDINGS: list[Holding] = []
@@ -107,3 +139,66 @@ def forget(selection: Selection, **receipt: object) -> None:
     for holding in HOLDINGS:
         holding.forget(selection)
     Deletion.objects.create(time=timezone.now(), **receipt)
+
+
+def write_archive(owner_id: int) -> Iterator[bytes]:
+    """The facts only: results are made again from them."""
+    archive = ZipStream(compress_type=ZIP_DEFLATED, compress_level=1)
+    for holding in reversed(HOLDINGS):
+        for name, chunks in holding.archived.export(owner_id).items() if holding.archived else ():
+            archive.add(iter(chunks), name)
+    yield from archive
+
+
+def has_restored(owner_id: int, import_id: int) -> bool:
+    tables = [model for holding in HOLDINGS for model in (*holding.history, *holding.account)]
+    brought = {"owner_id": owner_id, "restored_by__contains": [import_id]}
+    return any(model._default_manager.filter(**brought).exists() for model in tables if issubclass(model, Restorable))
+
+
+def withdraw_restored(owner_id: int, import_id: int) -> None:
+    for holding in HOLDINGS:
+        if holding.archived:
+            holding.archived.withdraw(owner_id, import_id)
+
+
+def restore_rows[R: Restorable](
+    restore: Restore, model: type[R], rows: Iterable[R], identity: Callable[[R], Hashable]
+) -> list[R]:
+    """Store and return those that are new. One that another import brought now stays until both are undone."""
+    known = {identity(row): row for row in model._default_manager.filter(owner_id=restore.owner_id)}
+    new, shared = [], []
+    for row in rows:
+        if (same := known.get(identity(row))) is None:
+            row.owner_id, row.restored_by = restore.owner_id, [restore.import_id]  # type: ignore[attr-defined]
+            new.append(row)
+        elif same.restored_by and restore.import_id not in same.restored_by:
+            same.restored_by.append(restore.import_id)
+            shared.append(same)
+    model._default_manager.bulk_update(shared, ["restored_by"], PAGE_ROWS)
+    return model._default_manager.bulk_create(new, PAGE_ROWS)
+
+
+def withdraw_rows[R: Restorable](owner_id: int, import_id: int, model: type[R]) -> list[R]:
+    """Delete and return the rows that only this import brought."""
+    brought = model._default_manager.filter(owner_id=owner_id, restored_by__contains=[import_id])
+    gone = list(brought.filter(restored_by__len=1))
+    brought.filter(restored_by__len=1).delete()
+    brought.update(
+        restored_by=Func(
+            F("restored_by"),
+            Value(import_id),
+            function="array_remove",
+            output_field=model._meta.get_field("restored_by"),
+        )
+    )
+    return gone
+
+
+def in_pages(rows: QuerySet[Any], key: str = "pk") -> Iterator[list[Any]]:
+    """Each page is a query of its own, since a cursor would stay open for as long as the client takes."""
+    later = rows = rows.order_by(key, "pk")
+    while page := list(later[:PAGE_ROWS]):
+        yield page
+        reached = getattr(page[-1], key)
+        later = rows.filter(**{f"{key}__gte": reached}).exclude(**{key: reached}, pk__lte=page[-1].pk)

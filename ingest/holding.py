@@ -1,10 +1,11 @@
 """What this app holds of a person: points, what files reported, and the imports that brought them."""
 
-from django.db.models import Max, Min
+from django.db.models import Max, Min, QuerySet
 
-from accounts.holdings import Holding, Selection
+from accounts.holdings import Holding, Selection, has_restored
 from base.times import from_ms, to_ms
 from ingest import removal
+from ingest.archive.members import POINTS_ARCHIVED
 from ingest.imports.actions import discard_upload
 from ingest.locking import lock_history
 from ingest.models import ChangedSpan, DeletedSpan, Import, PlaceReport, Point, SpareCopy, TripReport, VisitReport
@@ -16,7 +17,12 @@ def _count(selection: Selection) -> dict[str, int]:
         places = selection.own(PlaceReport)
         reports += (places if selection.is_everything else places.filter(device_id=selection.device_id)).count()
     points, handed_over = removal.count_selected(selection), removal.count_handed_over(selection)
-    return {"points": points, "points_handed_over": handed_over, "reports": reports}
+    return {
+        "imports": _dated_imports(selection).count(),
+        "points": points,
+        "points_handed_over": handed_over,
+        "reports": reports,
+    }
 
 
 def _forget(selection: Selection) -> None:
@@ -30,10 +36,19 @@ def _forget(selection: Selection) -> None:
         imports.delete()  # This stops any that is running.
         selection.own(DeletedSpan).delete()
         selection.own(ChangedSpan).delete()
-    for row in imports.filter(first__lt=selection.span[1], last__gte=selection.span[0], state=Import.State.DONE):
-        _shorten(row)
+    for row in _dated_imports(selection):
+        if row.state == Import.State.DONE:
+            _shorten(row)
+        elif selection.is_span:  # It failed, and its file is known to hold some of this time.
+            discard_upload(row)
+            row.delete()
     if not imports.filter(state__in=Import.ACTIVE).exists():
         removal.delete_unused_file_devices(selection.owner_id)
+
+
+def _dated_imports(selection: Selection) -> QuerySet[Import]:
+    rows = selection.own(Import).filter(first__lt=selection.span[1], last__gte=selection.span[0])
+    return rows.exclude(state__in=Import.ACTIVE)
 
 
 def _shorten(row: Import) -> None:
@@ -47,7 +62,7 @@ def _shorten(row: Import) -> None:
         first_ms, end_ms = reports.aggregate(Min("start_ms"), Max("end_ms")).values()
         ends_ms += [] if first_ms is None else [first_ms, end_ms - 1]
     row.first, row.last = (from_ms(min(ends_ms)), from_ms(max(ends_ms))) if ends_ms else (None, None)
-    if ends_ms or PlaceReport.objects.filter(**its).exists():
+    if ends_ms or PlaceReport.objects.filter(**its).exists() or has_restored(row.owner_id, row.pk):
         row.save(update_fields=["first", "last"])
     else:
         row.delete()
@@ -58,4 +73,5 @@ POINTS = Holding(
     lock=lock_history,
     count=_count,
     forget=_forget,
+    archived=POINTS_ARCHIVED,
 )

@@ -47,6 +47,12 @@ def remove_old_traffic() -> None:
     Traffic.objects.filter(hour__lt=timezone.now() - TRAFFIC_LIFETIME).delete()
 
 
+def points_bytes() -> int:
+    with connection.cursor() as cursor:
+        cursor.execute("SELECT pg_total_relation_size('ingest_point')")
+        return cursor.fetchone()[0]
+
+
 def compact_point_index() -> None:
     """PostgreSQL packs an index only at its very end. Everyone else's points leave its pages half empty."""
     with connection.cursor() as cursor:

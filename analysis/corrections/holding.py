@@ -8,18 +8,21 @@ from copy import copy
 from datetime import datetime, timedelta
 
 from django.contrib.gis.geos import Point as Position
-from django.db.models import Max, Min, Q
+from django.db.models import Max, Min, QuerySet
 
 from accounts.holdings import Holding, Selection
-from analysis.core.corrections import PERIOD_EDITS, TIMELINE_EDITS, Edit
+from analysis.core.corrections import PLACE_EDITS, TIMELINE_EDITS, Edit
+from analysis.core.geo import distance_m
 from analysis.core.places.edits import ANCHOR_WITHIN_M
-from analysis.lookup import visit_at
-from analysis.models import Correction, Place, Visit
+from analysis.corrections.archive import CORRECTIONS_ARCHIVED
+from analysis.lookup import has_visits, place_at, places_of, visit_at
+from analysis.models import Address, Correction, Visit
 from analysis.schedule import corrections_changed
 from base.times import EARLIEST_MS, LATEST_MS, from_ms, to_ms
 from ingest.models import ChangedSpan, PlaceReport
 from ingest.removal import witnesses
 
+METRES_PER_DEGREE = 111_000
 WITNESS_WITHIN_M = 500  # Wide enough for a point from a cell tower.
 SPLIT_WITHIN = timedelta(hours=1)  # A split has a moment but no span, and a phone at rest reports seldom.
 SAME_POINT_WITHIN = timedelta(seconds=1)
@@ -45,15 +48,18 @@ def _forget(selection: Selection) -> None:
 
 def _changes(selection: Selection) -> Iterator[tuple[Correction, list[Correction]]]:
     """Each correction that the deletion touches, with what is left of it."""
+    subjects = {} if selection.is_everything else places_of(selection.owner_id)
     for row in selection.own(Correction):
         if selection.is_everything:
             parts: list[Correction] | None = []
         elif row.edit in TIMELINE_EDITS:
             parts = _cut(selection, row) if selection.is_span else [] if _only_device_saw(selection, row) else None
-        elif any(_is_forgotten(selection, position) for position in (row.at, row.to) if position):
+        elif row.edit in PLACE_EDITS:
+            parts = [] if _loses_its_place(selection, row, subjects.get(row.pk, [])) else None
+        elif row.at and _is_forgotten(selection, row.at):
             parts = []
         else:
-            parts = _cut_period(selection, row) if selection.is_span and row.edit in PERIOD_EDITS else None
+            parts = _cut_period(selection, row) if selection.is_span else None
         if parts is not None:
             yield row, parts
 
@@ -112,7 +118,7 @@ def _only_device_saw(selection: Selection, row: Correction) -> bool:
     start, end = row.span
     slack = SPLIT_WITHIN if row.edit == Edit.SPLIT_VISIT else SAME_POINT_WITHIN
     visit = visit_at(selection.owner_id, start + (end - start) / 2)
-    return _goes_whole(selection, start - slack, end + slack, row.at or row.to or (visit and visit.position))
+    return _only_device_saw_there(selection, start - slack, end + slack, row.at or row.to or (visit and visit.position))
 
 
 def _forgotten_places(selection: Selection) -> list[int]:
@@ -121,30 +127,63 @@ def _forgotten_places(selection: Selection) -> list[int]:
     return [pk for pk, lon, lat in rows if _is_forgotten(selection, Position(lon, lat, srid=4326))]
 
 
+def _loses_its_place(selection: Selection, row: Correction, addresses: list[Address | None]) -> bool:
+    """One whose place is not there just now, as after its visit was deleted, goes with the points that lie there."""
+    anchors = (row.at, row.at_within_m or ANCHOR_WITHIN_M), (row.to, row.to_within_m or ANCHOR_WITHIN_M)
+    for address, near in zip(addresses, anchors, strict=False):
+        if address:
+            is_lost = _loses_every_visit(selection, selection.own(Visit).filter(place=address.place_id), address)
+        else:
+            visits = selection.own(Visit).filter(position__dwithin=near)
+            goes, stays = witnesses(selection, *selection.span, near)
+            is_lost = goes and not stays and (not visits.exists() or _loses_every_visit(selection, visits))
+        if is_lost and not _awaits_analysis(selection, near):
+            return True
+    return False
+
+
 def _is_forgotten(selection: Selection, position: Position) -> bool:
-    """There were visits to this position, and every one of them goes."""
-    near = Q(position__dwithin=(position, ANCHOR_WITHIN_M))
-    places = list(selection.own(Place).filter(near).values_list("pk", flat=True))  # One may have been moved here.
-    visits = selection.own(Visit).filter(near | Q(place__in=places))
-    start, end = selection.span
-    if visits.filter(Q(start__lt=start) | Q(end__gt=end)).exists():
-        return False
-    found = visits.order_by("-start").values_list("start", "end", "lon", "lat")
-    going = (_goes_whole(selection, start, end, Position(lon, lat, srid=4326)) for start, end, lon, lat in found)
-    return bool(found) and all(going) and not _awaits_analysis(selection, position)
+    """There were visits to the nearest place, or else to this position, and every one of them goes."""
+    addresses = selection.own(Address).filter(place__isnull=False, is_alias=False)
+    reach_deg = ANCHOR_WITHIN_M / METRES_PER_DEGREE
+    away_m = {
+        address: float(distance_m(address.lat, address.lon, position.y, position.x))
+        for address in addresses.filter(lat__range=(position.y - reach_deg, position.y + reach_deg))
+    }
+    address = min((one for one in away_m if away_m[one] <= ANCHOR_WITHIN_M), key=away_m.__getitem__, default=None)
+    place = address.place if address else place_at(selection.owner_id, position)  # One may have been moved here.
+    visits = selection.own(Visit).filter(
+        **{"place": place} if place else {"position__dwithin": (position, ANCHOR_WITHIN_M)}
+    )
+    near = position, max(address.radius_m, away_m[address]) if address else ANCHOR_WITHIN_M
+    return _loses_every_visit(selection, visits, address) and not _awaits_analysis(selection, near)
 
 
-def _awaits_analysis(selection: Selection, position: Position) -> bool:
+def _loses_every_visit(selection: Selection, visits: QuerySet[Visit], address: Address | None = None) -> bool:
+    """Of a merged place's visits, only those to the address count."""
+
+    def any_of(some: QuerySet[Visit]) -> bool:
+        return has_visits(address, some) if address else some.exists()
+
+    if selection.is_span:
+        within = {"start__gte": selection.span[0], "end__lte": selection.span[1]}
+        return any_of(visits.filter(**within)) and not any_of(visits.exclude(**within))
+    spared = (
+        pk
+        for pk, start, end, lon, lat in visits.order_by("-start").values_list("pk", "start", "end", "lon", "lat")
+        if not _only_device_saw_there(selection, start, end, Position(lon, lat, srid=4326))
+    )
+    return any_of(visits) and not any(any_of(visits.filter(pk=pk)) for pk in spared)
+
+
+def _awaits_analysis(selection: Selection, near: tuple[Position, float]) -> bool:
     """Points that stay lie there, and may yet make a visit: during a rebuild, the stored visits are not all."""
     first, last = selection.own(ChangedSpan).aggregate(Min("start"), Max("end")).values()
-    return first is not None and witnesses(selection, first, last, (position, ANCHOR_WITHIN_M))[1]
+    return first is not None and witnesses(selection, first, last, near)[1]
 
 
-def _goes_whole(selection: Selection, start: datetime, end: datetime, position: Position | None) -> bool:
-    """The time lies within the span; or the device saw the person there and then, and no other did."""
-    if selection.device_id is None:
-        return selection.span[0] <= start and end <= selection.span[1]
+def _only_device_saw_there(selection: Selection, start: datetime, end: datetime, position: Position | None) -> bool:
     return witnesses(selection, start, end, (position, WITNESS_WITHIN_M) if position else None) == (True, False)
 
 
-CORRECTIONS = Holding(history=[Correction], count=_count, forget=_forget)
+CORRECTIONS = Holding(history=[Correction], count=_count, forget=_forget, archived=CORRECTIONS_ARCHIVED)

@@ -6,8 +6,8 @@ from benchmarks.bench import Bench
 from benchmarks.loading import Loaded
 from benchmarks.processes import largest_mb, part, sampling
 from benchmarks.tables import JUDGED, UNJUDGED, Table, at_least, at_most, count, duration, number, rate
-from dashboard.exports.points import POINT_FORMATS
 from dashboard.exports.results import RESULT_FORMATS, TABLES
+from ingest.exports.points import POINT_FORMATS
 
 MOST_GROWTH_MB = 50  # What counts as constant memory. Holding the longest history's file would take ten times this.
 

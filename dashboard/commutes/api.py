@@ -8,7 +8,7 @@ from rest_framework.response import Response
 from accounts.access import person_of
 from dashboard.commutes import figures
 from dashboard.commutes.forecast import NextCommute, NextQuery, next_commute
-from dashboard.commutes.selection import CommuteQuery, Selection, checked
+from dashboard.commutes.scope import CommuteQuery, CommuteScope, checked
 from dashboard.commutes.single import CommuteDetail, commute_detail
 from dashboard.commutes.under_way import CommuteNow, commute_now
 from dashboard.frame.ranges import RANGE_PARAMETERS, DateRange
@@ -30,7 +30,7 @@ class Next(TypedDict):
 @api_view()
 def commutes(request: Request) -> Response:
     """Commutes with their routes, the usual one for each weekday (Monday is 0), and the time spent by month."""
-    found = Selection.of(request).within(DateRange.of(request))
+    found = CommuteScope.of(request).within(DateRange.of(request))
     return Response(
         {
             "routes": figures.route_views(found),
@@ -45,7 +45,7 @@ def commutes(request: Request) -> Response:
 @api_view()
 def one_commute(request: Request, time_ms: int) -> Response:
     """One commute with its path, points and waypoints. Its id, or any other millisecond within it, names it."""
-    return Response(commute_detail(Selection.of(request), time_ms))
+    return Response(commute_detail(CommuteScope.of(request), time_ms))
 
 
 @replies_with(Next, parameters=[NextQuery])

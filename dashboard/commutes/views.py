@@ -24,7 +24,7 @@ from dashboard import totals
 from dashboard.commutes import figures
 from dashboard.commutes.forecast import NextQuery, next_commute
 from dashboard.commutes.scatter import scatter
-from dashboard.commutes.selection import Selection, checked
+from dashboard.commutes.scope import CommuteScope, checked
 from dashboard.commutes.single import commute_detail
 from dashboard.commutes.under_way import commute_now
 from dashboard.frame.ranges import DateRange
@@ -39,13 +39,13 @@ ENDS = {direction: ends for ends, direction in DIRECTIONS.items()}
 
 @require_safe
 def commutes_page(request: HttpRequest) -> HttpResponse:
-    selection, dates, now = Selection.of(request), DateRange.of(request), timezone.now()
-    person = selection.person
+    scope, dates, now = CommuteScope.of(request), DateRange.of(request), timezone.now()
+    person = scope.person
     live = commute_now(person, now)
     coming = next_commute(person, now, **checked(NextQuery, request))
     upcoming = live["under_way"] or coming
-    direction = selection.direction or (upcoming["direction"] if upcoming else Direction.TO_WORK)
-    both_ways = replace(selection, direction="").within(dates)
+    direction = scope.direction or (upcoming["direction"] if upcoming else Direction.TO_WORK)
+    both_ways = replace(scope, direction="").within(dates)
     context = _figures(request, person, [commute for commute in both_ways if commute.route.direction == direction])
     context |= {
         "dates": dates,
@@ -65,13 +65,13 @@ def commutes_page(request: HttpRequest) -> HttpResponse:
 
 @require_safe
 def between_page(request: HttpRequest) -> HttpResponse:
-    selection, dates = Selection.of(request), DateRange.of(request)
-    commutes = selection.within(dates) if selection.places else []
-    origin, destination = selection.places or (None, None)
+    scope, dates = CommuteScope.of(request), DateRange.of(request)
+    commutes = scope.within(dates) if scope.places else []
+    origin, destination = scope.places or (None, None)
     places = owned(Place, request).alias(count=Count("visits")).filter(hidden=False)
     # One cannot travel often to a place seen once, and most places are such.
-    places = places.filter(Q(count__gt=1) | Q(pk__in=[place.pk for place in selection.places or ()]))
-    context = _figures(request, selection.person, commutes)
+    places = places.filter(Q(count__gt=1) | Q(pk__in=[place.pk for place in scope.places or ()]))
+    context = _figures(request, scope.person, commutes)
     context |= {
         "dates": dates,
         "hours": _hours(commutes),
@@ -79,17 +79,17 @@ def between_page(request: HttpRequest) -> HttpResponse:
         "destination": destination,
         "places": list(totals.place_views(places.order_by("-count", "key")).values()),
     }
-    context["drawn"]["names"] = [place.title for place in selection.places or ()]
+    context["drawn"]["names"] = [place.title for place in scope.places or ()]
     return render(request, "commutes/between.html", context)
 
 
 @require_safe
 def commute_page(request: HttpRequest, time_ms: int) -> HttpResponse:
-    selection = Selection.of(request)
-    commute = commute_detail(selection, time_ms)
+    scope = CommuteScope.of(request)
+    commute = commute_detail(scope, time_ms)
     ends = ENDS.get(commute["direction"])
-    drawn = {"commute": commute, "ends": ends, "names": [place.title for place in selection.places or ()]}
-    context = {"commute": commute, "places": selection.places, "drawn": drawn, **_roads(request)}
+    drawn = {"commute": commute, "ends": ends, "names": [place.title for place in scope.places or ()]}
+    context = {"commute": commute, "places": scope.places, "drawn": drawn, **_roads(request)}
     return render(request, "commutes/commute.html", context)
 
 

@@ -7,13 +7,13 @@ from rest_framework.request import Request
 from rest_framework.views import APIView
 
 from accounts.access import owned_or_404, person_of
+from accounts.holdings import write_archive
 from accounts.models import Device
-from dashboard.exports.archive import write_archive
 from dashboard.exports.dates import selection_of
 from dashboard.exports.downloads import MEDIA_TYPES, download
-from dashboard.exports.points import POINT_FORMATS, export_points
 from dashboard.exports.results import RESULT_FORMATS, TABLES, export_results
 from dashboard.frame.ranges import RANGE_PARAMETERS, DateRange
+from ingest.exports.points import POINT_FORMATS, export_points
 
 
 class DeviceQuery(serializers.Serializer):
@@ -70,4 +70,4 @@ class ArchiveExport(APIView):
     @extend_schema(operation_id="export_archive", responses=_files("zip"))
     def get(self, request: Request) -> StreamingHttpResponse:
         """The whole account. To restore it, here or on another server, import it like any file."""
-        return download(write_archive(person_of(request)), f"archive-{timezone.now():%Y-%m-%d}", "zip")
+        return download(write_archive(person_of(request).pk), f"archive-{timezone.now():%Y-%m-%d}", "zip")

@@ -1,22 +1,11 @@
 """The parts of RFC 7946 that exports need."""
 
-from collections.abc import Iterable, Iterator
 from typing import Any
 
 import numpy as np
 from django.contrib.gis.geos import LineString
 
 from analysis.store.rows import line_of
-
-
-def feature_collection(chunks: Iterable[Iterable[str]]) -> Iterator[str]:
-    """Wrap chunks of encoded features, none of them empty."""
-    yield '{"type":"FeatureCollection","features":['
-    separator = "\n"
-    for features in chunks:
-        yield separator + ",\n".join(features)
-        separator = ",\n"
-    yield "\n]}\n"
 
 
 def point(lat: float, lon: float) -> dict[str, Any]:

@@ -5,9 +5,9 @@ from typing import NamedTuple
 from django.urls import reverse
 from django.utils.translation import gettext as _
 
-from dashboard.exports.points import POINT_FORMATS
 from dashboard.exports.results import RESULT_FORMATS
 from dashboard.frame.ranges import DateRange
+from ingest.exports.points import POINT_FORMATS
 
 FORMAT_NAMES = {"csv": "CSV", "gpx": "GPX", "geojson": "GeoJSON", "kml": "KML"}
 

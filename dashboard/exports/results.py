@@ -10,12 +10,13 @@ from zoneinfo import ZoneInfo
 import msgspec
 from django.db.models import Q
 
+from accounts.holdings import PAGE_ROWS, in_pages
 from accounts.models import Person
 from analysis.models import Commute
 from dashboard import totals
 from dashboard.exports import geojson
-from dashboard.exports.downloads import PAGE_ROWS, in_pages
 from dashboard.frame.ranges import DateRange
+from ingest.exports.points import feature_collection
 from ingest.spreadsheets import csv_lines
 
 RESULT_FORMATS = ("csv", "geojson")
@@ -38,7 +39,7 @@ def export_results(person: Person, name: str, extension: str, dates: DateRange) 
     table = TABLES[name]
     pages = table.pages(person, dates)
     if extension == "geojson":
-        yield from geojson.feature_collection(map(table.feature, page) for page in pages)
+        yield from feature_collection(map(table.feature, page) for page in pages)
     else:
         yield csv_lines([table.columns])
         yield from (csv_lines(table.values(row).values() for row in page) for page in pages)

@@ -1,8 +1,8 @@
 from django.urls import path, re_path
 
 from dashboard.exports import api
-from dashboard.exports.points import POINT_FORMATS
 from dashboard.exports.results import RESULT_FORMATS, TABLES
+from ingest.exports.points import POINT_FORMATS
 
 POINTS = rf"points\.(?P<extension>{'|'.join(POINT_FORMATS)})"
 RESULTS = rf"(?P<table>{'|'.join(TABLES)})\.(?P<extension>{'|'.join(RESULT_FORMATS)})"

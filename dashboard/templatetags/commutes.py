@@ -5,7 +5,7 @@ from django import template
 from accounts.access import person_of
 from analysis.models.commutes import Direction
 from dashboard.commutes.figures import route_views
-from dashboard.commutes.selection import Selection
+from dashboard.commutes.scope import CommuteScope
 from dashboard.frame.ranges import DateRange
 
 register = template.Library()
@@ -15,7 +15,7 @@ register = template.Library()
 def usual_commute(context: template.RequestContext, dates: DateRange) -> dict[str, Any]:
     """A card with the most used route each way, or nothing if there is no commute in the range."""
     person = person_of(context.request)
-    commutes = Selection(person).within(dates)
+    commutes = CommuteScope(person).within(dates)
     most_used = {route["direction"]: route for route in reversed(route_views(commutes))}
     return {
         "user": person,

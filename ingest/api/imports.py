@@ -11,6 +11,7 @@ from rest_framework.response import Response
 from rest_framework.views import APIView
 
 from accounts.access import StoresOnlyAfterOptIn, owned, owned_or_404, person_of
+from ingest.archive.records import MANIFEST
 from ingest.imports import actions
 from ingest.imports.receiving import NoRoom, is_disk_full, prepare_for_upload
 from ingest.imports.zones import validate_zone
@@ -69,14 +70,18 @@ class ImportList(generics.ListAPIView):
         },
     )
     def post(self, request: Request) -> Response:
-        """Upload one file, which is then imported in the background."""
+        """Upload one file, or the files of an unpacked account archive, to be imported in the background."""
         prepare_for_upload(request._request)
         upload = UploadSerializer(data=request.data)
         upload.is_valid(raise_exception=True)
-        if len(request.FILES.getlist("file")) > 1:
+        owner_id, time_zone = person_of(request).pk, upload.validated_data["time_zone"]
+        files = request.FILES.getlist("file")
+        if len(files) == 1:
+            row = actions.submit(owner_id, files[0], files[0].name, time_zone)
+        elif MANIFEST in (named := {file.name: file for file in files}) and len(named) == len(files):
+            row = actions.submit_together(owner_id, named.items(), _("Account archive"), time_zone)
+        else:
             raise serializers.ValidationError({"file": [_("Send one file a request, or zip them.")]})
-        file = upload.validated_data["file"]
-        row = actions.submit(person_of(request).pk, file, file.name, upload.validated_data["time_zone"])
         return Response(ImportSerializer(row).data, status.HTTP_201_CREATED)
 
 

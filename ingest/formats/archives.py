@@ -1,6 +1,7 @@
 """Zip, tar and gzip. Members are read as streams and never written under their own names."""
 
 import gzip
+import io
 import struct
 import sys
 import tarfile
@@ -8,8 +9,7 @@ import tempfile
 import zipfile
 import zlib
 from collections.abc import Callable, Iterator
-from functools import partial
-from pathlib import PurePosixPath
+from functools import cached_property, partial
 from typing import IO, Any, cast
 
 from ingest.formats.content import Content
@@ -24,7 +24,7 @@ _ZIP_SIGNATURE = b"PK\x03\x04"
 _ZIP_HEADER = struct.Struct("<6xHH8xI4xHH")  # Flags, method, packed size, and the lengths of name and extras.
 _SIZE_ELSEWHERE = 0xFFFFFFFF
 
-type Members = Iterator[tuple[str, Callable[[], Any]]]  # Each member's name, and a way to open it.
+type Members = Iterator[tuple[str, Callable[[], Any]]]  # Each member's name after its folder's, and a way to open it.
 
 
 class Unpacked(Content):
@@ -44,6 +44,14 @@ class Unpacked(Content):
         self._source_position += len(part)
         self.upload.count_unpacked(len(part))
         return part
+
+    @cached_property
+    def _size_bytes(self) -> int:
+        try:
+            self._source_position = self._source.seek(0, io.SEEK_END)
+        except _BROKEN_STREAM:
+            raise nothing_readable() from None
+        return self._source_position
 
     def _move_source(self) -> None:
         """Seeking unpacks all that it passes, from the very start if it goes back."""
@@ -134,7 +142,7 @@ def _worth_reading(archive: zipfile.ZipFile) -> list[zipfile.ZipInfo]:
     names = set(archive.namelist())
     if names & {"xl/workbook.xml", "content.xml"}:
         raise UnreadableFile(Cause.UNKNOWN_FORMAT, "This is an office document. Save the sheet as CSV and import that.")
-    members = [member for member in archive.infolist() if member.file_size]
+    members = [member for member in archive.infolist() if not member.is_dir()]
     if "data.json" in names or {"manifest.json", "places.jsonl"} <= names:
         # Dawarich attaches the files once imported into it, which still hold any points deleted since.
         return [member for member in members if not member.filename.startswith("files/")]
@@ -152,4 +160,5 @@ def _open_zip_member(archive: zipfile.ZipFile, member: zipfile.ZipInfo) -> IO[by
 
 
 def _file_name(path: str) -> str:
-    return text(PurePosixPath(path).name)
+    """A folder's own entry has an empty name."""
+    return "/".join(map(text, path.replace("\\", "/").split("/")[-2:]))

@@ -77,7 +77,8 @@ def _read_members(members: Members, archive: Content) -> Iterator[Batch]:
         raise UnreadableFile(Cause.TOO_DEEP, f"Archives are nested more than {limits.MAX_ARCHIVE_DEPTH} deep.")
     failure = None
     has_findings = is_recognised = False
-    for name, open_member in members:
+    for path, open_member in members:
+        name = path.rpartition("/")[2]
         if name == _TAKEOUT_INDEX:
             archive.upload.why_empty, is_recognised = EXPORT_FROM_THE_PHONE, True
         try:

@@ -1,7 +1,13 @@
 """What a person can do with an import. Each is a change to its row, which a worker then acts on."""
 
+import shutil
+import tempfile
 import uuid
+import zipfile
+from collections.abc import Iterable
+from typing import IO
 
+from django.conf import settings
 from django.core.exceptions import PermissionDenied
 from django.core.files import File
 from django.core.files.storage import default_storage
@@ -43,6 +49,16 @@ def _give_up(run: Run) -> None:
 
 
 IMPORTING = Kind("import", _("Importing a file"), _work, _give_up)
+
+
+def submit_together(owner_id: int, files: Iterable[tuple[str, IO[bytes]]], name: str, time_zone: str = "") -> Import:
+    """The files of a folder, such as an unpacked account archive, as one import."""
+    with tempfile.TemporaryFile(dir=settings.DATA_DIR) as packed:
+        with zipfile.ZipFile(packed, "w") as archive:
+            for path, file in files:
+                with archive.open(path, "w", force_zip64=True) as member:
+                    shutil.copyfileobj(file, member)
+        return submit(owner_id, File(packed), name, time_zone)
 
 
 def submit(owner_id: int, file: File, file_name: str, time_zone: str = "") -> Import:
@@ -90,18 +106,10 @@ def retry(row: Import) -> None:
     IMPORTING.restart(row.owner_id, row.pk)
 
 
-@transaction.atomic
-def forget_imports(owner_id: int) -> None:
-    """Remove someone's uploads and the record of their imports, which stops any that is running."""
-    lock_history(owner_id)
-    for row in Import.objects.filter(owner_id=owner_id).exclude(upload=""):
-        discard_upload(row)
-    Import.objects.filter(owner_id=owner_id).delete()
-
-
 def finish(row: Import, state: str) -> None:
-    """Come to rest. Only a failed import keeps its file, so that it can be tried again."""
-    update(row, state=state, ends_as="", **({} if state == State.DONE else NOTHING_FOUND))
+    """Come to rest. Only a failed import keeps its file, to be tried again, and the dates seen in that file."""
+    dates = {"first": row.first, "last": row.last} if state == State.FAILED else {}
+    update(row, state=state, ends_as="", **({} if state == State.DONE else NOTHING_FOUND | dates))
     if state != State.FAILED:
         discard_upload(row)
 

@@ -8,20 +8,20 @@ import logging
 from collections import Counter
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
-from typing import BinaryIO
+from typing import BinaryIO, cast
 from zoneinfo import ZoneInfo
 
 import numpy as np
-from django.conf import settings
 from django.core.files.storage import default_storage
 from django.db import InterfaceError, OperationalError, transaction
-from django.utils.module_loading import import_string
 from django.utils.translation import gettext as _
 
+from accounts.holdings import withdraw_restored
 from base.text import storable
 from base.times import from_ms, to_ms
 from ingest import traffic
 from ingest.admission import is_storable
+from ingest.archive.reading import archive_in
 from ingest.batch import Batch
 from ingest.database import bound
 from ingest.formats.errors import UnreadableFile
@@ -37,9 +37,6 @@ logger = logging.getLogger(__name__)
 
 POINTS_WITHDRAWN_A_TURN = 50_000
 PAUSED = "recording was paused"
-ZIP_MAGIC = b"PK\x03\x04"
-ZIP_FIRST_NAME_OFFSET = 30
-ARCHIVE_FIRST_NAME = b"sojourn.json"
 
 
 class Overtaken(Exception):
@@ -70,28 +67,32 @@ def _store_or_fail(row: Import, run: Run) -> Turns:
 def _store_batches(row: Import, run: Run) -> Turns:
     with _in_charge_of(row):
         update(row, state=State.RUNNING)
-    with default_storage.open(row.upload.name or "") as stream:
-        for number, batch in enumerate(_batches(row, stream)):  # type: ignore[arg-type]
+    with default_storage.open(row.upload.name or "") as file:
+        stream = cast(BinaryIO, file)
+        archive = yield from archive_in(stream, row)
+        zone = ZoneInfo(row.time_zone) if row.time_zone else None
+        for number, batch in enumerate(archive.batches() if archive else read_file(stream, row.file_name, zone)):
             if number >= row.batches_done:
                 _store_batch(row, batch, stream.tell())
                 run.note_lasting_progress()
             yield None
-    with _in_charge_of(row):
-        finish(row, State.DONE)
+        with _in_charge_of(row) as has_consent:
+            if archive and not has_consent:
+                _cancel_for_lack_of_consent(row)
+                return
+            if archive:
+                archive.store_the_rest()
+            finish(row, State.DONE)
 
 
-def _batches(row: Import, stream: BinaryIO) -> Iterator[Batch]:
-    head = stream.read(ZIP_FIRST_NAME_OFFSET + len(ARCHIVE_FIRST_NAME))
-    stream.seek(0)
-    if head.startswith(ZIP_MAGIC) and head[ZIP_FIRST_NAME_OFFSET:] == ARCHIVE_FIRST_NAME:
-        return import_string(settings.ACCOUNT_ARCHIVE_READER)(stream, row.owner_id)
-    return read_file(stream, row.file_name, ZoneInfo(row.time_zone) if row.time_zone else None)
+def _cancel_for_lack_of_consent(row: Import) -> None:
+    update(row, ends_as=State.CANCELLED, message=_("Location history was turned off during the import."))
 
 
 def _store_batch(row: Import, batch: Batch, read_bytes: int) -> None:
     with _in_charge_of(row) as has_consent:
         if not has_consent:
-            update(row, ends_as=State.CANCELLED, message=_("Location history was turned off during the import."))
+            _cancel_for_lack_of_consent(row)
             return
         written = write_batch(row.owner_id, batch, row.pk)
         skipped = Counter(row.skipped_by_reason) + batch.skipped + Counter({PAUSED: written.dropped})
@@ -133,6 +134,7 @@ def _withdraw(row: Import) -> Turns:
             yield None
     with transaction.atomic():
         lock_history(row.owner_id)
+        withdraw_restored(row.owner_id, row.pk)
         withdraw_reports(row.owner_id, row.pk)
         delete_unused_file_devices(row.owner_id)
         finish(row, row.ends_as)

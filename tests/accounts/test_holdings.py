@@ -5,6 +5,7 @@ from django.contrib.sessions.models import Session
 
 from accounts.holdings import HOLDINGS
 from accounts.models import Person
+from config.wiring import RESULTS, TILE_INDEX, TOGETHER
 
 # Every other table is taken to belong to someone, even one that holds a person's id without a foreign key.
 OF_THE_SERVER = {
@@ -32,3 +33,11 @@ def test_a_table_that_no_holding_empties_goes_with_the_persons_row():
     kept = {model for holding in HOLDINGS for model in holding.account} - {Session}  # Ended as the account closes.
 
     assert [model for model in kept if not leads_to_a_person(model, by_cascade=True)] == []
+
+
+def test_a_history_is_in_the_archive_unless_it_is_made_again_or_is_also_a_friends():
+    assert [holding for holding in HOLDINGS if holding.history and not holding.archived] == [
+        TILE_INDEX,
+        TOGETHER,
+        RESULTS,
+    ]

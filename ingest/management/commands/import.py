@@ -1,15 +1,18 @@
 from argparse import ArgumentParser
+from collections.abc import Iterator
 from contextlib import closing
 from pathlib import Path
-from typing import Any
+from typing import IO, Any
 
 from django.core.files import File
 from django.core.management import BaseCommand, CommandError
 
 from accounts.management.lookup import person_named
 from accounts.models import Person
+from base.text import storable
 from ingest import traffic
-from ingest.imports.actions import IMPORTING, submit
+from ingest.archive.records import MANIFEST
+from ingest.imports.actions import IMPORTING, submit, submit_together
 from ingest.imports.zones import zone_names
 from ingest.models import Import
 from jobs.worker import do_now
@@ -20,19 +23,24 @@ class Command(BaseCommand):
 
     def add_arguments(self, parser: ArgumentParser) -> None:
         parser.add_argument("name", metavar="NAME")
-        parser.add_argument("files", metavar="FILE", nargs="+", type=Path)
+        parser.add_argument("files", metavar="FILE", nargs="+", type=Path, help="or a folder, which is one import")
         parser.add_argument("--time-zone", default="", help="for times that name none, such as Europe/Paris")
 
     def handle(self, name: str, files: list[Path], time_zone: str, **options: Any) -> None:
         person = _person_who_opted_in(name)
         if time_zone and time_zone not in zone_names():
             raise CommandError(f"{time_zone} is not the name of a time zone, such as Europe/Paris.")
-        if missing := [str(path) for path in files if not path.is_file()]:
+        if missing := [str(path) for path in files if not (path.is_file() or path.is_dir())]:
             raise CommandError(f"Not a file: {', '.join(missing)}")
-        unfinished = sum(self.run(_submit(person, path, time_zone)).state != Import.State.DONE for path in files)
+        groups: dict[Path, list[Path]] = {}
+        for path in files:  # Those named along with an archive's manifest, as by `archive/*`, are that archive.
+            is_member = path.is_file() and path.with_name(MANIFEST) in files
+            groups.setdefault(path.parent if is_member else path, []).extend([path, *path.rglob("*")])
+        rows = [self.run(_submit(person, path, members, time_zone)) for path, members in groups.items()]
+        unfinished = sum(row.state != Import.State.DONE for row in rows)
         traffic.flush()
         if unfinished:
-            raise CommandError(f"{unfinished} of {len(files)} files could not be imported.")
+            raise CommandError(f"{unfinished} of {len(rows)} files could not be imported.")
 
     def run(self, row: Import) -> Import:
         """Do the work here, unless a worker has got to it first."""
@@ -58,12 +66,20 @@ def _person_who_opted_in(name: str) -> Person:
     return person
 
 
-def _submit(person: Person, path: Path, time_zone: str) -> Import:
+def _submit(person: Person, path: Path, members: list[Path], time_zone: str) -> Import:
     try:
+        if path.is_dir():
+            return submit_together(person.pk, _opened(path, members), path.resolve().name, time_zone)
         with path.open("rb") as stream:
             return submit(person.pk, File(stream), path.name, time_zone)
     except OSError as error:
         raise CommandError(f"{path}: {error.strerror}.") from None
+
+
+def _opened(folder: Path, members: list[Path]) -> Iterator[tuple[str, IO[bytes]]]:
+    for path in sorted(filter(Path.is_file, set(members))):
+        with path.open("rb") as stream:
+            yield storable(str(path.relative_to(folder))), stream
 
 
 def _outcome(row: Import) -> str:

@@ -1,5 +1,6 @@
 import io
 import json
+import tarfile
 import zipfile
 from contextlib import suppress
 from datetime import timedelta
@@ -7,8 +8,10 @@ from pathlib import Path
 
 import pytest
 from django.contrib.gis.geos import Point
+from django.core.files.uploadedfile import SimpleUploadedFile
+from django.core.management import call_command
 from django.utils import timezone
-from hypothesis import HealthCheck, given, settings
+from hypothesis import HealthCheck, assume, given, settings
 from hypothesis import strategies as st
 
 from accounts.credentials import create_api_token
@@ -16,11 +19,13 @@ from accounts.devices import paused_since, set_paused
 from accounts.models import Device, Pause, Person
 from analysis.corrections.serializers import SHAPES
 from analysis.models import Correction, Place, Visit
-from dashboard.exports.archive import read_archive
+from base.pieces import finish
+from ingest.archive.reading import archive_in
 from ingest.formats.errors import UnreadableFile
-from ingest.imports.actions import IMPORTING, cancel
+from ingest.imports.actions import IMPORTING, cancel, undo
+from ingest.models import DeletedSpan, Import
 from tests.analysis.stored import results
-from tests.dashboard.exports.accounts import device_of_each_point, facts, fetch, fill_account, upload
+from tests.dashboard.exports.accounts import correct, device_of_each_point, facts, fetch, fill_account, upload
 from tests.ingest.helpers import assert_same_points, queue_import, stored
 from tests.workers import rounds_of
 
@@ -82,6 +87,114 @@ def test_an_archive_of_version_1_restores(transactional_db, ada):
     assert restored["preferences"] == ("mi", 12, 6)
     assert Place.objects.filter(name="=1+1").exists()
     assert Visit.objects.filter(note="Two\nlines").exists()
+
+
+def tarred(members):
+    content = io.BytesIO()
+    with tarfile.open(fileobj=content, mode="w:gz") as archive:
+        for name, member in members.items():
+            entry = tarfile.TarInfo(name)
+            entry.size = len(member)
+            archive.addfile(entry, io.BytesIO(member))
+    return content.getvalue()
+
+
+def within(folder, members):
+    return {folder + name: members[name] for name in sorted(members)}
+
+
+def as_finder_zips(members):
+    litter = {"a/": b"", "a/.DS_Store": b"\0\1Bud1", "__MACOSX/": b""} | within("__MACOSX/a/._", members)
+    return zipped(litter | within("a/", members))
+
+
+def assert_version_1_is_restored(person):
+    restored = facts(person)
+    assert len(stored(person)) == members_of(VERSION_1)["points.csv"].count(b"\n") - 1
+    assert [len(restored[name]) for name in ("corrections", "places", "pauses", "devices")] == [5, 1, 1, 3]
+    assert Import.objects.get(owner=person).state == "done"
+
+
+@pytest.mark.parametrize(
+    "pack",
+    [
+        lambda members: zipped(within("", members)),
+        lambda members: zipped(within("Downloads/old/archive/", members)),
+        lambda members: zipped(within("archive\\", members)),
+        lambda members: zipped({"backup/outer.zip": zipped({"inner.ZIP": as_finder_zips(members)})}),
+        lambda members: tarred(within("./", members)),
+        lambda members: tarred({"archive.zip": VERSION_1}),
+        as_finder_zips,
+    ],
+    ids=["sorted", "in folders", "by PowerShell", "nested", "tgz", "zip in a tgz", "by Finder"],
+)
+def test_an_archive_restores_whole_however_it_was_packed_again(ada, pack, monkeypatch):
+    monkeypatch.setattr("ingest.formats.limits.BLOCK_BYTES", 4096)  # So that no member is read in one go.
+    row = run_import(ada, pack(members_of(VERSION_1)))
+
+    assert "not read" not in row.message
+    assert_version_1_is_restored(ada)
+
+
+def test_an_archive_with_empty_members_restores_and_says_what_else_was_packed_with_it(ada, bo, client_for):
+    members = members_of(fetch(client_for(ada), "archive.zip"))
+
+    row = run_import(bo, zipped(within("archive/", members) | {"other/points.csv": b"time,lat,lon"}))
+
+    assert row.state == "done"
+    assert "such as points.csv, were not read" in row.message
+
+
+@pytest.mark.parametrize("names_each_file", [False, True])
+def test_the_command_restores_an_unpacked_archive(ada, tmp_path, names_each_file):
+    zipfile.ZipFile(io.BytesIO(VERSION_1)).extractall(folder := tmp_path / "archive")
+
+    call_command("import", "ada", *map(str, folder.iterdir() if names_each_file else [folder]))
+
+    assert_version_1_is_restored(ada)
+
+
+def test_the_files_of_an_unpacked_archive_can_be_uploaded_together(transactional_db, ada, client_for):
+    files = [SimpleUploadedFile(name, member) for name, member in members_of(VERSION_1).items()]
+
+    assert client_for(ada).post("/api/v1/imports/", {"file": files}, format="multipart").status_code == 201
+
+    assert_version_1_is_restored(ada)
+
+
+def test_undoing_a_restore_takes_back_all_that_no_other_restore_brought(transactional_db, ada, bo, client_for):
+    fill_account(ada)
+    correct(ada, "set_work", Place.objects.first())
+    client_for(ada).post(
+        "/api/v1/deletion/", {"what": "range", "from": "2026-03-24", "to": "2026-03-24", "confirm": "ada"}
+    )
+    archive = fetch(client_for(ada), "archive.zip")
+    Person.objects.filter(pk=bo.pk).update(clock=12)
+    correct(bo, "no_work")
+    before, first, second = facts(bo), upload(bo, archive), upload(bo, archive)
+    restored = facts(bo)
+
+    undo(first)
+    assert facts(bo) == restored
+    undo(second)
+
+    assert facts(bo) == before
+    assert not any(results(bo).values())
+    assert not DeletedSpan.objects.filter(owner=bo).exists()
+
+
+def test_an_archive_carries_what_a_deletion_left_and_an_older_one_undoes_it(transactional_db, ada, bo, client_for):
+    fill_account(ada)
+    whole, older = results(ada), fetch(client_for(ada), "archive.zip")
+    client_for(ada).post(
+        "/api/v1/deletion/", {"what": "range", "from": "2026-03-24", "to": "2026-03-24", "confirm": "ada"}
+    )
+
+    upload(bo, fetch(client_for(ada), "archive.zip"))
+    assert results(bo) == results(ada) != whole
+
+    upload(bo, older)
+    assert results(bo) == whole
 
 
 def test_an_archive_begins_with_its_manifest_and_holds_no_secret(ada, client_for):
@@ -150,6 +263,7 @@ def test_a_cancelled_restore_leaves_nothing(ada):
         (edited("points.csv", b"time,", b"PK\3\4"), "header"),
         (zipped({"sojourn.json": members_of(VERSION_1)["sojourn.json"]}), "missing"),
         (VERSION_1[:-500], "cut short"),
+        (zipped({"a.zip": VERSION_1, "b.zip": VERSION_1}), "several account archives"),
     ],
     ids=lambda value: value if isinstance(value, str) else "",
 )
@@ -167,7 +281,7 @@ def test_a_bad_archive_is_refused_with_its_reason_and_leaves_nothing(ada, conten
 @pytest.mark.parametrize(
     ("limit", "reason"),
     [
-        ("dashboard.exports.archive.reading.MAX_CORRECTIONS", "more than 3 corrections"),
+        ("ingest.archive.reading.MAX_RECORDS", "more than 3 lines"),
         ("ingest.formats.limits.MAX_UNPACKED_BYTES", "unpacks to more than"),
         ("ingest.formats.limits.MAX_MEMBERS", "more than 3 files"),
     ],
@@ -185,7 +299,9 @@ def test_damage_gives_the_same_points_or_a_clear_error(ada, offset, flipped):
     damaged[offset] ^= flipped
 
     with suppress(UnreadableFile):
-        points = sum(len(batch.points) for batch in read_archive(io.BytesIO(damaged), ada.pk))
+        archive = finish(archive_in(io.BytesIO(damaged), Import(owner=ada)))
+        assume(archive)
+        points = sum(len(batch.points) for batch in archive.batches())
         assert points == members_of(VERSION_1)["points.csv"].count(b"\n") - 1
 
 

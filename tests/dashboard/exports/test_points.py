@@ -9,10 +9,10 @@ from hypothesis import strategies as st
 from lxml import etree
 
 from accounts.models import Device
-from dashboard.exports.cells import _decimals, _shortened
-from dashboard.exports.points import POINT_FORMATS
 from ingest.batch import Batch, DeviceLabel
 from ingest.columns import Points
+from ingest.exports.cells import _decimals, _shortened
+from ingest.exports.points import POINT_FORMATS
 from ingest.formats.files import read_file
 from ingest.writer import write_batch
 from tests.analysis.stored import results
@@ -121,7 +121,7 @@ def test_a_device_name_is_no_formula(ada, client_for):
 @pytest.mark.parametrize("count", [0, 7])
 def test_a_file_of_any_number_of_pages_is_well_formed(ada, client_for, monkeypatch, extension, parse, count):
     monkeypatch.setattr("ingest.reading.PAGE_POINTS", 3)
-    monkeypatch.setattr("dashboard.exports.cells.CHUNK_POINTS", 2)
+    monkeypatch.setattr("ingest.exports.cells.CHUNK_POINTS", 2)
     write_batch(ada.pk, batch_of(range(count), tag=HOSTILE_NAME))
 
     exported = fetch(client_for(ada), f"points.{extension}")

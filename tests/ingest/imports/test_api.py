@@ -1,7 +1,5 @@
 import errno
-import io
 import shutil
-import zipfile
 from datetime import timedelta
 
 import pytest
@@ -20,7 +18,6 @@ from ingest.models import Import
 from ingest.upkeep import remove_stale_uploads
 from tests.ingest.helpers import (
     NOON_MS,
-    batch_of,
     csv_of,
     kept_uploads,
     queue_import,
@@ -187,21 +184,6 @@ def test_a_disk_that_fills_during_an_upload_is_left_clean(post, monkeypatch):
 
     assert post(reverse("api-imports"), {"file": SimpleUploadedFile("a.csv", csv_of([1]))}).status_code == 503
     assert (kept_uploads(), Import.objects.count()) == ([], 0)
-
-
-def read_archive(stream, owner_id):
-    yield batch_of([int(zipfile.ZipFile(stream).read("sojourn.json"))])
-
-
-def test_an_account_archive_goes_to_its_own_reader(ada, upload, settings):
-    settings.ACCOUNT_ARCHIVE_READER = f"{__name__}.read_archive"
-    packed = io.BytesIO()
-    with zipfile.ZipFile(packed, "w") as archive:
-        archive.writestr("sojourn.json", "42")
-
-    upload(packed.getvalue(), "archive.zip")
-
-    assert stored_seconds(ada) == [42]
 
 
 def test_deleting_an_account_removes_its_uploads(ada, bo, django_capture_on_commit_callbacks):

@@ -5,9 +5,8 @@ from collections.abc import Callable, Iterable, Iterator
 from typing import NamedTuple
 from xml.sax.saxutils import escape
 
-from dashboard.exports.cells import Rows, point_rows
-from dashboard.exports.geojson import feature_collection
 from ingest.batch import DeviceLabel
+from ingest.exports.cells import Rows, point_rows
 from ingest.spreadsheets import csv_lines
 
 CSV_HEADER = "time,latitude,longitude,accuracy,altitude,speed,battery,source,kind,device,software\r\n"
@@ -79,6 +78,16 @@ def _kml_device(label: DeviceLabel) -> str:
 
 def _data(name: str, value: str) -> str:
     return value and f'<Data name="{name}"><value>{value}</value></Data>'
+
+
+def feature_collection(chunks: Iterable[Iterable[str]]) -> Iterator[str]:
+    """Wrap chunks of encoded features, none of them empty."""
+    yield '{"type":"FeatureCollection","features":['
+    separator = "\n"
+    for features in chunks:
+        yield separator + ",\n".join(features)
+        separator = ",\n"
+    yield "\n]}\n"
 
 
 def _geojson(chunks: Iterable[Rows]) -> Iterator[str]:

@@ -1,24 +1,27 @@
 """The archive's members, and what their records may hold. Decoding into these types is what validates an upload."""
 
-from datetime import datetime
+from datetime import UTC, datetime
 from typing import Annotated, Literal
 
+import msgspec
 from msgspec import Meta, Struct
 
 from accounts.devices import MAX_PHONES
 from accounts.models import Person
-from analysis.core.corrections import Edit
-from analysis.core.items import Mode
-from analysis.corrections.serializers import EARLIEST, LATEST
+from base.times import EARLIEST_MS, LATEST_MS, to_ms
 from ingest.formats.limits import MAX_DEVICES, MAX_TEXT_LENGTH
 
 VERSION = 1  # Raise it when an older release would restore an archive wrongly, and keep reading the older ones.
-MANIFEST = "sojourn.json"  # The first member, by which an upload is recognised.
+MANIFEST = "sojourn.json"  # By this an upload is recognised. 0.1.0 needs it to be the first member.
 POINTS = "points.csv"
 REPORTS = "reports.jsonl"
-CORRECTIONS = "corrections.jsonl"
+CUTS = "deleted.jsonl"
+REMNANTS = "remnants.jsonl"
 
 MAX_PAUSES = 10_000
+EARLIEST, LATEST = datetime(1900, 1, 1, tzinfo=UTC), datetime(2200, 1, 1, tzinfo=UTC)
+
+encode_lines = msgspec.json.Encoder().encode_lines
 
 Moment = Annotated[datetime, Meta(tz=True)]
 Latitude = Annotated[float, Meta(ge=-90, le=90)]
@@ -26,6 +29,7 @@ Longitude = Annotated[float, Meta(ge=-180, le=180)]
 Name = Annotated[str, Meta(max_length=MAX_TEXT_LENGTH, pattern=r"^[^\x00]*$")]
 Software = Annotated[str, Meta(max_length=30, pattern=r"^[^\x00]*$")]
 Label = Literal["", "home", "work"]
+Mode = Literal["walk", "run", "cycle", "drive", "rail", "boat", "flight", "unknown"]
 
 
 def check_order(*moments: datetime) -> None:
@@ -74,6 +78,11 @@ class Manifest(Stamp):
     devices: Annotated[list[DeviceRecord], Meta(max_length=MAX_DEVICES + MAX_PHONES)]
     pauses: Annotated[list[PauseRecord], Meta(max_length=MAX_PAUSES)]
 
+    def check_listed[R: OfDevice](self, record: R) -> R:
+        if not any((record.software, record.device) == (one.software, one.device) for one in self.devices):
+            raise ValueError("Its device is not in the list of devices.")
+        return record
+
 
 class TimedRecord(OfDevice):
     start: Moment
@@ -105,25 +114,17 @@ class PlaceRecord(OfDevice, tag="place"):
 ReportRecord = VisitRecord | TripRecord | PlaceRecord
 
 
-class PositionRecord(Struct):
+class RemnantRecord(TimedRecord):
     lat: Latitude
     lon: Longitude
+    accuracy_m: Annotated[float, Meta(ge=0, le=4e7)]
+    mode: Mode | None
 
 
-class CorrectionRecord(Struct, omit_defaults=True):
-    edit: Edit
-    created_at: Moment
-    start: Moment | None = None
-    end: Moment | None = None
-    at: PositionRecord | None = None
-    to: PositionRecord | None = None
-    new_start: Moment | None = None
-    new_end: Moment | None = None
-    text: str = ""
-    seen: PositionRecord | None = None
-    under_way: bool = False
-    at_within_m: float | None = None
-    to_within_m: float | None = None
+class CutRecord(Struct):
+    start: Moment
+    end: Moment
 
     def __post_init__(self) -> None:
-        check_order(self.created_at)
+        if not EARLIEST_MS <= to_ms(self.start) < to_ms(self.end) <= LATEST_MS:
+            raise ValueError("Times must be in order")

@@ -39,7 +39,7 @@ def checked(query: type[serializers.Serializer], request: HttpRequest | Request)
 
 
 @dataclass(frozen=True)
-class Selection:
+class CommuteScope:
     person: Person
     direction: str = ""  # Empty for both.
     places: tuple[models.Place, models.Place] | None = None

@@ -6,9 +6,9 @@ import msgspec
 import numpy as np
 from numpy.typing import NDArray
 
-from dashboard.exports.labels import device_labels
 from ingest.batch import DeviceLabel
 from ingest.columns import Kind, Points, Source
+from ingest.exports.labels import device_labels
 from ingest.reading import iter_points
 
 CHUNK_POINTS = 5_000  # Small enough that other requests' threads get their turns.

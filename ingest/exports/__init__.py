@@ -1,0 +1,1 @@
+"""Stored points as files that import again."""
