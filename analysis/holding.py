@@ -13,6 +13,7 @@ from analysis.locking import lock
 from analysis.lookup import has_visits
 from analysis.rebuild import DERIVED, drop_results
 from analysis.schedule import results_dropped
+from analysis.store.remnants import keep_remnants
 from base.times import to_ms
 from ingest.changes import record_change
 from ingest.removal import extent_of, time_of
@@ -36,8 +37,6 @@ def _forget(selection: Selection) -> None:
         drop_results(selection.owner_id)
     else:
         if selection.is_span:
-            from analysis.store.remnants import keep_remnants  # Loads the engine, which the pages do without.
-
             keep_remnants(selection)
         span = time_of(selection)
         if selection.device_id is None:  # Otherwise the other devices may show the same places.

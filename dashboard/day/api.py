@@ -8,7 +8,7 @@ from rest_framework.response import Response
 
 from accounts.access import person_of
 from analysis.corrections.serializers import PositionSerializer
-from analysis.geodata.zone_lookup import zone_in_child_process
+from analysis.geodata.zone_lookup import zones_in_child_process
 from dashboard.day.calendar import dates_with_data
 from dashboard.day.points import DayPoints, day_points
 from dashboard.day.timeline import DayView, day_view
@@ -51,4 +51,4 @@ def zone(request: Request) -> Response:
     """The time zone at a position, which is the one that a visit there is shown in."""
     position = PositionSerializer(data=request.query_params)
     position.is_valid(raise_exception=True)
-    return Response({"zone": zone_in_child_process(position.validated_data["y"], position.validated_data["x"])})
+    return Response({"zone": zones_in_child_process((position.validated_data["y"], position.validated_data["x"]))[0]})

@@ -6,6 +6,7 @@ from zoneinfo import ZoneInfo
 from django.utils import timezone
 
 from accounts.models import Person
+from analysis.geodata.zone_lookup import zones_in_child_process
 from analysis.models import Trip, Visit
 from base.times import to_ms
 from ingest.columns import Points
@@ -26,11 +27,7 @@ def zone_at(person: Person, moment: datetime) -> ZoneInfo:
 
 
 def zones_of(points: Points) -> list[str]:
-    if not points:
-        return []
-    from analysis.geodata.world import offline_world  # Large, and needed only where there is no timeline.
-
-    return offline_world().zones(points.lat_deg, points.lon_deg)
+    return zones_in_child_process(*zip(points.lat_deg.tolist(), points.lon_deg.tolist(), strict=True))
 
 
 def local(person: Person, moment: datetime) -> datetime:

@@ -42,7 +42,7 @@ const QUESTIONS = {
   },
   remove: {
     title: gettext("Remove %s?"),
-    text: gettext("It has no points. If it has a token, that stops working."),
+    text: gettext("It has no points of its own, so your history stays as it is. If it has a token, that stops working."),
     label: gettext("Remove device"),
   },
 };

@@ -3,6 +3,7 @@ import { on } from "../js/dom.js";
 import { enqueue } from "./uploads.js";
 
 const POLL_MS = 1000;
+const ARCHIVE_MANIFEST = "sojourn.json";
 
 const picker = document.getElementById("files");
 const refresh = () => htmx.trigger(document.body, "imports-changed");
@@ -10,7 +11,8 @@ const act = (item, action) => api("POST", `${item.dataset.import}${action}/`).fi
 
 function add(files) {
   const timeZone = document.getElementById("time-zone").value;
-  for (const file of files) enqueue(file, timeZone, picker.dataset).then(refresh);
+  const isArchive = files.some((file) => file.name === ARCHIVE_MANIFEST); // One that the browser has unpacked.
+  for (const some of isArchive ? [files] : files.map((file) => [file])) enqueue(some, timeZone, picker.dataset).then(refresh);
 }
 
 /** The files in what was dropped, including those inside folders. */
@@ -32,16 +34,18 @@ function acceptDrops() {
   addEventListener("drop", (event) => {
     event.preventDefault();
     highlight(false);
+    const loose = [];
     for (const item of event.dataTransfer.items) {
       const entry = item.webkitGetAsEntry();
       if (entry?.isDirectory) filesIn(entry).then(add);
-      else if (item.kind === "file") add([item.getAsFile()]);
+      else if (item.kind === "file") loose.push(item.getAsFile());
     }
+    add(loose);
   });
 }
 
 if (picker) {
-  picker.addEventListener("change", () => (add(picker.files), (picker.value = "")));
+  picker.addEventListener("change", () => (add([...picker.files]), (picker.value = "")));
   acceptDrops();
 }
 

@@ -7,19 +7,19 @@ let unsent = 0;
 
 addEventListener("beforeunload", (event) => unsent && !isSignedOut && event.preventDefault());
 
-/** Queue a file. Resolves once it has been sent, refused or cancelled. */
-export function enqueue(file, timeZone, { maxBytes, tooLarge }) {
-  const row = uploadRow(file.name);
-  if (file.size > Number(maxBytes)) return Promise.resolve(row.fail(tooLarge));
+/** Queue the files of one import. Resolves once they have been sent, refused or cancelled. */
+export function enqueue(files, timeZone, { maxBytes, tooLarge }) {
+  const row = uploadRow(files.length > 1 ? gettext("Account archive") : files[0].name);
+  if (files.reduce((bytes, file) => bytes + file.size, 0) > Number(maxBytes)) return Promise.resolve(row.fail(tooLarge));
   unsent += 1;
-  queue = queue.then(() => send(file, timeZone, row)).finally(() => (unsent -= 1));
+  queue = queue.then(() => send(files, timeZone, row)).finally(() => (unsent -= 1));
   return queue;
 }
 
-async function send(file, timeZone, row) {
+async function send(files, timeZone, row) {
   const form = new FormData();
   form.append("time_zone", timeZone);
-  form.append("file", file);
+  for (const file of files) form.append("file", file);
   try {
     await upload("/api/v1/imports/", form, { onProgress: row.show, signal: row.signal });
     row.remove();

@@ -1,6 +1,8 @@
 """A deletion takes exactly what was named, and cuts at its edges whatever reaches across them."""
 
+import sys
 from datetime import date, datetime, timedelta
+from types import SimpleNamespace
 
 import numpy as np
 import pytest
@@ -118,6 +120,13 @@ def test_a_visit_that_only_deleted_points_showed_keeps_its_outside_part_until_it
 
     assert not items(ada)
     assert str(CLINIC_LAT) not in str(table_contents())
+
+
+def test_a_process_without_the_engine_keeps_the_same_part(ada, delete_day, monkeypatch):
+    upload(ada, csv_of(asleep_at_the_clinic()))
+    monkeypatch.setattr("analysis.store.remnants.sys", SimpleNamespace(modules={}, executable=sys.executable))
+
+    delete_day("2026-03-04")
 
 
 def test_a_later_file_that_shows_an_outing_overrules_what_a_deletion_kept(ada, delete_day):

@@ -1,18 +1,26 @@
+from concurrent.futures import ThreadPoolExecutor
 from dataclasses import replace
 from datetime import date
 
 import pytest
 from django.core.files.storage import default_storage
+from django.db import transaction
+from rest_framework.test import APIClient
 
 from accounts.models import Device
 from analysis import models
+from analysis.locking import lock
 from analysis.rebuild import rebuild
 from base.times import DAY_MS, from_ms, to_ms
 from ingest.batch import Batch
 from ingest.columns import Points
+from ingest.formats.errors import nothing_readable
+from ingest.formats.files import read_file
+from ingest.locking import lock_history
 from ingest.models import Import, PlaceReport, VisitReport
 from ingest.reports import ReportedPlace, ReportedVisit
 from ingest.writer import write_batch
+from tests.accounts.test_deletion import in_own_connection
 from tests.analysis.stored import results, send, simulated
 from tests.dashboard.deletion.conftest import CLINIC_LAT, HOME_LAT, LON
 from tests.dashboard.deletion.remains import tables_with_rows
@@ -192,3 +200,55 @@ def test_other_people_are_out_of_reach(ada, bo, delete, client_for):
     assert client_for(ada).get("/data/", {"device": bos_device}).status_code == 404
     assert delete(what="history").json() == {"points": 3}
     assert len(stored(bo)) == 3
+
+
+def test_a_failed_upload_goes_with_a_day_that_was_read_from_it(transactional_db, ada, delete, monkeypatch):
+    def fail_after_reading(*arguments):
+        yield from read_file(*arguments)
+        raise nothing_readable()
+
+    monkeypatch.setattr("ingest.imports.storing.read_file", fail_after_reading)
+    queue_import(ada, csv_of(range(3)))
+
+    delete(**THE_FOURTH)
+    assert Import.objects.get().can_retry
+    delete(**{"what": "range", "from": "2024-06-15", "to": "2024-06-15"})
+
+    assert (kept_uploads(), Import.objects.count()) == ([], 0)
+
+
+def test_another_device_takes_over_the_points_that_both_supplied_with_their_corrections(
+    clinic_day, ada, delete, client_for
+):
+    points, before = stored(ada), results(ada)
+    write_batch(ada.pk, Batch(replace(points, device=points.device * 0)), import_id=1)
+    asked = {"what": "device", "device": clinic_day.phone.pk}
+
+    preview = client_for(ada).get("/api/v1/deletion/", asked).json()
+    delete(**asked)
+
+    assert preview["points"] == preview["points_handed_over"] == preview["points_left"] == len(stored(ada)) == 1440
+    assert texts() == ["Clinic", "Nest", "Results"]
+    assert results(ada) == before
+
+
+@pytest.mark.parametrize("take", [lock, lock_history])
+@pytest.mark.parametrize("what", ["history", "account"])
+def test_a_deletion_gives_up_on_a_lock_that_is_held(transactional_db, ada, workers, monkeypatch, take, what):
+    workers.stop()
+    write_batch(ada.pk, batch_of(range(3)))
+    monkeypatch.setattr("accounts.holdings.LONGEST_LOCK_WAIT_MS", 50)
+
+    with ThreadPoolExecutor() as pool, transaction.atomic():
+        take(ada.pk)
+        reply = pool.submit(in_own_connection, delete_from_thread, ada, what).result()
+
+    is_closed = (take, what) == (lock, "account")  # The sweep then deletes the rest.
+    assert (reply.status_code, len(stored(ada))) == (202 if is_closed else 409, 3)
+    assert is_closed or "Try again" in reply.json()["detail"]
+
+
+def delete_from_thread(person, what):
+    client = APIClient()
+    client.force_authenticate(person)
+    return client.post("/api/v1/deletion/", {"confirm": "ada", "what": what}, format="json")

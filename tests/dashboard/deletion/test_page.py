@@ -1,8 +1,10 @@
+import pytest
 from playwright.sync_api import expect
 
 from accounts.models import Device, Person
+from ingest.writer import write_batch
 from tests.dashboard.exports.accounts import rows_of
-from tests.ingest.helpers import stored
+from tests.ingest.helpers import batch_of, stored
 from tests.pages import HOSTILE_NAME, at_both_sizes, check_page, press
 
 
@@ -69,3 +71,18 @@ def test_dates_in_the_wrong_order_lead_back_with_the_reason(ada, client_for):
     response = client_for(ada).get("/data/?what=range&from=2026-03-05&to=2026-03-04", follow=True)
 
     assert "Give two dates in order" in response.text
+
+
+@pytest.mark.parametrize("query", ["what=range&from=2024-06-15&to=2024-06-15", "what=history", "device={}"])
+def test_a_form_that_is_sent_twice_deletes_once_and_says_the_same(ada, client_for, query):
+    write_batch(ada.pk, batch_of(range(3)))
+    client, url = client_for(ada), "/data/?" + query.format(Device.objects.get().pk)
+    form = {"confirm": "ada", "ticket": client.get(url).context["ticket"]}
+
+    first = client.post(url, form, follow=True)
+    write_batch(ada.pk, batch_of([4]))
+    second = client.post(url, form, follow=True)
+
+    assert "3 points were deleted." in first.text
+    assert "3 points were deleted." in second.text
+    assert len(stored(ada)) == 1

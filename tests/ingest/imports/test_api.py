@@ -186,7 +186,8 @@ def test_a_disk_that_fills_during_an_upload_is_left_clean(post, monkeypatch):
     assert (kept_uploads(), Import.objects.count()) == ([], 0)
 
 
-def test_deleting_an_account_removes_its_uploads(ada, bo, django_capture_on_commit_callbacks):
+def test_deleting_an_account_removes_its_uploads(ada, bo, workers, django_capture_on_commit_callbacks):
+    workers.stop()
     queue_import(ada, csv_of([1]))
     kept = queue_import(bo, csv_of([1]))
     with django_capture_on_commit_callbacks(execute=True):
