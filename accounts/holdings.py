@@ -102,6 +102,7 @@ class Holding:
     count: Callable[[Selection], Mapping[str, int]] = _nothing  # How much `forget` would take, by name.
     forget: Callable[[Selection], object] = _nothing  # Also removes files, once the transaction has committed.
     archived: Archived | None = None
+    file_bytes: Callable[[int], int] = lambda owner_id: 0  # The size of this owner's files, for the quota.
 
 
 HOLDINGS: list[Holding] = []

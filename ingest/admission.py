@@ -1,14 +1,16 @@
-"""What may be stored: only with consent, from a phone only with its token, and nothing timed within a pause."""
+"""What may be stored: only with consent and within the quota, from a phone only with its token, nothing in a pause."""
 
 from datetime import UTC, datetime
 from typing import NamedTuple
 
 import numpy as np
+from django.conf import settings
 from numpy.typing import ArrayLike, NDArray
 
 from base.times import LATEST_MS, to_ms
 from ingest.database import fetch_row
 from ingest.locking import LOCK_HISTORY
+from ingest.quota import TooManyPoints
 
 # A year's margin leaves room to add a zone's offset, or some days of context, to any stored time.
 FIRST_STORABLE_MS = to_ms(datetime(2, 1, 1, tzinfo=UTC))
@@ -26,7 +28,8 @@ ADMISSION = f"""
         RETURNING id
     )
     SELECT has_consent, EXISTS (SELECT FROM phone),
-        ARRAY(SELECT ARRAY[start, "end"] FROM accounts_pause WHERE owner_id = %(owner)s)
+        ARRAY(SELECT ARRAY[start, "end"] FROM accounts_pause WHERE owner_id = %(owner)s),
+        (SELECT coalesce(sum(point_count), 0)::bigint FROM accounts_device WHERE owner_id = %(owner)s)
     FROM person
     WHERE (SELECT set_config('lock_timeout', coalesce(%(wait_ms)s::text, current_setting('lock_timeout')), true)) <> ''
 """
@@ -64,7 +67,9 @@ def begin_write(owner_id: int, phone: Phone | None = None) -> Admission:
     device_id, software, digest = phone[1:] if phone else (None, None, None)
     values = {"owner": owner_id, "device": device_id, "software": software, "digest": digest}
     row = fetch_row(ADMISSION, values | {"wait_ms": phone and PHONE_LOCK_WAIT_MS}, prepare=True)
-    has_consent, is_known, pauses = row or (False, False, [])
+    has_consent, is_known, pauses, point_count = row or (False, False, [], 0)
     if phone and not is_known:
         raise UnknownPhone
+    if has_consent and point_count >= settings.QUOTA_POINTS:
+        raise TooManyPoints
     return Admission(has_consent, [(to_ms(start), to_ms(end) if end else LATEST_MS) for start, end in pauses])

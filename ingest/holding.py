@@ -1,6 +1,6 @@
 """What this app holds of a person: points, what files reported, and the imports that brought them."""
 
-from django.db.models import Max, Min, QuerySet
+from django.db.models import Max, Min, QuerySet, Sum
 
 from accounts.holdings import Holding, Selection, has_restored
 from base.times import from_ms, to_ms
@@ -68,10 +68,16 @@ def _shorten(row: Import) -> None:
         row.delete()
 
 
+def _file_bytes(owner_id: int) -> int:
+    kept = Import.objects.filter(owner_id=owner_id).exclude(upload="")
+    return int(kept.aggregate(size=Sum("size_bytes", default=0))["size"])
+
+
 POINTS = Holding(
     history=[Point, SpareCopy, *removal.REPORTS, DeletedSpan, Import, ChangedSpan],
     lock=lock_history,
     count=_count,
     forget=_forget,
     archived=POINTS_ARCHIVED,
+    file_bytes=_file_bytes,
 )

@@ -11,6 +11,7 @@ from accounts import devices
 from accounts.access import owned, owned_or_404, person_of
 from accounts.models import Device
 from accounts.tokens import digest_of
+from ingest import quota
 from ingest.imports.receiving import too_large_message
 from ingest.imports.zones import zone_names
 from ingest.models import Import
@@ -24,7 +25,11 @@ IMPORTS_PER_PAGE = 20
 def imports_page(request: HttpRequest) -> HttpResponse:
     imports = owned(Import, request)
     running_first = imports.order_by(Case(When(state=Import.State.RUNNING, then=0), default=1), "-pk")
+    files = quota.files_usage(person_of(request).pk)
     context = {
+        "points": quota.points_usage(person_of(request).pk),
+        "files": files,
+        "no_room": quota.no_room_message(files),
         "page": Paginator(running_first, IMPORTS_PER_PAGE).get_page(request.GET.get("page")),
         "active_count": imports.filter(state__in=Import.ACTIVE).count(),
     }

@@ -22,6 +22,7 @@ class Cause(models.TextChoices):
     BAD_TOKEN = "bad_token", _("Unknown or revoked token")
     TOO_LARGE = "too_large", _("Request too large")
     TOO_FAST = "too_fast", _("Too many requests")
+    OVER_QUOTA = "over_quota", _("Account over its quota")
     UNAVAILABLE = "unavailable", _("Database busy or unavailable")
     MALFORMED = "malformed", _("Malformed request")
     UNREADABLE = "unreadable", _("Unreadable message")

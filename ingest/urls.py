@@ -28,6 +28,7 @@ urlpatterns = [
     path("api/v1/imports/<int:pk>/cancel/", imports.CancelImport.as_view(), name="api-import-cancel"),
     path("api/v1/imports/<int:pk>/undo/", imports.UndoImport.as_view(), name="api-import-undo"),
     path("api/v1/imports/<int:pk>/retry/", imports.RetryImport.as_view(), name="api-import-retry"),
+    path("api/v1/quota/", imports.Quota.as_view(), name="api-quota"),
     path("api/v1/devices/", devices.DeviceList.as_view(), name="api-devices"),
     path("api/v1/devices/<int:pk>/", devices.DeviceDetail.as_view(), name="api-device"),
     path("api/v1/devices/<int:pk>/token/", devices.DeviceToken.as_view(), name="api-device-token"),

@@ -1,6 +1,6 @@
 """When a history goes, so does whatever was made from it for a friend."""
 
-from functools import partial
+from functools import lru_cache, partial
 
 from django.core.files.storage import default_storage
 from django.db import transaction
@@ -34,8 +34,19 @@ def _forget(selection: Selection) -> None:
         delete_study(study)
 
 
+def _file_bytes(owner_id: int) -> int:
+    return sum(map(_size_bytes, Study.objects.filter(owner_id=owner_id).values_list("file", flat=True)))
+
+
+@lru_cache(maxsize=10_000)
+def _size_bytes(name: str) -> int:
+    """Remembered, as a study's file never changes and asking a bucket is slow."""
+    return default_storage.size(name) if name and default_storage.exists(name) else 0
+
+
 TOGETHER = Holding(
     history=[Comparison, Disclosure],
     account=[Invitation, Link, Link.comparers.through, Share, Study],  # A share stays, without its position.
     forget=_forget,
+    file_bytes=_file_bytes,
 )

@@ -11,6 +11,7 @@ from rest_framework.response import Response
 from rest_framework.views import APIView
 
 from accounts.access import StoresOnlyAfterOptIn, owned, owned_or_404, person_of
+from ingest import quota
 from ingest.archive.records import MANIFEST
 from ingest.imports import actions
 from ingest.imports.receiving import NoRoom, is_disk_full, prepare_for_upload
@@ -24,13 +25,14 @@ class ImportSerializer(serializers.ModelSerializer):
     can_cancel = serializers.BooleanField()
     can_undo = serializers.BooleanField()
     can_retry = serializers.BooleanField()
+    can_remove = serializers.BooleanField()
 
     class Meta:
         model = Import
         fields = [
             *("id", "file_name", "size_bytes", "time_zone", "created_at", "state", "progress"),
             *("added", "duplicates", "skipped", "skipped_by_reason", "first", "last", "message", "cause"),
-            *("can_cancel", "can_undo", "can_retry"),
+            *("can_cancel", "can_undo", "can_retry", "can_remove"),
         ]
 
 
@@ -65,13 +67,15 @@ class ImportList(generics.ListAPIView):
         request=UploadSerializer,
         responses={
             201: ImportSerializer,
-            413: OpenApiResponse(description="The file is larger than the limit."),
+            413: OpenApiResponse(description="The file is larger than the limit, or the account is over its quota."),
             503: OpenApiResponse(description="The server's disk is full."),
         },
     )
     def post(self, request: Request) -> Response:
         """Upload one file, or the files of an unpacked account archive, to be imported in the background."""
         prepare_for_upload(request._request)
+        quota.require_room_for_file(person_of(request).pk, int(request.headers["Content-Length"]))
+        quota.require_room_for_import(person_of(request).pk)
         upload = UploadSerializer(data=request.data)
         upload.is_valid(raise_exception=True)
         owner_id, time_zone = person_of(request).pk, upload.validated_data["time_zone"]
@@ -93,6 +97,12 @@ class ImportDetail(generics.RetrieveAPIView):
 
     def get_queryset(self) -> QuerySet[Import]:
         return owned(Import, self.request)
+
+    @extend_schema(responses={204: None, 409: OpenApiResponse(description="It is under way, or has added points.")})
+    def delete(self, request: Request, pk: int) -> Response:
+        """Remove a failed, cancelled or undone import, with its file."""
+        actions.remove(self.get_object())
+        return Response(status=status.HTTP_204_NO_CONTENT)
 
 
 @extend_schema(
@@ -126,3 +136,22 @@ class RetryImport(ImportAction):
 
     permission_classes = [StoresOnlyAfterOptIn]
     act = staticmethod(actions.retry)
+
+
+class UsageSerializer(serializers.Serializer):
+    used = serializers.IntegerField()
+    quota = serializers.IntegerField()
+
+
+class QuotaSerializer(serializers.Serializer):
+    points = UsageSerializer()
+    file_bytes = UsageSerializer(help_text="Studies, and the uploads of imports that are waiting or have failed.")
+
+
+@extend_schema(tags=["account"], responses=QuotaSerializer)
+class Quota(APIView):
+    def get(self, request: Request) -> Response:
+        """How much you store, and how much you may."""
+        owner_id = person_of(request).pk
+        usage = {"points": quota.points_usage(owner_id), "file_bytes": quota.files_usage(owner_id)}
+        return Response(QuotaSerializer(usage).data)

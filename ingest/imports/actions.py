@@ -1,4 +1,7 @@
-"""What a person can do with an import. Each is a change to its row, which a worker then acts on."""
+"""What a person can do with an import. Each is a change to its row, which a worker then acts on.
+
+Asking for what has been done already, or is under way, changes nothing and is no error.
+"""
 
 import shutil
 import tempfile
@@ -81,7 +84,9 @@ def submit(owner_id: int, file: File, file_name: str, time_zone: str = "") -> Im
 @transaction.atomic
 def cancel(row: Import) -> None:
     """Stop, and take back what has been added so far."""
-    if not _reload(row).can_cancel:
+    if _reload(row).outcome in (State.CANCELLED, State.FAILED):
+        return
+    if not row.can_cancel:
         raise WrongState
     if row.batches_done:
         update(row, ends_as=State.CANCELLED)
@@ -92,7 +97,9 @@ def cancel(row: Import) -> None:
 
 @transaction.atomic
 def undo(row: Import) -> None:
-    if not _reload(row).can_undo:
+    if _reload(row).outcome == State.UNDONE:
+        return
+    if not row.can_undo:
         raise WrongState
     update(row, state=State.QUEUED, ends_as=State.UNDONE, message="")
     IMPORTING.restart(row.owner_id, row.pk)
@@ -100,10 +107,23 @@ def undo(row: Import) -> None:
 
 @transaction.atomic
 def retry(row: Import) -> None:
-    if not _reload(row).can_retry:
+    if _reload(row).outcome in (*Import.ACTIVE, State.DONE):
+        return
+    if not row.can_retry:
         raise WrongState
     update(row, state=State.QUEUED, batches_done=0, read_bytes=0, message="", cause="")
     IMPORTING.restart(row.owner_id, row.pk)
+
+
+@transaction.atomic
+def remove(row: Import) -> None:
+    """Take an import that added nothing off the list, with its file."""
+    lock_history(row.owner_id)
+    for current in Import.objects.filter(pk=row.pk):
+        if not current.can_remove:
+            raise WrongState(_("Cancel or undo this import first."))
+        discard_upload(current)
+        current.delete()
 
 
 def finish(row: Import, state: str) -> None:

@@ -29,6 +29,7 @@ from ingest.formats.files import read_file
 from ingest.imports.actions import State, finish, update
 from ingest.locking import lock_history
 from ingest.models import Import, Point
+from ingest.quota import TooManyPoints
 from ingest.removal import delete_unused_file_devices, withdraw_points, withdraw_reports
 from ingest.writer import write_batch
 from jobs.kinds import Run, Turns
@@ -55,6 +56,8 @@ def _store_or_fail(row: Import, run: Run) -> Turns:
         yield from _store_batches(row, run)
     except UnreadableFile as error:
         _fail(row, error.cause, str(error))
+    except TooManyPoints as error:
+        _fail(row, "over_quota", str(error))
     except FileNotFoundError:
         _fail(row, "upload_missing", _("The uploaded file is no longer on the server. Upload it again."))
     except (Overtaken, OperationalError, InterfaceError, OSError):

@@ -45,6 +45,10 @@ class Import(models.Model):
         return self.state in self.ACTIVE
 
     @property
+    def outcome(self) -> str:
+        return self.ends_as or self.state
+
+    @property
     def progress(self) -> float:
         if self.state == self.State.DONE:
             return 1.0
@@ -61,3 +65,7 @@ class Import(models.Model):
     @property
     def can_retry(self) -> bool:
         return self.state == self.State.FAILED and bool(self.upload)
+
+    @property
+    def can_remove(self) -> bool:
+        return self.state in (self.State.FAILED, self.State.CANCELLED, self.State.UNDONE)

@@ -12,6 +12,7 @@ from ingest.formats.readings import Skip, batch_of
 from ingest.protocols.apps import Protocol, Receipt
 from ingest.protocols.messages import MAX_BATCH_POINTS, Encrypted, Readings, TooLarge, Unreadable
 from ingest.protocols.senders import phone_with, seconds_to_wait, token_of
+from ingest.quota import TooManyPoints
 from ingest.traffic import Cause, Outcome
 from ingest.writer import Written, write_from_phone
 
@@ -21,6 +22,7 @@ EXPLANATIONS = {
     Cause.BAD_TOKEN: "This device token is not valid.",
     Cause.TOO_LARGE: f"A request may hold {MAX_BATCH_POINTS:,} points and {MAX_BODY_BYTES // 10**6} MB.",
     Cause.TOO_FAST: "This device has sent too many requests. Send them again later.",
+    Cause.OVER_QUOTA: "This account has reached its quota of points. Send them again once there is room.",
     Cause.UNAVAILABLE: "The server cannot store points just now: its database is busy or down, or its disk is full.",
     Cause.MALFORMED: "The request has the wrong method, or did not arrive whole.",
     Cause.UNREADABLE: 'The body must be JSON of the form {"points": [...]}.',
@@ -42,6 +44,8 @@ def receive(request: HttpRequest, protocol: Protocol, token: str = "") -> HttpRe
         return _take(request, protocol, phone)
     except UnknownPhone:
         return _refuse(protocol, Cause.BAD_TOKEN, 401, {"WWW-Authenticate": 'Basic realm="Sojourn"'})
+    except TooManyPoints:  # Not a 4xx, so that every app keeps its points.
+        return _refuse(protocol, Cause.OVER_QUOTA, 507, {"Retry-After": "600"})
     except Error:
         return _refuse(protocol, Cause.UNAVAILABLE, 503, {"Retry-After": "30"})
     except OSError:

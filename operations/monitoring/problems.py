@@ -82,6 +82,9 @@ def _of_people(imports: list[ImportStatus], accounts: list[Account]) -> Iterator
     if failed := sum(row["state"] == Import.State.FAILED for row in imports):
         text = ngettext("%d import failed in the last week.", "%d imports failed in the last week.", failed)
         yield _warning("imports_failed", text % failed)
+    if full := sum(account["points"] >= settings.QUOTA_POINTS for account in accounts):
+        text = ngettext("%d account has used up its quota.", "%d accounts have used up their quota.", full)
+        yield _warning("quota_reached", text % full)
     if silent := sum(phone["is_silent"] for account in accounts for phone in account["phones"]):
         text = ngettext("%d phone has gone silent.", "%d phones have gone silent.", silent)
         yield _warning("phones_silent", text % silent)

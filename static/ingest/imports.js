@@ -53,6 +53,7 @@ setInterval(() => document.hidden || (document.querySelector("[data-is-active]")
 
 on("click", "[data-import] [data-action]", (button) => {
   const item = button.closest("[data-import]");
+  if (button.dataset.action === "remove") return api("DELETE", item.dataset.import).finally(refresh);
   if (button.dataset.action !== "undo") return act(item, button.dataset.action);
   const dialog = document.getElementById("undo");
   document.getElementById("undo-name").textContent = item.dataset.name;

@@ -7,16 +7,20 @@ let unsent = 0;
 
 addEventListener("beforeunload", (event) => unsent && !isSignedOut && event.preventDefault());
 
+const sizeOf = (files) => files.reduce((bytes, file) => bytes + file.size, 0);
+
 /** Queue the files of one import. Resolves once they have been sent, refused or cancelled. */
 export function enqueue(files, timeZone, { maxBytes, tooLarge }) {
   const row = uploadRow(files.length > 1 ? gettext("Account archive") : files[0].name);
-  if (files.reduce((bytes, file) => bytes + file.size, 0) > Number(maxBytes)) return Promise.resolve(row.fail(tooLarge));
+  if (sizeOf(files) > Number(maxBytes)) return Promise.resolve(row.fail(tooLarge));
   unsent += 1;
   queue = queue.then(() => send(files, timeZone, row)).finally(() => (unsent -= 1));
   return queue;
 }
 
 async function send(files, timeZone, row) {
+  const { leftBytes, noRoom } = document.getElementById("quota").dataset;
+  if (sizeOf(files) > Number(leftBytes)) return row.fail(noRoom);
   const form = new FormData();
   form.append("time_zone", timeZone);
   for (const file of files) form.append("file", file);

@@ -86,12 +86,13 @@ def _phones(the):
 
 def _ingest(the):
     phone, imports = f"{API}/devices/{the.spare_phone}/", f"{API}/imports"
-    yield calls(Rule.PERSONAL, "GET", "/imports/", "/devices/")
+    yield calls(Rule.PERSONAL, "GET", "/imports/", "/devices/", f"{API}/quota/")
     yield calls(Rule.PERSONAL, "GET POST", f"{imports}/", body=as_form(csv_of([1])))
     yield calls(Rule.PERSONAL, "GET POST", f"{API}/devices/", body=as_json(name="Tablet"))
     yield calls(Rule.PERSONAL, "GET PUT", f"{API}/recording/", body=as_json(paused=True))
     yield calls(Rule.ADAS, "GET", f"{imports}/{the.failed_import}/", f"/devices/{the.phone}/arrival/0/")
     yield calls(Rule.ADAS, "POST", f"{imports}/{the.done_import}/undo/", f"{imports}/{the.failed_import}/retry/")
+    yield calls(Rule.ADAS, "DELETE", f"{imports}/{the.failed_import}/")
     yield [Call(Rule.ADAS, "POST", f"{imports}/{the.failed_import}/cancel/", prepare=queue_failed_imports)]
     yield calls(Rule.ADAS, "POST", f"/devices/{the.spare_phone}/setup/", body=as_form(token=the.spare_token))
     yield calls(Rule.ADAS, "GET PATCH DELETE", phone, body=as_json(name="Old phone"))

@@ -1,3 +1,5 @@
+import re
+
 import pytest
 from django.urls import reverse
 from playwright.sync_api import expect
@@ -36,6 +38,10 @@ def test_ada_uploads_files_and_undoes_one(page_for, ada, viewport, settings):
     page.get_by_role("button", name="Undo import").click()
     expect(imported).to_contain_text("Undone")
     assert stored_seconds(ada) == []
+
+    page.get_by_role("button", name="Remove photo.png").click()
+    expect(page.locator("#quota")).to_contain_text(re.compile(r"Files0\sbytes"))
+    expect(page.get_by_text("photo.png")).to_have_count(0)
 
 
 def test_a_dropped_file_is_followed_until_it_is_cancelled(page_for, ada, workers):

@@ -1,7 +1,7 @@
 from django.db.models import QuerySet
 from django.http import HttpResponse
 from django.utils.translation import gettext as _
-from drf_spectacular.utils import extend_schema
+from drf_spectacular.utils import OpenApiResponse, extend_schema
 from rest_framework import generics, serializers, status
 from rest_framework.parsers import MultiPartParser
 from rest_framework.request import Request
@@ -11,6 +11,7 @@ from rest_framework.views import APIView
 from accounts.access import StoresOnlyAfterOptIn, owned, owned_or_404, person_of
 from analysis.core.relate.terms import EVERY_LIMITS_MINUTES, WITHIN_LIMITS_M, Verdict
 from ingest.imports.receiving import FORM_OVERHEAD_BYTES, TooLarge, prepare_for_upload
+from ingest.quota import require_room_for_file
 from together.forgetting import delete_study
 from together.models import Study
 from together.studies import actions, limits
@@ -71,12 +72,19 @@ class StudyList(generics.ListAPIView):
     def get_queryset(self) -> QuerySet[Study]:
         return owned(Study, self.request).defer("pairs").order_by("-pk")
 
-    @extend_schema(request=NewStudySerializer, responses={201: StudySerializer})
+    @extend_schema(
+        request=NewStudySerializer,
+        responses={
+            201: StudySerializer,
+            413: OpenApiResponse(description="The file is larger than the limit, or over the quota."),
+        },
+    )
     def post(self, request: Request) -> Response:
         """Upload a CSV with an id column. Every pair is then tested in the background."""
         prepare_for_upload(request._request)
         if int(request.headers["Content-Length"]) > limits.MOST_MEGABYTES * 10**6 + FORM_OVERHEAD_BYTES:
             raise TooLarge(_("A study's file can be %(size)d MB. Zip it.") % {"size": limits.MOST_MEGABYTES})
+        require_room_for_file(person_of(request).pk, int(request.headers["Content-Length"]))
         upload = NewStudySerializer(data=request.data)
         upload.is_valid(raise_exception=True)
         study = actions.submit(person_of(request), **upload.validated_data)

@@ -117,7 +117,7 @@ def test_undo_keeps_what_another_import_also_supplied(ada, upload, post):
 
     assert post(first).status_code == 202
     assert stored_seconds(ada) == [2, 3]
-    assert post(first).status_code == 409
+    assert (post(first).status_code, stored_seconds(ada)) == (202, [2, 3])
 
     post(second)
     assert (stored_seconds(ada), Device.objects.count()) == ([], 0)
@@ -213,3 +213,29 @@ def test_the_command_checks_before_it_starts(ada, bo, name, complaint):
     Person.objects.filter(pk=bo.pk).update(opted_in_at=None)
     with pytest.raises(CommandError, match=complaint):
         call_command("import", name, "missing.gpx")
+
+
+def test_a_failed_upload_is_removed_with_its_file_and_a_finished_one_is_not(
+    ada, upload, client_for, django_capture_on_commit_callbacks
+):
+    failed, done = (reverse("api-import", args=[upload(content)["id"]]) for content in (b"\x89PNG\0\0", csv_of([1])))
+    assert len(kept_uploads()) == 1
+
+    with django_capture_on_commit_callbacks(execute=True):
+        assert [client_for(ada).delete(url).status_code for url in (failed, done)] == [204, 409]
+
+    assert (kept_uploads(), Import.objects.get().state, stored_seconds(ada)) == ([], "done", [1])
+
+
+@pytest.mark.parametrize(
+    ("action", "state", "outcome"),
+    [("cancel", "running", "cancelled"), ("undo", "done", "undone"), ("retry", "failed", "queued")],
+)
+def test_an_action_sent_twice_acts_once(ada, client_for, action, state, outcome):
+    row = Import.objects.create(owner=ada, state=state, upload="imports/file", batches_done=1)
+    url = reverse(f"api-import-{action}", args=[row.pk])
+
+    first, second = client_for(ada).post(url), client_for(ada).post(url)
+
+    assert (first.status_code, second.status_code, second.json()) == (202, 202, first.json())
+    assert Import.objects.get().outcome == outcome

@@ -95,7 +95,7 @@ def test_the_page_outlives_redis(admin, client_for, monkeypatch, tmp_path):
 def test_an_admin_retries_a_failed_import_once(failed_import, admin, stranger, client_for):
     url = reverse("api-monitoring-retry", args=[failed_import.pk])
 
-    assert [client_for(person).post(url).status_code for person in (stranger, admin, admin)] == [403, 204, 409]
+    assert [client_for(person).post(url).status_code for person in (stranger, admin, admin)] == [403, 204, 204]
     assert Import.objects.get().state == Import.State.QUEUED
 
 
