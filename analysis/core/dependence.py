@@ -12,13 +12,13 @@ from analysis.core.timeline.visits import Interval, extent, overlapping
 
 def taken_along(parents: Sequence[set[int]], undone: int) -> list[int]:
     """The corrections that go when one is undone, given what `rests_on` says of them all."""
-    gone, waiting = {undone}, True
-    while waiting:
+    gone: set[int] = {undone}
+    count = 0
+    while count < len(gone):  # One pass is not enough, as a copy may rest on a later one.
         count = len(gone)
         for index, own in enumerate(parents):
             if not own.isdisjoint(gone):
                 gone.add(index)
-        waiting = len(gone) > count
     return sorted(gone - {undone})
 
 

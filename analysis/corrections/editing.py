@@ -133,6 +133,7 @@ class Dependence:
                 self.parents[index].add(maker)
 
     def _maker_of(self, address: Address) -> int | None:
-        near = np.flatnonzero(distance_m(*self.pins_deg.T, address.lat, address.lon) <= SAME_PIN_M).tolist()
+        lat_deg, lon_deg = self.pins_deg.T
+        near = np.flatnonzero(distance_m(lat_deg, lon_deg, address.lat, address.lon) <= SAME_PIN_M).tolist()
         measured = Visit.objects.filter(owner_id=address.owner_id, pinned=False)
         return near[0] if len(near) == 1 and not has_visits(address, measured) else None

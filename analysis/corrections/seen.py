@@ -20,7 +20,7 @@ def record_what_is_seen(row: Correction) -> None:
 
     One that says what it sees comes from a page, and is refused if that page is out of date.
     """
-    during = {"owner_id": row.owner_id, "start__lte": row.end or row.start, "end__gte": row.start}
+    during: dict[str, object] = {"owner_id": row.owner_id, "start__lte": row.end or row.start, "end__gte": row.start}
     row.under_way = row.end is not None and not any(
         model.objects.filter(owner_id=row.owner_id, start__gte=row.end).exists() for model in (Visit, Trip)
     )
@@ -39,7 +39,7 @@ def _visit_seen(row: Correction, during: dict[str, object]) -> Position | None:
     correction = correction_of(row)
     visits, _extra = load_visits(Visit.objects.filter(**during))
     meant, span = meant_visits(visits, correction), span_of(correction)
-    if row.edit == Edit.RETIME_VISIT:
+    if row.edit == Edit.RETIME_VISIT:  # A visit that goes far is made anew, so the correction carries its note.
         row.text = "\n".join(visit.note for visit in meant if visit.note) if goes_far(correction) else ""
     parts = [visit for visit in visits[overlapping(visits, *span)] if shares_most(visit, span)]
     if not meant or (len(parts) > 1 and row.edit != Edit.MERGE_VISITS):

@@ -38,7 +38,8 @@ async function mayCover({ start, end }, zone, own = []) {
   if (endMs - startMs - ownMs <= UNASKED_MS) return true;
   const [from, to] = [startMs, endMs - 1].map((timeMs) => toWallClock(timeMs, zone).slice(0, 10));
   const { length: days } = await api("GET", `days/?${new URLSearchParams({ from, to })}`);
-  const dates = new Intl.DateTimeFormat(document.documentElement.lang, { dateStyle: "medium", timeZone: zone }).formatRange(startMs, endMs - 1);
+  const language = document.documentElement.lang.replace(/^en(-us)?$/, "en-GB"); // The day comes first, as on every page.
+  const dates = new Intl.DateTimeFormat(language, { dateStyle: "medium", timeZone: zone }).formatRange(startMs, endMs - 1);
   return !days || confirmed({
     title: interpolate(ngettext("Replace history on %s day?", "Replace history on %s days?", days), [days]),
     text: interpolate(gettext("This one visit would cover %s, in place of every visit and trip in that time. Your points stay, and you can undo it."), [dates]),

@@ -14,10 +14,12 @@ export async function correct(body, method = "POST", path = "corrections/") {
   toast(made.description, { action: { label: gettext("Undo"), run: () => undo(made.id) } });
 }
 
-/** Undo a correction. If others rest on it, ask first. One that has gone already counts as undone. */
+/** Undo a correction. If others rest on it, ask first. */
 export async function undo(id, message = gettext("Undone.")) {
   const unlessGone = (error) => (error.status === 404 ? null : Promise.reject(error));
-  const others = (await api("GET", `corrections/${id}/`).catch(unlessGone))?.takes_along ?? [];
+  const correction = await api("GET", `corrections/${id}/`).catch(unlessGone);
+  if (!correction) return showChange().then(() => toast(gettext("That was already undone.")));
+  const others = correction.takes_along;
   const count = (text) => interpolate(text, [others.length]);
   const question = {
     title: count(ngettext("Also undo %s later correction?", "Also undo %s later corrections?", others.length)),
@@ -25,11 +27,10 @@ export async function undo(id, message = gettext("Undone.")) {
     items: others.map(({ description }) => description),
     label: gettext("Undo them all"),
   };
-  if (others.length && !(await confirmed(question))) return false;
+  if (others.length && !(await confirmed(question))) return;
   await api("DELETE", `corrections/${id}/`).catch(unlessGone);
   await showChange();
   toast(others.length ? count(ngettext("Undone, with %s correction that rested on it.", "Undone, with %s corrections that rested on it.", others.length)) : message);
-  return true;
 }
 
 /** Ask before a large change. Resolves to whether the person pressed `label`. */

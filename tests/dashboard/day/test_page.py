@@ -192,7 +192,7 @@ def test_an_edit_that_replaces_days_asks_first(ada, errand_day, page_for, viewpo
     visits, question = page.locator(".entry.visit"), page.get_by_role("dialog", name="Replace history on 1 day?")
 
     add_on_the_page(page, "2026-03-01T19:00", "2026-03-08T10:00", re.compile("visit| m$|km$"))
-    expect(question).to_contain_text(re.compile("1.*8.*2026"))
+    expect(question).to_contain_text(re.compile(r"cover 1\W+8 Mar 2026"))
     check_page(page, "replace-days")
     press(question, "Cancel")
 
@@ -245,6 +245,21 @@ def test_an_undo_says_what_it_takes_along(ada, errand_day, page_for, client_for,
 
     other_tab.get_by_role("button", name="Undo").first.click()
     expect(other_tab.get_by_text("No corrections")).to_be_visible()
+
+
+def test_undoing_what_another_tab_has_undone_is_no_error(ada, errand_day, page_for, client_for):
+    page = page_for(ada)
+    page.goto(errand_day)
+    choose(page.locator(".entry.visit").first, "Edit", "Delete this visit")
+    page.locator(".toast").hover()
+    client_for(ada).delete(f"/api/v1/corrections/{Correction.objects.get().pk}/")
+
+    press(page, "Undo")
+
+    expect(page.get_by_text("That was already undone.")).to_be_visible()
+    expect(page.locator(".entry.visit")).to_have_count(3)
+    assert all("404" in fault for fault in page.faults)
+    page.faults.clear()
 
 
 def test_today_updates_by_itself(ada, page_for):
