@@ -135,7 +135,9 @@ class CorrectionSerializer(serializers.ModelSerializer):
         for start_name, end_name in (SPAN, ("new_start", "new_end")):
             if used.get(start_name) and used.get(end_name):
                 _check_span(edit, attrs[start_name], attrs[end_name], end_name)
-        positions: dict[str, Point] = {name: Point(**attrs[name], srid=4326) for name in ("at", "to", "seen") if name in used}
+        positions: dict[str, Point] = {
+            name: Point(**attrs[name], srid=4326) for name in ("at", "to", "seen") if name in used
+        }
         return {"edit": edit.value, **used, **positions}
 
 

@@ -14,6 +14,8 @@ from tests.dashboard.rows import ZURICH, add_visit, ms
 from tests.pages import HOSTILE_NAME, at_both_sizes, check_page, press, undo
 
 SELECTED = re.compile("selected")
+# In one call, as a refresh draws the pins anew.
+PIN_BOXES = "[...document.querySelectorAll('#map .pin')].map((pin) => pin.getBoundingClientRect().toJSON())"
 
 
 def choose(entry, *buttons):
@@ -100,7 +102,7 @@ def test_points_can_be_restored_and_rejected(ada, errand_day, page_for, viewport
     expect(points).to_contain_text("1 rejected")
 
     # The walk runs due north, with a point every 75 m.
-    start, end = (page.locator("#map .pin").nth(index).bounding_box() for index in (0, 1))
+    start, end, *_ = page.evaluate(PIN_BOXES)
     page.mouse.click(start["x"] + start["width"] / 2, (start["y"] + end["y"] + start["height"]) / 2)
     expect(page.locator(".leaflet-popup")).to_contain_text("± 8 m")
     press(page, "Reject")
