@@ -8,7 +8,6 @@ from analysis.core.relate.group import on_one_clock
 from analysis.core.relate.significance import relate
 from analysis.core.relate.terms import DEFAULT_WITHIN_M, Null
 from analysis.core.timeline.build import build_timeline
-from analysis.core.timeline.tracks import MOST_TRACK_POINTS
 from analysis.geodata.world import offline_world
 from base.pieces import finish
 from base.times import DAY_MS, MINUTE_MS
@@ -21,8 +20,8 @@ def warm_up() -> None:
     time_ms = 1_700_000_000_000 + minutes * MINUTE_MS
     phone = Points.of(time_ms, 48.85 + 0.005 * np.clip(minutes - 60, 0, 20), 2.35, accuracy_m=10)
     tablet = Points.of(time_ms + 1, 48.85, 2.35, accuracy_m=30, device=1)
-    # Then a long voyage, as a path, for the kernels that only run at sea, on a long track or with no accuracy.
-    legs = np.arange(2 * MOST_TRACK_POINTS)
+    # Then a voyage, as a path, for the kernels that only run at sea or with no accuracy.
+    legs = np.arange(60)
     voyage = Points.of(time_ms[-1] + DAY_MS + legs * MINUTE_MS, 45 + 0.005 * legs, -30, kind=Kind.PATH)
     timeline = build_timeline(Points.concatenate([phone, tablet, voyage]).distinct(), offline_world())
     finish(find_places(timeline.visits))

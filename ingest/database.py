@@ -50,6 +50,12 @@ def fetch_row(sql: str, parameters: Mapping[str, object] | Sequence[object], *, 
         return cursor.execute(sql, parameters, binary=True, prepare=prepare).fetchone()
 
 
+def fetch_rows(sql: str, parameters: Mapping[str, object]) -> list[Any]:
+    """For the small queries of every live step, which take the ORM longer to write than the server to answer."""
+    with binary_cursor() as cursor:
+        return cursor.execute(sql, parameters, binary=True, prepare=True).fetchall()
+
+
 def copy_columns(table: str, columns: Mapping[str, NDArray[Any]]) -> None:
     with binary_cursor() as cursor, cursor.copy(f"COPY {table} ({', '.join(columns)}) FROM STDIN BINARY") as copy:
         copy.write(binary_rows(columns))

@@ -5,11 +5,11 @@ from dataclasses import fields
 from typing import Any
 
 import numpy as np
-from django.db.models import QuerySet
+from django.db.models import Model
 
 from base.times import EARLIEST_MS, LATEST_MS, to_ms
 from ingest.columns import Points
-from ingest.database import bound, fetch_row, from_timestamps
+from ingest.database import bound, fetch_row, fetch_rows, from_timestamps
 from ingest.models import DeletedSpan, PlaceReport, Point, RemnantReport, TripReport, VisitReport
 from ingest.reports import Cut, Remnant, ReportedPlace, ReportedTrip, ReportedVisit
 
@@ -39,6 +39,7 @@ BEFORE = """
     SELECT time FROM ingest_point WHERE owner_id = %(owner)s AND time < %(time)s AND time >= %(since)s
     ORDER BY time DESC OFFSET %(skip)s LIMIT 1
 """
+TOUCHING = "end_ms >= %(start)s AND start_ms <= %(end)s"
 AFTER = "SELECT time FROM ingest_point WHERE owner_id = %(owner)s AND time > %(time)s ORDER BY time LIMIT 1"
 
 
@@ -91,26 +92,28 @@ def point_after_ms(owner_id: int, time_ms: int) -> int:
 
 def read_reports(owner_id: int, start_ms: int, end_ms: int) -> tuple[list[ReportedVisit], list[ReportedTrip]]:
     """The reported visits and trips that overlap a span, each once, in time order."""
-    overlap = {"owner_id": owner_id, "end_ms__gte": start_ms, "start_ms__lt": end_ms}
-    visits, trips = VisitReport.objects.filter(**overlap), TripReport.objects.filter(**overlap)
-    return _distinct(ReportedVisit, visits), _distinct(ReportedTrip, trips)
+    values = {"owner": owner_id, "start": start_ms, "end": end_ms - 1}
+    return _distinct(ReportedVisit, VisitReport, TOUCHING, values), _distinct(
+        ReportedTrip, TripReport, TOUCHING, values
+    )
 
 
 def read_cuts(owner_id: int, start_ms: int, end_ms: int) -> tuple[list[Cut], list[Remnant]]:
     """The deleted spans, and what was left beside them, that touch a span."""
-    overlap = {"owner_id": owner_id, "end_ms__gte": start_ms, "start_ms__lte": end_ms}
-    cuts = _distinct(Cut, DeletedSpan.objects.filter(**overlap))
-    return cuts, _distinct(Remnant, RemnantReport.objects.filter(**overlap))
+    values = {"owner": owner_id, "start": start_ms, "end": end_ms}
+    return _distinct(Cut, DeletedSpan, TOUCHING, values), _distinct(Remnant, RemnantReport, TOUCHING, values)
 
 
 def read_reported_places(owner_id: int) -> list[ReportedPlace]:
-    return _distinct(ReportedPlace, PlaceReport.objects.filter(owner_id=owner_id))
+    return _distinct(ReportedPlace, PlaceReport, "true", {"owner": owner_id})
 
 
 def _distinct[R: (ReportedVisit, ReportedTrip, ReportedPlace, Cut, Remnant)](
-    kind: type[R], rows: QuerySet[Any]
+    kind: type[R], model: type[Model], condition: str, values: dict[str, int]
 ) -> list[R]:
-    return [kind(*row) for row in sorted(set(rows.values_list(*(field.name for field in fields(kind)))))]
+    columns = ", ".join(field.name for field in fields(kind))
+    sql = f"SELECT {columns} FROM {model._meta.db_table} WHERE owner_id = %(owner)s AND {condition}"
+    return [kind(*row) for row in sorted(set(fetch_rows(sql, values)))]
 
 
 def read_nearest_point(owner_id: int, time_ms: int) -> Points:

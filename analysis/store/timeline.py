@@ -4,7 +4,7 @@ from collections.abc import Iterator, Sequence
 from typing import Any, NamedTuple
 
 import numpy as np
-from django.db.models import QuerySet
+from django.db.models import Model
 from numpy.typing import NDArray
 
 from accounts.models import Device
@@ -56,7 +56,7 @@ class Change(NamedTuple):
     rest_start_ms: int | None  # Where the part left for later starts, if this is only a slice.
 
 
-class StoredTrip(NamedTuple):
+class StoredItem(NamedTuple):
     start_ms: int
     end_ms: int
     digest: int
@@ -81,7 +81,7 @@ class Window(NamedTuple):
     points: Points
     fixes: Fixes
     stored: Surroundings
-    stored_trips: list[StoredTrip]
+    stored_trips: list[StoredItem]
     stays: list[Stay]  # Already joined to the stored ones.
     timeline: Timeline
     agrees_before: bool  # With what is stored, at that seam.
@@ -148,7 +148,7 @@ def _compute(owner_id: int, before: Side, after: Side) -> Window:
     stays = joined(stored.stays, observed.stays, seams.start_ms, only_if_near=False)
     stays = joined(stays, stored.stays, seams.end_ms, only_if_near=True)
     timeline = interpret(observed._replace(stays=stays), world)
-    trips = list(map(StoredTrip._make, _values(rows_during(models.Trip, owner_id, seams))))
+    trips = list(map(StoredItem._make, rows_during(models.Trip, owner_id, seams, "digest")))
     same_before, same_after = (_is_same(across(trips, seam_ms), across(timeline.trips, seam_ms)) for seam_ms in seams)
     return Window(
         seams,
@@ -163,19 +163,14 @@ def _compute(owner_id: int, before: Side, after: Side) -> Window:
     )
 
 
-def _values(rows: QuerySet[Any], *others: str) -> QuerySet[Any]:
-    return rows.values_list(EpochMs("start"), EpochMs("end"), "digest", *others)
-
-
-def _is_same(stored: StoredTrip | None, trip: Trip | None) -> bool:
+def _is_same(stored: StoredItem | None, trip: Trip | None) -> bool:
     return (stored and stored.digest) == (trip and digest_of(trip))
 
 
 def _store_stays(owner_id: int, window: Window) -> list[tuple[int, int]]:
     """Returns the far end of a long stay whose centre has moved, as the next trip sets off from there."""
     old, new = window.stored.stays, window.stays
-    if removed := set(old) - set(new):
-        models.Stay.objects.filter(owner_id=owner_id, start__in=[from_ms(stay.start_ms) for stay in removed]).delete()
+    _delete(models.Stay, owner_id, list(set(old) - set(new)))
     copy_rows(models.Stay, (stay_row(stay) | {"owner_id": owner_id} for stay in set(new) - set(old)))
     was, last = across(old, window.seams.end_ms), across(new, window.seams.end_ms)
     return [(last.end_ms, last.end_ms)] if was and last and was != last._replace(start_ms=was.start_ms) else []
@@ -186,7 +181,7 @@ def _store_items(owner_id: int, window: Window) -> list[tuple[int, int]]:
     seams, timeline = window.seams, window.timeline
     # Through a correction, one visit can alter others far away.
     compared = window.stored.span if window.stored.facts.corrections else seams
-    rows = _values(rows_during(models.Visit, owner_id, compared), "lat", "lon", *StoredVisit._fields[5:])
+    rows = rows_during(models.Visit, owner_id, compared, "digest, lat, lon, accuracy_m, corrected, place_id, role")
     stored, visits = list(map(StoredVisit._make, rows)), _by_digest(timeline.visits, compared)
     gone = [visit for visit in stored if visits.pop(visit.digest, None) is None]
     trips = _by_digest(timeline.trips, seams)
@@ -199,9 +194,8 @@ def _store_items(owner_id: int, window: Window) -> list[tuple[int, int]]:
     if not changed and window.stays == window.stored.stays:
         return []
     placings = _placings(owner_id, list(new_visits.values()), stored, seams.end_ms)
-    for model, removed in ((models.Visit, gone_visits), (models.Trip, gone_trips)):
-        if removed:
-            model.objects.filter(owner_id=owner_id, start__in=[from_ms(item.start_ms) for item in removed]).delete()
+    _delete(models.Visit, owner_id, gone_visits)
+    _delete(models.Trip, owner_id, gone_trips)
     further = [span for item in new for span in _make_room(owner_id, item, seams, gone_visits)]
     copy_rows(
         models.Visit,
@@ -227,12 +221,15 @@ def _make_room(owner_id: int, item: Span, seams: Interval, gone: Sequence[Span])
     for part in (Interval(item.start_ms, seams.start_ms), Interval(seams.end_ms, item.end_ms)):
         if part.start_ms < part.end_ms and not any(extent([old, part]) == old[:2] for old in gone):
             for model in (models.Visit, models.Trip):
-                under = rows_during(model, owner_id, part)
-                for other in map(StoredTrip._make, _values(under.filter(start__lt=bound(item.start_ms)))):
-                    yield other.start_ms, item.start_ms
-                for other in map(StoredTrip._make, _values(under.filter(end__gt=bound(item.end_ms)))):
-                    yield item.end_ms, other.end_ms
-                under.delete()
+                under = list(map(StoredItem._make, rows_during(model, owner_id, part, "digest")))
+                _delete(model, owner_id, under)
+                yield from ((old.start_ms, item.start_ms) for old in under if old.start_ms < item.start_ms)
+                yield from ((item.end_ms, old.end_ms) for old in under if old.end_ms > item.end_ms)
+
+
+def _delete(model: type[Model], owner_id: int, spans: Sequence[Span]) -> None:
+    if spans:
+        model._default_manager.filter(owner_id=owner_id, start__in=[from_ms(span.start_ms) for span in spans]).delete()
 
 
 def _loose_ends(gone: Sequence[StoredVisit], come: Sequence[Visit], seams: Interval) -> Iterator[tuple[int, int]]:

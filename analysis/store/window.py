@@ -7,10 +7,9 @@ window grows with the length of anything.
 """
 
 from collections.abc import Sequence
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
-from django.db.models import Model, Q, QuerySet, Subquery, Value
-from django.db.models.functions import Coalesce
+from django.db.models import Model, Q
 
 from analysis import models
 from analysis.core.corrections import TIMELINE_EDITS, Correction
@@ -23,7 +22,7 @@ from analysis.core.timeline.visits import Interval, Span, extent, overlapping
 from analysis.expressions import EpochMs
 from analysis.store.rows import load_corrections
 from base.times import DAY_MS, HOUR_MS
-from ingest.database import bound
+from ingest.database import bound, fetch_rows
 from ingest.reading import point_after_ms, point_before_ms, read_cuts, read_reports
 
 READ_MS = CONTEXT_MS + 2 * HOUR_MS  # Enough to see that what runs across a seam has lasted a day.
@@ -62,18 +61,21 @@ def side_after(owner_id: int, time_ms: int) -> Side:
     return Side(seam_ms, point_after_ms(owner_id, point_after_ms(owner_id, seam_ms) + READ_MS) + 1)
 
 
-def rows_during[M: Model](model: type[M], owner_id: int, span: Span) -> QuerySet[M]:
-    """A person's stays, visits or trips. They never overlap, so the search starts at the last to begin before."""
-    start, rows = bound(span.start_ms), model._default_manager.filter(owner_id=owner_id)
-    first = Coalesce(Subquery(rows.filter(start__lte=start).order_by("-start").values("start")[:1]), Value(start))
-    return rows.filter(start__gte=first, start__lt=bound(span.end_ms), end__gt=start).order_by("start")
+def rows_during(model: type[Model], owner_id: int, span: Span, columns: str) -> list[Any]:
+    """The times and other columns of stays, visits or trips. None overlap, so at most one begins before the span."""
+    own = f"FROM {model._meta.db_table} WHERE owner_id = %(owner)s"
+    times = ", ".join(EpochMs.template % {"expressions": column} for column in ("start", '"end"'))
+    sql = f"""
+        SELECT {times}, {columns} {own} AND start < %(end)s AND "end" > %(start)s
+        AND start >= coalesce((SELECT max(start) {own} AND start <= %(start)s), %(start)s) ORDER BY start
+    """
+    return fetch_rows(sql, {"owner": owner_id, "start": bound(span.start_ms), "end": bound(span.end_ms)})
 
 
 def surroundings_of(owner_id: int, span: Interval) -> Surroundings:
-    columns = (EpochMs("start"), EpochMs("end"), "lat", "lon", "accuracy_m", "witnessed")
     is_first = True
     while True:
-        stays = list(map(Stay._make, rows_during(models.Stay, owner_id, span).values_list(*columns)))
+        stays = list(map(Stay._make, rows_during(models.Stay, owner_id, span, "lat, lon, accuracy_m, witnessed")))
         span = extent([span, *stays])
         (visits, trips), (cuts, remnants) = read_reports(owner_id, *span), read_cuts(owner_id, *span)
         corrections = _corrections(owner_id, span)

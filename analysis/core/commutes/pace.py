@@ -9,9 +9,9 @@ from numpy.typing import NDArray
 
 from analysis.core.commutes.evidence import TOLERATED_SIGMAS, sigma_m
 from analysis.core.commutes.habits import ON_TIME_SHARE, durations
-from analysis.core.commutes.plane import Plane, nearest, reach_m
 from analysis.core.commutes.routes import Commute, Route
 from analysis.core.commutes.ways import Way
+from analysis.core.plane import Plane, nearest, reach_m
 from base.times import MINUTE_MS
 
 FEWEST_TO_COMPARE = 3
@@ -97,4 +97,4 @@ def _along_m(route: Route, track: NDArray[np.void]) -> tuple[NDArray, float]:
     """How far along the route each point is, and the route's length."""
     plane = Plane(*route.path[0, ::-1])
     line = plane.line(route.path)
-    return nearest(plane.track(track), line).along_m(line), reach_m(line)[-1]
+    return nearest(plane.track(track), line).along_m, reach_m(line)[-1]

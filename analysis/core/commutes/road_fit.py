@@ -12,9 +12,9 @@ import numpy as np
 from numpy.typing import NDArray
 
 from analysis.core.commutes.evidence import TOLERATED_SIGMAS, sigma_m, surprise, usable
-from analysis.core.commutes.plane import Plane, Spots, corners, nearest, reach_m, segments_within
 from analysis.core.geo import path_length_m
 from analysis.core.items import Mode
+from analysis.core.plane import Plane, Spots, corners, nearest, reach_m, segments_within
 
 type Travel = Literal["walk", "cycle", "drive"]
 # From (lat, lon, radius in metres) waypoints to (lat, lon) rows, or None if there is no such route.
@@ -138,7 +138,7 @@ class _Fitting:
         """Cut out each loop that fewer than two points vouch for: a waypoint on a side street makes one."""
         is_kept = np.ones(len(line), bool)
         if loops := _loops(line):
-            firsts, lasts = segments_within(self.spots, line, TOLERATED_SIGMAS * self.sigma_m).T
+            firsts, lasts = segments_within(self.spots, line, TOLERATED_SIGMAS * self.sigma_m)
             for first, last in loops:
                 if is_kept[first] and np.count_nonzero((first <= firsts) & (lasts < last)) < 2:
                     is_kept[first + 1 : last] = False

@@ -9,10 +9,10 @@ from numpy.typing import NDArray
 
 from analysis.core.commutes.evidence import TOLERATED_SIGMAS
 from analysis.core.commutes.journeys import Journey, Leg, Passage, journey_of, legs_within, without_outings
-from analysis.core.commutes.plane import Plane
 from analysis.core.commutes.ways import Way, known_ways, likeliest_ways
 from analysis.core.geo import path_length_m
 from analysis.core.items import Mode
+from analysis.core.plane import Plane
 
 # Two paths are one route within this share of their length: the next street is another way to walk, but not to drive.
 SAME_ROUTE_SHARE = 0.04

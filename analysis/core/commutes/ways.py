@@ -11,7 +11,7 @@ from numpy.typing import NDArray
 
 from analysis.core.commutes.evidence import TOLERATED_SIGMAS, VAGUEST_M, sigma_m, surprise
 from analysis.core.commutes.journeys import Journey
-from analysis.core.commutes.plane import Plane, Spots, corners, nearest, reach_m
+from analysis.core.plane import Plane, Spots, corners, nearest, reach_m
 
 CELL_M = 8.0  # Points are pooled by cell, so that a decade on one road costs little more than a month.
 OUTLINE_M = 5.0
@@ -36,8 +36,10 @@ class Way:
         near = nearest(spots, self.line)
         if self.fitted:
             return near.off_m, np.zeros(len(spots))
-        steps_m = np.abs(np.diff(self.line))[near.segment]
-        return near.off_m, BEND_SHARE * steps_m * 2 * np.sqrt(near.share * (1 - near.share))
+        corners_m = reach_m(self.line)
+        ahead = corners_m.searchsorted(near.along_m).clip(1, len(corners_m) - 1)
+        to_corners_m2 = (near.along_m - corners_m[ahead - 1]) * (corners_m[ahead] - near.along_m)
+        return near.off_m, 2 * BEND_SHARE * np.sqrt(to_corners_m2.clip(0))
 
 
 class Verdict(NamedTuple):

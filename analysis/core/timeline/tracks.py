@@ -9,7 +9,18 @@ from numpy.typing import NDArray
 
 from analysis.core.geo import to_xyz_m
 from analysis.core.items import Visit
-from analysis.core.timeline.fixes import FIX, Fix, Fixes, Rows, apart_m, elapsed_s, is_vague, noise_m, speed_mps
+from analysis.core.plane import Plane, corners
+from analysis.core.timeline.fixes import (
+    BEST_ACCURACY_M,
+    FIX,
+    Fix,
+    Fixes,
+    apart_m,
+    elapsed_s,
+    is_vague,
+    noise_m,
+    speed_mps,
+)
 from base.times import DAY_MS
 
 CLEAR_STEP = 3.0  # A step this many times the noise is never made by standing still, and is within 3% of true.
@@ -126,38 +137,13 @@ def _is_spike(before: Fix, tip: Fix, after: Fix) -> bool:
     return turns_back and is_poor and is_next and min(out_m, back_m) < SPIKE_STEP * tip.accuracy_m
 
 
-def outline(line: Fixes) -> Rows:
-    """The rows that best keep a long line's shape, by Douglas and Peucker's method."""
-    return np.sort(np.argsort(-_prominence_m(line), kind="stable")[:MOST_TRACK_POINTS])
-
-
-@njit(cache=True)
-def _prominence_m(line: Fixes) -> NDArray[np.float64]:
-    """For each point, the tolerance under which simplifying would keep it."""
-    prominence_m = np.zeros(len(line))
-    prominence_m[0] = prominence_m[-1] = math.inf
-    pending = [(0, len(line) - 1)]
-    while pending:
-        first, last = pending.pop()
-        margin = (last - first) // 16  # Splitting away from the ends keeps laps of a track from taking quadratic time.
-        farthest, farthest_m = -1, -1.0
-        for i in range(first + 1 + margin, last - margin):
-            off_m = _off_line_m(line[first], line[last], line[i])
-            if off_m > farthest_m:
-                farthest, farthest_m = i, off_m
-        if farthest >= 0:
-            prominence_m[farthest] = min(farthest_m, prominence_m[first], prominence_m[last])
-            pending.append((first, farthest))
-            pending.append((farthest, last))
-    return prominence_m
-
-
-@njit(cache=True)
-def _off_line_m(a: Fix, b: Fix, point: Fix) -> float:
-    length_m, from_a_m, from_b_m = apart_m(a, b), apart_m(a, point), apart_m(b, point)
-    if length_m == 0:
-        return from_a_m
-    along_m = (from_a_m**2 - from_b_m**2 + length_m**2) / (2 * length_m)
-    if not 0 < along_m < length_m:
-        return min(from_a_m, from_b_m)
-    return math.sqrt(max(from_a_m**2 - along_m**2, 0.0))
+def shortened(track: NDArray[np.void]) -> NDArray[np.void]:
+    """At most MOST_TRACK_POINTS of a track: its chief corners, and evenly among the rest those that tell its pace."""
+    if len(track) <= MOST_TRACK_POINTS:
+        return track
+    line = Plane(*track[len(track) // 2].item()[1:3]).track(track)
+    kept, tolerance_m = np.arange(len(track)), BEST_ACCURACY_M
+    while len(kept) > MOST_TRACK_POINTS:
+        kept, tolerance_m = kept[corners(line[kept], tolerance_m)], 1.5 * tolerance_m
+    rest = np.delete(np.arange(len(track)), kept)
+    return track[np.union1d(kept, rest[np.linspace(0, len(rest) - 1, MOST_TRACK_POINTS - len(kept), dtype=int)])]

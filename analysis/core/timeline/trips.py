@@ -15,7 +15,7 @@ from analysis.core.timeline.flights import airport_code, label_flights
 from analysis.core.timeline.modes import label_modes
 from analysis.core.timeline.speed_filter import TOP_SPEED_MPS
 from analysis.core.timeline.steps import BOAT, FLIGHT, MODES, NO_TRIP, UNDECIDED, Steps
-from analysis.core.timeline.tracks import GAPS_S_MPS, MOST_TRACK_POINTS, outline, thin_journeys
+from analysis.core.timeline.tracks import GAPS_S_MPS, shortened, thin_journeys
 from analysis.core.timeline.trains import label_trains
 from analysis.core.world import World
 from base.times import DAY_MS
@@ -98,7 +98,7 @@ def trips_of(steps: Steps, lengths_m: NDArray[np.float64], world: World) -> list
         ends["time_ms"].tolist(),
         [MODES[label] for label in steps.label[firsts].tolist()],
         lengths_m.tolist(),
-        [_track(steps, first, last) for first, last in zip(firsts.tolist(), lasts.tolist(), strict=True)],
+        [shortened(steps.track[first : last + 1]) for first, last in zip(firsts.tolist(), lasts.tolist(), strict=True)],
         world.zones(starts["lat_deg"], starts["lon_deg"]),
         world.zones(ends["lat_deg"], ends["lon_deg"]),
     )
@@ -115,11 +115,6 @@ def _travelled_m(steps: Steps) -> NDArray[np.float64]:
     turning = (np.r_[0, turn] + np.r_[turn, 0]) / 2
     detour = STRAIGHT_DETOUR / (metres + STRAIGHT_HALF_M) + TURNING_DETOUR * turning / (metres + TURNING_HALF_M)
     return metres * (1 + on_roads * np.minimum(detour * metres, MOST_DETOUR))
-
-
-def _track(steps: Steps, first: int, last: int) -> NDArray[np.void]:
-    track = steps.track[first : last + 1]
-    return track if len(track) <= MOST_TRACK_POINTS else track[outline(steps.line[first : last + 1])]
 
 
 def _as_flight(trip: Trip, world: World) -> Trip:

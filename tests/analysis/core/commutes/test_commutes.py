@@ -6,11 +6,11 @@ import pytest
 
 from analysis.core.commutes.habits import durations, time_to_allow_s, weekday_habits
 from analysis.core.commutes.journeys import Leg, Stay, passages
-from analysis.core.commutes.plane import Plane
 from analysis.core.commutes.routes import find_commutes, hausdorff_m
 from analysis.core.commutes.ways import Way
 from analysis.core.geo import path_length_m
 from analysis.core.items import Mode
+from analysis.core.plane import Plane
 from base.times import DAY_MS, HOUR_MS, MINUTE_MS
 from tests.analysis.core.streets import degrees, metres, track
 

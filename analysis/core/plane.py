@@ -1,0 +1,70 @@
+"""Lines on a flat map of one region. A spot is a complex number: metres east, plus i times metres north."""
+
+from typing import NamedTuple
+
+import numpy as np
+import shapely
+from numpy.typing import ArrayLike, NDArray
+
+from analysis.core.geo import to_xyz_m
+
+type Spots = NDArray[np.complex128]
+
+
+class Plane:
+    """Touches the earth at one position, and so knows no date line."""
+
+    def __init__(self, lat_deg: float, lon_deg: float) -> None:
+        lat, lon = np.radians([lat_deg, lon_deg])
+        east = np.array([-np.sin(lon), np.cos(lon), 0.0])
+        north = np.array([-np.sin(lat) * np.cos(lon), -np.sin(lat) * np.sin(lon), np.cos(lat)])
+        self._axes = east + 1j * north
+
+    def spots(self, lat_deg: ArrayLike, lon_deg: ArrayLike) -> Spots:
+        return (to_xyz_m(lat_deg, lon_deg) * self._axes).sum(axis=-1)
+
+    def line(self, path: NDArray) -> Spots:
+        """From (lon, lat) rows."""
+        return self.spots(path[:, 1], path[:, 0])
+
+    def track(self, track: NDArray[np.void]) -> Spots:
+        return self.spots(track["lat_deg"], track["lon_deg"])
+
+
+class Nearest(NamedTuple):
+    """For each spot, where a line comes closest to it."""
+
+    off_m: NDArray
+    along_m: NDArray
+
+
+def reach_m(line: Spots) -> NDArray:
+    """The length of a line up to each of its corners."""
+    return np.concatenate([[0.0], np.abs(np.diff(line)).cumsum()])
+
+
+def nearest(spots: Spots, line: Spots) -> Nearest:
+    along_m = shapely.line_locate_point(shapely.linestrings(_xy(line)), shapely.points(_xy(spots)))
+    along_m = np.nan_to_num(along_m)  # On a line of no length.
+    return Nearest(np.abs(spots - np.interp(along_m, reach_m(line), line)), along_m)
+
+
+def segments_within(spots: Spots, line: Spots, within_m: NDArray) -> tuple[NDArray[np.intp], NDArray[np.intp]]:
+    """For each spot, the first and the last segment within its distance; -1 twice if none is."""
+    segments = shapely.STRtree(shapely.linestrings(np.stack([_xy(line[:-1]), _xy(line[1:])], axis=1)))
+    rows, near = segments.query(shapely.points(_xy(spots)), "dwithin", within_m)
+    firsts, lasts = np.full(len(spots), len(line)), np.full(len(spots), -1)
+    np.minimum.at(firsts, rows, near)
+    np.maximum.at(lasts, rows, near)
+    return np.minimum(firsts, lasts), lasts
+
+
+def corners(line: Spots, tolerance_m: float) -> NDArray[np.intp]:
+    """The rows that keep a line's shape, by Douglas and Peucker's method. Each rides through it as a height."""
+    numbered = shapely.linestrings(line.real, line.imag, np.arange(len(line)))
+    kept = shapely.get_coordinates(shapely.simplify(numbered, tolerance_m, preserve_topology=False), include_z=True)
+    return np.union1d(kept[:, 2].astype(np.intp), [0, len(line) - 1])
+
+
+def _xy(spots: Spots) -> NDArray[np.float64]:
+    return np.column_stack([spots.real, spots.imag])
