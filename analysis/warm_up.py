@@ -21,8 +21,8 @@ def warm_up() -> None:
     phone = Points.of(time_ms, 48.85 + 0.005 * np.clip(minutes - 60, 0, 20), 2.35, accuracy_m=10)
     tablet = Points.of(time_ms + 1, 48.85, 2.35, accuracy_m=30, device=1)
     # Then a voyage, as a path, for the kernels that only run at sea or with no accuracy.
-    legs = np.arange(60)
-    voyage = Points.of(time_ms[-1] + DAY_MS + legs * MINUTE_MS, 45 + 0.005 * legs, -30, kind=Kind.PATH)
+    steps = np.arange(60)
+    voyage = Points.of(time_ms[-1] + DAY_MS + steps * MINUTE_MS, 45 + 0.005 * steps, -30, kind=Kind.PATH)
     timeline = build_timeline(Points.concatenate([phone, tablet, voyage]).distinct(), offline_world())
     finish(find_places(timeline.visits))
     nearest_each(np.zeros((1, 3)), np.zeros((1, 3)), 1.0)

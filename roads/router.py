@@ -23,7 +23,7 @@ COSTING_OPTIONS = {"pedestrian": {"max_hiking_difficulty": 6}}
 MAX_WAYPOINTS = 500
 MAX_RADIUS_M = 200
 MAX_SNAP_M = 500  # Beyond the radius. Valhalla's own 35 km would pull a point from outside onto the region's edge.
-SAME_SPOT_M = 10
+REPEATED_WITHIN_M = 10
 RESERVED_LABELS = 50_000  # Valhalla keeps this much search memory between routes; its default is for a busy server.
 
 
@@ -57,15 +57,15 @@ def _without_repeats(waypoints: Sequence[Waypoint]) -> list[Waypoint]:
     """A route may not turn back, so to pass the same spot twice running it would go round the block."""
     kept, end = [waypoints[0]], waypoints[-1]
     for waypoint in waypoints[1:-1]:
-        if not _is_same_spot(waypoint, kept[-1]):
+        if not _is_repeat(waypoint, kept[-1]):
             kept.append(waypoint)
-    if len(kept) > 1 and _is_same_spot(kept[-1], end):
+    if len(kept) > 1 and _is_repeat(kept[-1], end):
         kept.pop()
     return [*kept, end]
 
 
-def _is_same_spot(one: Waypoint, other: Waypoint) -> bool:
-    return shapes.distance_from_origin_m(shapes.around(*one[:2], np.array([[other[1], other[0]]]))) < SAME_SPOT_M
+def _is_repeat(one: Waypoint, other: Waypoint) -> bool:
+    return shapes.distance_from_origin_m(shapes.around(*one[:2], np.array([[other[1], other[0]]]))) < REPEATED_WITHIN_M
 
 
 def _location(waypoint: Waypoint) -> dict[str, Any]:

@@ -121,3 +121,4 @@ class Day(models.Model):
     gps_count = models.IntegerField()
     wifi_count = models.IntegerField()
     cell_count = models.IntegerField()
+    is_all_rejected = models.BooleanField(db_default=False)

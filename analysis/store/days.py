@@ -40,4 +40,5 @@ def _day_row(points: Points, reasons: NDArray) -> dict[str, object]:
         "gps_count": sources[Source.GPS],
         "wifi_count": sources[Source.WIFI],
         "cell_count": sources[Source.CELL],
+        "is_all_rejected": bool((reasons != Reason.KEPT).all()),
     }

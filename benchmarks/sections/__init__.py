@@ -15,6 +15,7 @@ SECTIONS = {
     "exports": "every export, against a bare COPY",
     "changes": "one new point or one correction, as history grows",
     "courier": "places and commutes of 110,000 visits, against a fifth of them",
+    "turns": "one turn of the timeline, for a parked tracker and a lorry that never stops",
     "together": "a comparison and a study, through the workers",
     "tasks": "each background task",
     "footprint": "memory at rest, and a second start",

@@ -6,7 +6,14 @@ from shutil import copytree
 from unittest.mock import patch
 
 from analysis import models
+from analysis.core.corrections import TIMELINE_EDITS
+from analysis.core.timeline.build import build_timeline
+from analysis.geodata.world import offline_world
+from analysis.schedule import is_pending
+from analysis.store.rows import digest_of, load_corrections
+from base.times import EARLIEST_MS, LATEST_MS, to_ms
 from ingest.batch import Batch
+from ingest.reading import read_cuts, read_points, read_reports
 from ingest.writer import write_batch
 from roads import installing
 from roads.build import build_region
@@ -69,3 +76,23 @@ def results(person):
 def items(person):
     found = [*models.Visit.objects.filter(owner=person), *models.Trip.objects.filter(owner=person)]
     return sorted(found, key=lambda item: item.start)
+
+
+def assert_as_if_all_at_once(person):
+    """The stored timeline is the one that `analyze` would make, which reads every point together."""
+    everything = person.pk, EARLIEST_MS, LATEST_MS
+    (visits, trips), (cuts, remnants) = read_reports(*everything), read_cuts(*everything)
+    whole = build_timeline(
+        read_points(*everything),
+        offline_world(),
+        software=dict(person.device_set.values_list("pk", "software")),
+        reported_visits=visits,
+        reported_trips=trips,
+        corrections=load_corrections(person.correction_set.filter(edit__in=TIMELINE_EDITS)),
+        cuts=cuts,
+        remnants=remnants,
+    )
+    expected = sorted((item.start_ms, item.end_ms, digest_of(item)) for item in (*whole.visits, *whole.trips))
+    assert not is_pending(person.pk)
+    assert [(to_ms(item.start), to_ms(item.end), item.digest) for item in items(person)] == expected
+    assert person.rejection_set.count() == (whole.reasons != 0).sum()

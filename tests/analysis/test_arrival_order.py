@@ -18,15 +18,14 @@ from base.times import DAY_MS, from_ms
 from ingest.columns import Points
 from ingest.removal import delete_points
 from simulation import LISBON, LOGGER, MIXED, THRIFTY, Holiday
-from tests.analysis.stored import items, results, send, simulated
+from tests.analysis.stored import assert_as_if_all_at_once, results, send, simulated
 
 pytestmark = pytest.mark.django_db(transaction=True)
 
 
 def assert_equal_to_a_rebuild(person):
     arrived = results(person)
-    assert not is_pending(person.pk)
-    assert all(before.end <= after.start for before, after in pairwise(items(person)))
+    assert_as_if_all_at_once(person)
     rebuild(person.pk)
     assert arrived["visits"]
     assert arrived == results(person)

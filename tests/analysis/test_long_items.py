@@ -7,22 +7,17 @@ from itertools import pairwise
 import numpy as np
 import pytest
 
-from analysis.core.corrections import TIMELINE_EDITS
 from analysis.core.geo import distance_m
-from analysis.core.timeline.build import build_timeline
-from analysis.geodata.world import offline_world
-from analysis.models import Correction, Trip, Visit
-from analysis.schedule import is_pending
+from analysis.models import Trip, Visit
 from analysis.store import steps, timeline
-from analysis.store.rows import digest_of, load_corrections
-from base.times import DAY_MS, EARLIEST_MS, HOUR_MS, LATEST_MS, from_ms, to_ms
+from base.times import DAY_MS, HOUR_MS, from_ms, to_ms
 from ingest.batch import Batch, DeviceLabel
 from ingest.columns import Points
-from ingest.reading import read_points, read_reports
+from ingest.reading import read_points
 from ingest.reports import ReportedVisit
 from ingest.writer import write_batch
 from tests.analysis.core.grid import DRIVE, START_MS, Track, grid
-from tests.analysis.stored import items, send
+from tests.analysis.stored import assert_as_if_all_at_once, send
 from tests.analysis.test_arrival_order import in_pieces
 
 pytestmark = pytest.mark.django_db(transaction=True)
@@ -91,20 +86,6 @@ def days_read(monkeypatch):
 
 def deliver(person, points):
     write_batch(person.pk, Batch(points, devices=(DeviceLabel("", "phone"), DeviceLabel("", "tablet"))))
-
-
-def assert_as_if_all_at_once(person):
-    everything = person.pk, EARLIEST_MS, LATEST_MS
-    whole = build_timeline(
-        read_points(*everything),
-        offline_world(),
-        reported_visits=read_reports(*everything)[0],
-        corrections=load_corrections(Correction.objects.filter(owner=person, edit__in=TIMELINE_EDITS)),
-    )
-    expected = sorted((item.start_ms, item.end_ms, digest_of(item)) for item in (*whole.visits, *whole.trips))
-    assert not is_pending(person.pk)
-    assert [(to_ms(item.start), to_ms(item.end), item.digest) for item in items(person)] == expected
-    assert person.rejection_set.count() == np.count_nonzero(whole.reasons)
 
 
 def longest_visit(person):

@@ -7,7 +7,7 @@ from numba import njit
 from numpy.typing import NDArray
 
 from analysis.core.timeline.fixes import VAGUE_M, Fix, Fixes, Rows, apart_m, elapsed_s, is_back
-from analysis.core.timeline.towers import SAME_SPOT_M, find_towers
+from analysis.core.timeline.towers import RESTING_WITHIN_M, find_towers
 from ingest.columns import Points, Source
 
 LOGGER_ACCURACY_M = 8.0
@@ -62,7 +62,7 @@ def _is_logged(fixes: Fixes, rows: Rows, i: int) -> bool:
 
 @njit(cache=True)
 def _stray_m(fixes: Fixes, rows: Rows, i: int) -> float:
-    """How far the point lies from a spot where its device was both shortly before and shortly after."""
+    """How far the point lies from a position where its device was both shortly before and shortly after."""
     fix, stray_m = fixes[rows[i]], PLAIN_ACCURACY_M
     for earlier in range(max(i - NEIGHBOURS, 0), i):
         before = fixes[rows[earlier]]
@@ -71,7 +71,7 @@ def _stray_m(fixes: Fixes, rows: Rows, i: int) -> float:
         for later in range(i + 1, min(i + NEIGHBOURS + 1, len(rows))):
             after = fixes[rows[later]]
             is_soon = elapsed_s(before, after) <= STRAY_S
-            if is_soon and 0 < apart_m(before, after) < SAME_SPOT_M and is_back(before, fix, after):
+            if is_soon and 0 < apart_m(before, after) < RESTING_WITHIN_M and is_back(before, fix, after):
                 stray_m = max(stray_m, min(apart_m(before, fix), apart_m(fix, after)))
     return stray_m
 

@@ -11,10 +11,10 @@ from analysis.core.timeline.outranked import find_outranked
 from base.times import HOUR_MS, MINUTE_MS
 
 SLOT_MS = 5_000  # One point in each is plenty, even for the corners of a drive.
-SPAN_MS = 5 * MINUTE_MS  # One device speaks for each.
+SPAN_MS = 5 * MINUTE_MS  # One device is followed in each.
 
 MOVE_M = 200.0  # More than a device wanders indoors.
-SAME_SPOT_M = 50.0
+BESIDE_M = 50.0
 TOGETHER_M = 500.0  # Devices report at different moments, so two in one pocket can seem this far apart.
 RESTING_MS = 12 * HOUR_MS  # A device that has lain still for this long gives way to any that moves.
 SILENT_MS = HOUR_MS  # So does one that is silent for this long.
@@ -68,7 +68,7 @@ def _new_devices(count: int) -> NDArray:
 
 @njit(cache=True)
 def _find_carried(fixes: Fixes, rows: Rows, device: NDArray, devices: NDArray, opener: int) -> NDArray[np.bool_]:
-    """The device that last moved is the carried one. Others speak only while they are in the same spot."""
+    """The device that last moved is the carried one. Others are followed only while they lie beside it."""
     following = _following(device, len(devices))
     chosen = np.zeros(len(rows), np.bool_)
     first, carried, position = 0, int(device[opener]), rows[opener]
@@ -78,16 +78,16 @@ def _find_carried(fixes: Fixes, rows: Rows, device: NDArray, devices: NDArray, o
         while stop < len(rows) and fixes[rows[stop]].time_ms // SPAN_MS == span:
             _observe(devices[device[stop]], fixes, rows, stop, following[stop])
             stop += 1
-        speaker = _speaker(fixes, device[first:stop], devices, carried, fixes[position])
-        if speaker >= 0:
-            state = devices[speaker]
+        followed = _chosen_device(fixes, device[first:stop], devices, carried, fixes[position])
+        if followed >= 0:
+            state = devices[followed]
             if _is_moving(state) or not _are_within(fixes[state.row], fixes[position], TOGETHER_M):
-                carried = speaker
+                carried = followed
             if not is_vague(fixes[state.row]):
                 position = state.row
         for i in range(first, stop):
             state = devices[device[i]]
-            chosen[i] = device[i] == speaker
+            chosen[i] = device[i] == followed
             if chosen[i] or _are_within(fixes[state.row], fixes[position], TOGETHER_M):
                 state.is_elsewhere = False
             elif not _is_moving(state):
@@ -143,8 +143,8 @@ def _observe(state: Fix, fixes: Fixes, rows: Rows, i: int, following: int) -> No
 
 
 @njit(cache=True)
-def _speaker(fixes: Fixes, present: NDArray, devices: NDArray, carried: int, position: Fix) -> int:
-    """Of the devices that may speak for this span, one that moves, and then the one that says most; or -1."""
+def _chosen_device(fixes: Fixes, present: NDArray, devices: NDArray, carried: int, position: Fix) -> int:
+    """Of the devices that may be followed in this span, one that moves, and then the best informed; or -1."""
     holder = devices[carried]
     silence_ms = holder.next_ms - holder.last_ms
     best, best_rank = -1, (False, 0.0)
@@ -152,12 +152,12 @@ def _speaker(fixes: Fixes, present: NDArray, devices: NDArray, carried: int, pos
         state = devices[number]
         is_unheard = state.last_ms - holder.last_ms > SILENT_MS
         if _is_moving(state):
-            may_speak = not state.is_elsewhere or is_unheard or state.last_ms - holder.moved_ms > RESTING_MS
+            may_be_followed = not state.is_elsewhere or is_unheard or state.last_ms - holder.moved_ms > RESTING_MS
         else:
             is_under_way = state.last_ms - holder.moved_ms <= SPAN_MS
-            may_speak = not is_under_way and _are_within(fixes[state.row], position, SAME_SPOT_M)
-        may_speak = may_speak or number == carried or (is_unheard and silence_ms > RETIRED_MS)
-        if may_speak and (_is_moving(state), state.worth) > best_rank:
+            may_be_followed = not is_under_way and _are_within(fixes[state.row], position, BESIDE_M)
+        may_be_followed = may_be_followed or number == carried or (is_unheard and silence_ms > RETIRED_MS)
+        if may_be_followed and (_is_moving(state), state.worth) > best_rank:
             best, best_rank = number, (_is_moving(state), state.worth)
     return best
 

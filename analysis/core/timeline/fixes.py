@@ -69,7 +69,7 @@ def speed_mps(earlier: Fix, later: Fix) -> float:
 
 @njit(cache=True)
 def noise_m(a: Fix, b: Fix) -> float:
-    """How far apart two readings of one spot usually lie."""
+    """How far apart two readings of one position usually lie."""
     return math.sqrt(a.accuracy_m**2 + b.accuracy_m**2)
 
 

@@ -16,7 +16,7 @@ from analysis.core.world import World
 from base.times import HOUR_MS
 
 SHORTEST_FLIGHT_M = 80_000.0
-LONGEST_SILENCE_S = 36 * 3600  # The far side of the world, with a change of planes.
+LONGEST_FLIGHT_S = 36 * 3600  # The far side of the world, with a change of planes.
 AT_AIRPORT_M = 4000.0  # From a large airport's reference point to its farthest gate.
 AIRPORT_SEARCH_M = 150_000.0  # Where the phone was off on the way to the airport too.
 AIRBORNE_MPS = 105.0  # No train holds 380 km/h.
@@ -58,7 +58,7 @@ def _is_logged_flight(steps: Steps, first: int, stop: int, world: World) -> bool
 
 
 def _is_silent_flight(steps: Steps, step: int, world: World) -> bool:
-    if steps.seconds[step] > LONGEST_SILENCE_S:
+    if steps.seconds[step] > LONGEST_FLIGHT_S:
         return False
     ends = steps.position(step), steps.position(step + 1)
     metres, speed_mps = steps.metres[step], steps.speed_mps[step]

@@ -20,7 +20,7 @@ RAIL_MPS = 47.0  # 170 km/h
 PEAK_SHARE, CRUISING_SHARE, HALF = 0.05, 0.15, 0.5
 
 PACE_WINDOW_S = 15.0  # Speeds are averaged over this, since one late timestamp makes a short step look fast.
-LONGEST_SAY_S = 90.0  # One silence does not outvote the steps that were seen.
+MOST_SECONDS_A_STEP = 90.0  # One silence does not outvote the steps that were seen.
 # A step of minutes hides bends, and in traffic stops as well, so the top speed was this much more than the average.
 HIDDEN_BY_BENDS, HIDDEN_IN_TRAFFIC = 0.25, 0.4
 HIDING_S = 150.0
@@ -154,7 +154,7 @@ def _is_training_ride(steps: NDArray) -> bool:
 def _share_above(steps: NDArray, limit_mps: float, hidden_speed: float) -> float:
     above_s, moving_s = 0.0, 1e-9
     for step in steps:
-        say_s = min(step.seconds, LONGEST_SAY_S)
-        moving_s += say_s * (step.pace_mps > BRISK_MPS)
-        above_s += say_s * (step.pace_mps * (1 + hidden_speed * min(step.seconds / HIDING_S, 1.0)) > limit_mps)
+        counted_s = min(step.seconds, MOST_SECONDS_A_STEP)
+        moving_s += counted_s * (step.pace_mps > BRISK_MPS)
+        above_s += counted_s * (step.pace_mps * (1 + hidden_speed * min(step.seconds / HIDING_S, 1.0)) > limit_mps)
     return above_s / moving_s

@@ -30,7 +30,7 @@ def find_outranked(fixes: Fixes, rows: Rows) -> NDArray[np.bool_]:
 
 @njit(cache=True)
 def _leaves_nothing_to_add(fixes: Fixes, rows: Rows, last: int, following: int) -> bool:
-    """Whether a step is short, or a silence in one spot during which nothing shows an outing."""
+    """Whether a step is short, or a silence at rest during which nothing shows an outing."""
     before, after = fixes[rows[last]], fixes[rows[following]]
     if elapsed_s(before, after) <= WITNESSED_S:
         return True

@@ -15,7 +15,7 @@ CLOCK_SLACK_S = 2.0
 PATH_CLOCK_SLACK_S = 120.0  # Google times its paths to the minute.
 
 # The fastest way there by car, train and plane: seconds to get going and stop again, and then metres a second.
-FASTEST_WAYS = ((0.0, 50.0), (300.0, 90.0), (1800.0, 250.0))
+FASTEST_TRAVEL_S_MPS = ((0.0, 50.0), (300.0, 90.0), (1800.0, 250.0))
 
 WINDOW_S = 6 * 3600
 MOST_STRAYS = 30  # A longer run that never comes back is believed.
@@ -50,9 +50,9 @@ def is_possible(a: Fix, b: Fix) -> bool:
 
 @njit(cache=True)
 def _is_too_quick(a: Fix, b: Fix) -> bool:
-    """Quicker than any journey from a standstill. Only a step within a flight or on a fast train really is."""
+    """Quicker than any trip from a standstill. Only a step within a flight or on a fast train really is."""
     certain_m, allowed_s = _certain_m(a, b), _allowed_s(a, b)
-    for overhead_s, speed_mps in FASTEST_WAYS:  # noqa: SIM110 - Numba compiles no generators.
+    for overhead_s, speed_mps in FASTEST_TRAVEL_S_MPS:  # noqa: SIM110 - Numba compiles no generators.
         if certain_m <= (allowed_s - overhead_s) * speed_mps:
             return False
     return True

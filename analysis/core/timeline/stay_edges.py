@@ -2,8 +2,8 @@
 
 from numba import njit
 
+from analysis.core.timeline.centres import StayRecord, fits
 from analysis.core.timeline.fixes import Fix, Fixes, apart_m, elapsed_s, is_vague, noise_m
-from analysis.core.timeline.spots import Spot, fits
 
 LONGEST_SILENCE_S = 24 * 3600  # A phone sleeps through a night or a shift. After longer, nothing is known.
 WEEKEND_S = 66 * 3600  # From Friday afternoon to Monday morning.
@@ -25,7 +25,7 @@ MOST_VAGUE_POINTS = 500  # Bounds the search for the nearest accurate point.
 
 
 @njit(cache=True)
-def arrival_ms(stay: Spot, fixes: Fixes, free: int, free_ms: int) -> int:
+def arrival_ms(stay: StayRecord, fixes: Fixes, free: int, free_ms: int) -> int:
     """The time of the point before, plus the way from there. Earlier points and times belong to the last stay."""
     outer = _outer_point(stay, fixes, stay.first, max(free - 1, 0))
     first_ms, left_ms = fixes[stay.first].time_ms, max(fixes[outer].time_ms, free_ms)
@@ -38,7 +38,7 @@ def arrival_ms(stay: Spot, fixes: Fixes, free: int, free_ms: int) -> int:
 
 
 @njit(cache=True)
-def departure_ms(stay: Spot, fixes: Fixes) -> int:
+def departure_ms(stay: StayRecord, fixes: Fixes) -> int:
     """The time of the point after, less the way there."""
     slept_long = _slept_long(stay, fixes)
     outer = stay.last + 1 if slept_long else _outer_point(stay, fixes, stay.last, len(fixes) - 1)
@@ -61,7 +61,7 @@ def departure_ms(stay: Spot, fixes: Fixes) -> int:
 
 
 @njit(cache=True)
-def _slept_long(stay: Spot, fixes: Fixes) -> bool:
+def _slept_long(stay: StayRecord, fixes: Fixes) -> bool:
     """Whether a silence of a day or two was a motion sensor's doing: it began on arrival, and ended down the road.
 
     A phone that was switched off had reported for longer, and a logger is started by hand, at the door.
@@ -76,17 +76,19 @@ def _slept_long(stay: Spot, fixes: Fixes) -> bool:
 
 
 @njit(cache=True)
-def _is_settled(stay: Spot, fixes: Fixes) -> bool:
+def _is_settled(stay: StayRecord, fixes: Fixes) -> bool:
     return elapsed_s(fixes[stay.first], fixes[stay.last]) >= SETTLED_S
 
 
 @njit(cache=True)
-def _is_tower_of(stay: Spot, fix: Fix) -> bool:
+def _is_tower_of(stay: StayRecord, fix: Fix) -> bool:
     return is_vague(fix) and fits(stay, fix)
 
 
 @njit(cache=True)
-def _was_resting(stay: Spot, fixes: Fixes, outer: int, silence_s: float, travel_s: float, pace_mps: float) -> bool:
+def _was_resting(
+    stay: StayRecord, fixes: Fixes, outer: int, silence_s: float, travel_s: float, pace_mps: float
+) -> bool:
     """Whether the part of a silence that the way does not explain was spent at the stay.
 
     The longer the silence, and the less the stay was seen, the nearer the point beyond it must be.
@@ -101,7 +103,7 @@ def _was_resting(stay: Spot, fixes: Fixes, outer: int, silence_s: float, travel_
 
 
 @njit(cache=True)
-def _outer_point(stay: Spot, fixes: Fixes, edge: int, limit: int) -> int:
+def _outer_point(stay: StayRecord, fixes: Fixes, edge: int, limit: int) -> int:
     """The nearest point beyond one edge of a stay, passing over vague points that could be at the stay."""
     i, step = edge, 1 if limit > edge else -1
     while i != limit and abs(elapsed_s(fixes[edge], fixes[i + step])) <= LONGEST_SILENCE_S:
@@ -112,7 +114,7 @@ def _outer_point(stay: Spot, fixes: Fixes, edge: int, limit: int) -> int:
 
 
 @njit(cache=True)
-def _last_heard_ms(stay: Spot, fixes: Fixes, edge: int, outer: int, limit_ms: int) -> int:
+def _last_heard_ms(stay: StayRecord, fixes: Fixes, edge: int, outer: int, limit_ms: int) -> int:
     """How far beyond its edge, and short of a time, vague points still show a settled stay."""
     step = 1 if outer > edge else -1
     if _is_settled(stay, fixes):
@@ -135,7 +137,7 @@ def pace_from(fixes: Fixes, start: int, limit: int) -> float:
 
 
 @njit(cache=True)
-def _travel_s(stay: Spot, fixes: Fixes, outer: int, silence_s: float, pace_mps: float) -> float:
+def _travel_s(stay: StayRecord, fixes: Fixes, outer: int, silence_s: float, pace_mps: float) -> float:
     """How long the way between a stay and a point takes: at the pace seen, or else by the usual means.
 
     A stay that was hardly seen may be just a point on a walk, so it has to allow for walking.

@@ -8,8 +8,8 @@ import numpy as np
 from numba import njit
 from numpy.typing import NDArray
 
+from analysis.core.timeline.centres import ERRORS, STAY_RECORD, TOWER_ERRORS, StayRecord, add, begin, fits, pull
 from analysis.core.timeline.fixes import Fixes, accurate_from, apart_m, elapsed_s, is_vague, noise_m
-from analysis.core.timeline.spots import ERRORS, SPOT, TOWER_ERRORS, Spot, add, begin, fits, pull
 from analysis.core.timeline.stay_edges import LONGEST_SILENCE_S, SETTLED_S, arrival_ms, departure_ms, pace_from
 from base.times import DAY_MS, HOUR_MS
 
@@ -32,16 +32,16 @@ STROLL_MPS = 0.15
 HALF_A_WALK_MPS = 0.4  # As the crow flies. A faster drift is more like walking on than standing still.
 ON_FOOT_MPS = 2.0
 
-SAME_SPOT_M = 100.0
+JOINED_WITHIN_M = 100.0
 LONE_ERRORS = 4.0  # One reading in a hundred or so is this far off, which is likelier than a walk that no point saw.
-OUTING_M = 150.0  # Going no farther than this between two stays in one spot is not leaving.
+OUTING_M = 150.0  # Going no farther than this between two stays at one position is not leaving.
 
 
 def find_stays(fixes: Fixes) -> NDArray[np.void]:
-    """SPOT records in time order. No two overlap."""
+    """STAY_RECORD records in time order. No two overlap."""
     room = int(np.minimum(np.diff(fixes["time_ms"]) / 1000, 2 * SHORTEST_STAY_S).sum() // SHORTEST_SPARSE_STAY_S) + 2
-    stays = np.zeros(room, SPOT)
-    return stays[: _sweep(fixes, stays, np.zeros(3, SPOT))].copy()
+    stays = np.zeros(room, STAY_RECORD)
+    return stays[: _sweep(fixes, stays, np.zeros(3, STAY_RECORD))].copy()
 
 
 @njit(cache=True)
@@ -73,7 +73,7 @@ def _sweep(fixes: Fixes, stays: NDArray, scratch: NDArray) -> int:
 
 
 @njit(cache=True)
-def _gather(stay: Spot, fixes: Fixes, until_ms: int) -> bool:
+def _gather(stay: StayRecord, fixes: Fixes, until_ms: int) -> bool:
     """Grow a stay for as long as the points after it fit its centre. True if it passed a midnight after `until_ms`.
 
     Beside accurate points a vague one neither moves the centre nor prolongs the stay. It only shows
@@ -103,12 +103,12 @@ def _gather(stay: Spot, fixes: Fixes, until_ms: int) -> bool:
 
 
 @njit(cache=True)
-def _is_long(stay: Spot) -> bool:
+def _is_long(stay: StayRecord) -> bool:
     return stay.end_ms - stay.start_ms > LONG_STAY_MS
 
 
 @njit(cache=True)
-def _prolong(stay: Spot, fixes: Fixes, reached: int, scratch: NDArray) -> None:
+def _prolong(stay: StayRecord, fixes: Fixes, reached: int, scratch: NDArray) -> None:
     """Follow a long stay to its end, a day at a time."""
     latest, goes_on = scratch[2], True
     latest.first, latest.last = stay.first, reached
@@ -123,7 +123,7 @@ def _prolong(stay: Spot, fixes: Fixes, reached: int, scratch: NDArray) -> None:
 
 
 @njit(cache=True)
-def _as_lately(stay: Spot, fixes: Fixes, scratch: NDArray) -> Spot:
+def _as_lately(stay: StayRecord, fixes: Fixes, scratch: NDArray) -> StayRecord:
     """A short stay as it is, and a long one with the centre of its latest points."""
     if not _is_long(stay):
         return stay
@@ -134,7 +134,7 @@ def _as_lately(stay: Spot, fixes: Fixes, scratch: NDArray) -> Spot:
 
 
 @njit(cache=True)
-def _centre_on_latest(stay: Spot, fixes: Fixes, scratch: Spot) -> None:
+def _centre_on_latest(stay: StayRecord, fixes: Fixes, scratch: StayRecord) -> None:
     """The search starts from the last point, so that nothing is left of an earlier centre."""
     first = stay.last
     while first > stay.first and fixes[stay.last].time_ms - fixes[first - 1].time_ms <= LATELY_MS:
@@ -145,7 +145,7 @@ def _centre_on_latest(stay: Spot, fixes: Fixes, scratch: Spot) -> None:
 
 
 @njit(cache=True)
-def _centre_on_first_day(stay: Spot, fixes: Fixes, scratch: Spot) -> None:
+def _centre_on_first_day(stay: StayRecord, fixes: Fixes, scratch: StayRecord) -> None:
     last = stay.first
     while last < stay.last and fixes[last + 1].time_ms - stay.start_ms <= LONG_STAY_MS:
         last += 1
@@ -153,7 +153,7 @@ def _centre_on_first_day(stay: Spot, fixes: Fixes, scratch: Spot) -> None:
 
 
 @njit(cache=True)
-def _centre_on(stay: Spot, fixes: Fixes, first: int, last: int, around: Spot) -> None:
+def _centre_on(stay: StayRecord, fixes: Fixes, first: int, last: int, around: StayRecord) -> None:
     """Move the centre to that of those of some points that fit it, or to the first of them if none does."""
     stay_last = stay.last
     for _ in range(CENTRING_PASSES):
@@ -168,21 +168,21 @@ def _centre_on(stay: Spot, fixes: Fixes, first: int, last: int, around: Spot) ->
 
 
 @njit(cache=True)
-def _was_away(stay: Spot, fixes: Fixes, strays: int, away_s: float) -> bool:
+def _was_away(stay: StayRecord, fixes: Fixes, strays: int, away_s: float) -> bool:
     """Whether strays were more than noise. If the phone slept at one, the few points before were the way there."""
     seen_s = elapsed_s(fixes[stay.first], fixes[stay.last])
     return (strays > 1 and away_s > 3 * STRAY_S) or away_s > max(2 * seen_s, SHORTEST_SPARSE_STAY_S)
 
 
 @njit(cache=True)
-def _could_last(stay: Spot, fixes: Fixes) -> bool:
+def _could_last(stay: StayRecord, fixes: Fixes) -> bool:
     """A quick way past the many points that are plainly on the move."""
     before, after = fixes[max(stay.first - 1, 0)], fixes[min(stay.last + 1, len(fixes) - 1)]
     return elapsed_s(before, after) >= SHORTEST_SPARSE_STAY_S or is_vague(before) or is_vague(after)
 
 
 @njit(cache=True)
-def _trim(stay: Spot, fixes: Fixes, scratch: Spot) -> None:
+def _trim(stay: StayRecord, fixes: Fixes, scratch: StayRecord) -> None:
     """Keep the stationary points: give the way there and the way on back to the trips, and centre on the rest."""
     first, last = stay.first, stay.last
     while first < last and _is_moving(stay, fixes, first, last, scratch):
@@ -198,12 +198,12 @@ def _trim(stay: Spot, fixes: Fixes, scratch: Spot) -> None:
 
 
 @njit(cache=True)
-def _is_member(stay: Spot, fixes: Fixes, i: int) -> bool:
+def _is_member(stay: StayRecord, fixes: Fixes, i: int) -> bool:
     return is_vague(fixes[i]) == is_vague(stay) and fits(stay, fixes[i])
 
 
 @njit(cache=True)
-def _is_moving(stay: Spot, fixes: Fixes, edge: int, far_edge: int, further_in: Spot) -> bool:
+def _is_moving(stay: StayRecord, fixes: Fixes, edge: int, far_edge: int, further_in: StayRecord) -> bool:
     """Whether a point at one edge lies clear of where the person was a couple of minutes further in."""
     if is_vague(fixes[edge]) != is_vague(stay):
         return True
@@ -226,7 +226,7 @@ def _is_moving(stay: Spot, fixes: Fixes, edge: int, far_edge: int, further_in: S
 
 
 @njit(cache=True)
-def _is_long_enough(stay: Spot, fixes: Fixes) -> bool:
+def _is_long_enough(stay: StayRecord, fixes: Fixes) -> bool:
     seconds = (stay.end_ms - stay.start_ms) / 1000
     if is_vague(stay):
         return min(seconds, elapsed_s(fixes[stay.first], fixes[stay.last])) >= SHORTEST_VAGUE_STAY_S
@@ -235,7 +235,7 @@ def _is_long_enough(stay: Spot, fixes: Fixes) -> bool:
 
 
 @njit(cache=True)
-def _is_stroll(stay: Spot, fixes: Fixes, early: Spot, late: Spot) -> bool:
+def _is_stroll(stay: StayRecord, fixes: Fixes, early: StayRecord, late: StayRecord) -> bool:
     """Whether the centre moves from the first third of the time to the last, as on a slow walk under poor reception."""
     third_s = elapsed_s(fixes[stay.first], fixes[stay.last]) / 3
     early.weight = late.weight = 0.0
@@ -250,17 +250,17 @@ def _is_stroll(stay: Spot, fixes: Fixes, early: Spot, late: Spot) -> bool:
 
 
 @njit(cache=True)
-def _is_on_foot(stay: Spot, fixes: Fixes) -> bool:
+def _is_on_foot(stay: StayRecord, fixes: Fixes) -> bool:
     """Whether nothing faster than a walk led to the stay or away from it."""
     return max(pace_from(fixes, stay.first, 0), pace_from(fixes, stay.last, len(fixes) - 1)) < ON_FOOT_MPS
 
 
 @njit(cache=True)
-def _continues(earlier: Spot, later: Spot, fixes: Fixes) -> bool:
-    """Whether two stays are in one spot, with no sign of an outing and no long silence between them."""
+def _continues(earlier: StayRecord, later: StayRecord, fixes: Fixes) -> bool:
+    """Whether two stays are at one position, with no sign of an outing and no long silence between them."""
     allowed_m = max(ERRORS * noise_m(earlier, later), _lone_error_m(earlier, later, fixes))
     is_long_after = elapsed_s(fixes[earlier.last], fixes[later.first]) > 2 * LONGEST_SILENCE_S
-    if is_long_after or apart_m(earlier, later) > SAME_SPOT_M + allowed_m:
+    if is_long_after or apart_m(earlier, later) > JOINED_WITHIN_M + allowed_m:
         return False
     away = 0
     for i in range(earlier.last + 1, later.first + 1):
@@ -275,16 +275,16 @@ def _continues(earlier: Spot, later: Spot, fixes: Fixes) -> bool:
 
 
 @njit(cache=True)
-def _lone_error_m(earlier: Spot, later: Spot, fixes: Fixes) -> float:
+def _lone_error_m(earlier: StayRecord, later: StayRecord, fixes: Fixes) -> float:
     """How wrong one of two stays may be that rests on a single point, with no other to show a way between them."""
     lone = earlier if earlier.first == earlier.last else later
     is_unseen = accurate_from(fixes, earlier.last + 1, 1) in (later.first, -1)
-    is_hearsay = lone.first == lone.last and is_unseen and not (is_vague(earlier) or is_vague(later))
-    return LONE_ERRORS * fixes[lone.first].accuracy_m if is_hearsay else 0.0
+    is_unconfirmed = lone.first == lone.last and is_unseen and not (is_vague(earlier) or is_vague(later))
+    return LONE_ERRORS * fixes[lone.first].accuracy_m if is_unconfirmed else 0.0
 
 
 @njit(cache=True)
-def _absorb(earlier: Spot, later: Spot) -> None:
+def _absorb(earlier: StayRecord, later: StayRecord) -> None:
     if not _is_long(earlier) and (is_vague(earlier) or not is_vague(later)):
         if is_vague(earlier) and not is_vague(later):
             earlier.weight = 0.0

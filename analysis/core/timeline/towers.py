@@ -9,7 +9,7 @@ from analysis.core.timeline.fixes import Fix, Fixes, Rows, apart_m, elapsed_s, i
 TWIN_POINTS, TWIN_S = 100, 8 * 3600  # How far back a position is looked for.
 NEIGHBOURS, LONGEST_CLING_S = 12, 6 * 3600  # How long a phone may cling to towers between two better points.
 LEAST_OFF_M = 150.0  # A nearer tower does no harm.
-SAME_SPOT_M = 250.0
+RESTING_WITHIN_M = 250.0
 RESTING_MPS = 0.5
 
 
@@ -60,14 +60,14 @@ def _pass_on(fixes: Fixes, rows: Rows, shown: NDArray, source: int, target: int)
 def _interrupts_rest(fixes: Fixes, rows: Rows, is_fresh: NDArray, i: int) -> bool:
     """Whether the fresh positions around a repeated one show the device at rest somewhere else.
 
-    It takes three: the way to a real visit and the way back may well pass one spot.
+    It takes three: the way to a real visit and the way back may well pass one position.
     """
     earlier, later = _fresh_from(is_fresh, i, -1), _fresh_from(is_fresh, i, 1)
     if min(earlier, later) < 0:
         return False
     before, fix, after = fixes[rows[earlier]], fixes[rows[i]], fixes[rows[later]]
     is_off = min(apart_m(before, fix), apart_m(fix, after)) > max(LEAST_OFF_M, apart_m(before, after))
-    if not is_off or apart_m(before, after) > SAME_SPOT_M or elapsed_s(before, after) > LONGEST_CLING_S:
+    if not is_off or apart_m(before, after) > RESTING_WITHIN_M or elapsed_s(before, after) > LONGEST_CLING_S:
         return False
     for near, beyond in ((earlier, _fresh_from(is_fresh, earlier, -1)), (later, _fresh_from(is_fresh, later, 1))):
         if beyond >= 0 and _is_at_rest(fixes[rows[near]], fixes[rows[beyond]]):
@@ -78,7 +78,7 @@ def _interrupts_rest(fixes: Fixes, rows: Rows, is_fresh: NDArray, i: int) -> boo
 @njit(cache=True)
 def _is_at_rest(a: Fix, b: Fix) -> bool:
     seconds = abs(elapsed_s(a, b))
-    return seconds <= LONGEST_CLING_S and apart_m(a, b) <= min(SAME_SPOT_M, RESTING_MPS * seconds)
+    return seconds <= LONGEST_CLING_S and apart_m(a, b) <= min(RESTING_WITHIN_M, RESTING_MPS * seconds)
 
 
 @njit(cache=True)

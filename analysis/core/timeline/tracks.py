@@ -33,7 +33,7 @@ MOST_TRACK_POINTS = 400
 GAPS_S_MPS = ((BREAK_S, 0.5), (3600, 5.0), (12 * 3600, math.inf))
 
 
-def thin_journeys(fixes: Fixes, visits: Sequence[Visit]) -> tuple[Fixes, NDArray[np.bool_]]:
+def thin_line(fixes: Fixes, visits: Sequence[Visit]) -> tuple[Fixes, NDArray[np.bool_]]:
     """One line of points through every visit's centre, and for each step along it, whether it is a visit.
 
     Travel that has gone on for a whole UTC day is cut at midnight, by a step that takes no time. So a lorry that never

@@ -15,7 +15,7 @@ from analysis.core.timeline.flights import airport_code, label_flights
 from analysis.core.timeline.modes import label_modes
 from analysis.core.timeline.speed_filter import TOP_SPEED_MPS
 from analysis.core.timeline.steps import BOAT, FLIGHT, MODES, NO_TRIP, UNDECIDED, Steps
-from analysis.core.timeline.tracks import GAPS_S_MPS, shortened, thin_journeys
+from analysis.core.timeline.tracks import GAPS_S_MPS, shortened, thin_line
 from analysis.core.timeline.trains import label_trains
 from analysis.core.world import World
 from base.times import DAY_MS
@@ -35,7 +35,7 @@ MOST_DETOUR = 0.4  # Two sides of a square against its diagonal.
 
 
 def label_steps(fixes: Fixes, visits: Sequence[Visit], world: World, cuts: Sequence[Cut] = ()) -> Steps:
-    steps = Steps.along(*thin_journeys(fixes, visits))
+    steps = Steps.along(*thin_line(fixes, visits))
     label_cuts(steps, cuts)
     label_flights(steps, world)
     _label_overruled(steps, fixes, visits)

@@ -1,4 +1,4 @@
-"""A spot is a run of points and their centre, each point weighted by its accuracy and by the time it stands for."""
+"""The centre of a stay's points, each weighted by its accuracy and by the time that it stands for."""
 
 import math
 
@@ -17,7 +17,7 @@ from analysis.core.timeline.fixes import (
     speed_mps,
 )
 
-SPOT = np.dtype(
+STAY_RECORD = np.dtype(
     [
         ("start_ms", "<i8"),
         ("end_ms", "<i8"),
@@ -32,38 +32,38 @@ SPOT = np.dtype(
         ("last", "<i8"),
     ]
 )
-type Spot = Fix  # One SPOT record.
+type StayRecord = Fix  # One STAY_RECORD record.
 
-SPOT_M = 60.0  # A building and its yard.
+STAY_RADIUS_M = 60.0  # A building and its yard.
 ROOM_M = 15.0  # People move about, so no one reading, however good, pins the centre closer than this.
 PASSING_M = 60.0  # A point just after or before a step of travel may itself be on the way.
 TRAVEL_STEP_M, TRAVEL_STEP_S = 40.0, 600
 FULL_SPEED_SHARE = 0.8
 UNSEEN_STEP_SHARE = 0.25  # The stop came somewhere in the next step.
-BIAS_SHARE = 0.25  # This much of a reading's error is the same every time in one spot, and never averages out.
-LONGEST_SAY_S = 30 * 60
+BIAS_SHARE = 0.25  # This much of a reading's error is the same every time at one position, and never averages out.
+MOST_SECONDS_A_POINT = 30 * 60
 ERRORS = 2.0  # A stated accuracy holds two readings in three. Twice that holds nearly all.
 TOWER_ERRORS = 3.0  # A phone often uses a tower that is not the nearest.
 
 
 @njit(cache=True)
-def begin(spot: Spot, fixes: Fixes, i: int) -> None:
-    spot.weight, spot.first = 0.0, i
-    add(spot, fixes, i)
+def begin(stay: StayRecord, fixes: Fixes, i: int) -> None:
+    stay.weight, stay.first = 0.0, i
+    add(stay, fixes, i)
 
 
 @njit(cache=True)
-def add(spot: Spot, fixes: Fixes, i: int) -> None:
+def add(stay: StayRecord, fixes: Fixes, i: int) -> None:
     """A point stands for the time until the next. So one good fix on the way in cannot outvote hours of Wi-Fi."""
-    seconds = min(max(elapsed_s(fixes[i], fixes[min(i + 1, len(fixes) - 1)]), 1.0), LONGEST_SAY_S)
+    seconds = min(max(elapsed_s(fixes[i], fixes[min(i + 1, len(fixes) - 1)]), 1.0), MOST_SECONDS_A_POINT)
     variance_m2 = fixes[i].accuracy_m ** 2 + _leeway_m(fixes, i) ** 2
-    pull(spot, fixes[i], seconds, seconds / variance_m2, seconds**2 / variance_m2)
-    spot.last = i
+    pull(stay, fixes[i], seconds, seconds / variance_m2, seconds**2 / variance_m2)
+    stay.last = i
 
 
 @njit(cache=True)
 def _leeway_m(fixes: Fixes, i: int) -> float:
-    """How far from the spot the person may have been at a point, however well it was measured."""
+    """How far from the stay the person may have been at a point, however well it was measured."""
     before, after = accurate_from(fixes, i - 1, -1), accurate_from(fixes, i + 1, 1)
     came, went = _is_travel(fixes, before, i), _is_travel(fixes, i, after)
     if went and not _are_close_in_time(fixes, before, i):
@@ -93,28 +93,28 @@ def _is_at_full_speed(fixes: Fixes, before: int, i: int) -> bool:
 
 
 @njit(cache=True)
-def pull(spot: Spot, towards: Fix, seconds: float, weight: float, variance: float) -> None:
+def pull(stay: StayRecord, towards: Fix, seconds: float, weight: float, variance: float) -> None:
     """Move the centre to the weighted mean. Vague points never sharpen it: a tower is wrong the same way each time."""
-    if spot.weight == 0:
-        spot.x, spot.y, spot.z, spot.accuracy_m = towards.x, towards.y, towards.z, towards.accuracy_m
-        spot.seconds = spot.variance = 0.0
-    spot.seconds += seconds
-    spot.variance += variance
-    spot.weight += weight
-    share = weight / spot.weight
-    spot.x += (towards.x - spot.x) * share
-    spot.y += (towards.y - spot.y) * share
-    spot.z += (towards.z - spot.z) * share
+    if stay.weight == 0:
+        stay.x, stay.y, stay.z, stay.accuracy_m = towards.x, towards.y, towards.z, towards.accuracy_m
+        stay.seconds = stay.variance = 0.0
+    stay.seconds += seconds
+    stay.variance += variance
+    stay.weight += weight
+    share = weight / stay.weight
+    stay.x += (towards.x - stay.x) * share
+    stay.y += (towards.y - stay.y) * share
+    stay.z += (towards.z - stay.z) * share
     if is_vague(towards):
-        spot.accuracy_m = min(spot.accuracy_m, towards.accuracy_m)
+        stay.accuracy_m = min(stay.accuracy_m, towards.accuracy_m)
     else:
-        bias_m = BIAS_SHARE * math.sqrt(spot.seconds / spot.weight)
-        spot.accuracy_m = min(max(bias_m, math.sqrt(spot.variance) / spot.weight), VAGUE_M)
+        bias_m = BIAS_SHARE * math.sqrt(stay.seconds / stay.weight)
+        stay.accuracy_m = min(max(bias_m, math.sqrt(stay.variance) / stay.weight), VAGUE_M)
 
 
 @njit(cache=True)
-def fits(spot: Spot, fix: Fix) -> bool:
-    """Whether a point could have been taken at the spot."""
-    error_m = math.sqrt(fix.accuracy_m**2 + spot.accuracy_m**2)
-    errors = 1.0 if is_vague(spot) else TOWER_ERRORS if is_vague(fix) else ERRORS
-    return apart_m(spot, fix) <= SPOT_M + errors * error_m
+def fits(stay: StayRecord, fix: Fix) -> bool:
+    """Whether a point could have been taken at the stay."""
+    error_m = math.sqrt(fix.accuracy_m**2 + stay.accuracy_m**2)
+    errors = 1.0 if is_vague(stay) else TOWER_ERRORS if is_vague(fix) else ERRORS
+    return apart_m(stay, fix) <= STAY_RADIUS_M + errors * error_m
