@@ -3,7 +3,7 @@
 from dataclasses import dataclass, replace
 
 from analysis.cli.files import History
-from analysis.core.commutes.journeys import Leg, passages, stays_of
+from analysis.core.commutes.candidates import FittedTrip, placed_visits, visit_pairs
 from analysis.core.commutes.road_fit import fit_trip
 from analysis.core.commutes.routes import Commute, find_commutes
 from analysis.core.geo import drawn_path
@@ -36,14 +36,16 @@ def analyse(history: History, atlas: Atlas) -> Result:
     places = finish(
         find_places(timeline.visits, reported_places=history.places, namer=namer_for(atlas), airport_name=airport_name)
     )
-    legs = [_leg(trip, atlas) for trip in timeline.trips]
-    trips = [replace(trip, distance_m=leg.distance_m) for trip, leg in zip(timeline.trips, legs, strict=True)]
-    to_and_from_work = [passage for passage in passages(stays_of(timeline.visits, places)) if passage.direction]
-    return Result(replace(timeline, trips=trips), places, find_commutes(to_and_from_work, legs))
+    fitted = [_fitted(trip, atlas) for trip in timeline.trips]
+    trips = [replace(trip, distance_m=fit.distance_m) for trip, fit in zip(timeline.trips, fitted, strict=True)]
+    to_and_from_work = [pair for pair in visit_pairs(placed_visits(timeline.visits, places)) if pair.direction]
+    return Result(replace(timeline, trips=trips), places, find_commutes(to_and_from_work, fitted))
 
 
-def _leg(trip: Trip, atlas: Atlas) -> Leg:
+def _fitted(trip: Trip, atlas: Atlas) -> FittedTrip:
     fit = fit_trip(trip.track, trip.mode, atlas.route)
     path = fit.path if fit else drawn_path(trip.track["lat_deg"], trip.track["lon_deg"])
     distance_m = (fit or trip).distance_m
-    return Leg(trip.start_ms, trip.end_ms, trip.mode, distance_m, trip.start_zone, fit is not None, trip.track, path)
+    return FittedTrip(
+        trip.start_ms, trip.end_ms, trip.mode, distance_m, trip.start_zone, fit is not None, trip.track, path
+    )

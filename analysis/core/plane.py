@@ -1,4 +1,4 @@
-"""Lines on a flat map of one region. A spot is a complex number: metres east, plus i times metres north."""
+"""Lines on a flat map of one region. A position is a complex number: metres east, plus i times metres north."""
 
 from typing import NamedTuple
 
@@ -8,7 +8,7 @@ from numpy.typing import ArrayLike, NDArray
 
 from analysis.core.geo import to_xyz_m
 
-type Spots = NDArray[np.complex128]
+type Positions = NDArray[np.complex128]
 
 
 class Plane:
@@ -20,51 +20,53 @@ class Plane:
         north = np.array([-np.sin(lat) * np.cos(lon), -np.sin(lat) * np.sin(lon), np.cos(lat)])
         self._axes = east + 1j * north
 
-    def spots(self, lat_deg: ArrayLike, lon_deg: ArrayLike) -> Spots:
+    def positions(self, lat_deg: ArrayLike, lon_deg: ArrayLike) -> Positions:
         return (to_xyz_m(lat_deg, lon_deg) * self._axes).sum(axis=-1)
 
-    def line(self, path: NDArray) -> Spots:
+    def line(self, path: NDArray) -> Positions:
         """From (lon, lat) rows."""
-        return self.spots(path[:, 1], path[:, 0])
+        return self.positions(path[:, 1], path[:, 0])
 
-    def track(self, track: NDArray[np.void]) -> Spots:
-        return self.spots(track["lat_deg"], track["lon_deg"])
+    def track(self, track: NDArray[np.void]) -> Positions:
+        return self.positions(track["lat_deg"], track["lon_deg"])
 
 
 class Nearest(NamedTuple):
-    """For each spot, where a line comes closest to it."""
+    """For each position, where a line comes closest to it."""
 
     off_m: NDArray
     along_m: NDArray
 
 
-def reach_m(line: Spots) -> NDArray:
+def reach_m(line: Positions) -> NDArray:
     """The length of a line up to each of its corners."""
     return np.concatenate([[0.0], np.abs(np.diff(line)).cumsum()])
 
 
-def nearest(spots: Spots, line: Spots) -> Nearest:
-    along_m = shapely.line_locate_point(shapely.linestrings(_xy(line)), shapely.points(_xy(spots)))
+def nearest(positions: Positions, line: Positions) -> Nearest:
+    along_m = shapely.line_locate_point(shapely.linestrings(_xy(line)), shapely.points(_xy(positions)))
     along_m = np.nan_to_num(along_m)  # On a line of no length.
-    return Nearest(np.abs(spots - np.interp(along_m, reach_m(line), line)), along_m)
+    return Nearest(np.abs(positions - np.interp(along_m, reach_m(line), line)), along_m)
 
 
-def segments_within(spots: Spots, line: Spots, within_m: NDArray) -> tuple[NDArray[np.intp], NDArray[np.intp]]:
-    """For each spot, the first and the last segment within its distance; -1 twice if none is."""
+def segments_within(
+    positions: Positions, line: Positions, within_m: NDArray
+) -> tuple[NDArray[np.intp], NDArray[np.intp]]:
+    """For each position, the first and the last segment within its distance; -1 twice if none is."""
     segments = shapely.STRtree(shapely.linestrings(np.stack([_xy(line[:-1]), _xy(line[1:])], axis=1)))
-    rows, near = segments.query(shapely.points(_xy(spots)), "dwithin", within_m)
-    firsts, lasts = np.full(len(spots), len(line)), np.full(len(spots), -1)
+    rows, near = segments.query(shapely.points(_xy(positions)), "dwithin", within_m)
+    firsts, lasts = np.full(len(positions), len(line)), np.full(len(positions), -1)
     np.minimum.at(firsts, rows, near)
     np.maximum.at(lasts, rows, near)
     return np.minimum(firsts, lasts), lasts
 
 
-def corners(line: Spots, tolerance_m: float) -> NDArray[np.intp]:
+def corners(line: Positions, tolerance_m: float) -> NDArray[np.intp]:
     """The rows that keep a line's shape, by Douglas and Peucker's method. Each rides through it as a height."""
     numbered = shapely.linestrings(line.real, line.imag, np.arange(len(line)))
     kept = shapely.get_coordinates(shapely.simplify(numbered, tolerance_m, preserve_topology=False), include_z=True)
     return np.union1d(kept[:, 2].astype(np.intp), [0, len(line) - 1])
 
 
-def _xy(spots: Spots) -> NDArray[np.float64]:
-    return np.column_stack([spots.real, spots.imag])
+def _xy(positions: Positions) -> NDArray[np.float64]:
+    return np.column_stack([positions.real, positions.imag])

@@ -15,7 +15,7 @@ class Progress(models.Model):
     revision = models.BigIntegerField(default=0)  # Grows whenever a result changes; fit for cache keys and ETags.
 
     history_took_s = models.FloatField(default=0)
-    commutes_digest = models.BigIntegerField(null=True)  # Of the journeys that the stored commutes were found in.
+    commutes_digest = models.BigIntegerField(null=True)  # Of the trips that the stored commutes were found in.
 
     home_finding = models.CharField(default=Finding.NOT_ENOUGH.value)
     work_finding = models.CharField(default=Finding.NOT_ENOUGH.value)

@@ -10,7 +10,14 @@ from django.db.models.functions import Cast
 from numpy.typing import NDArray
 
 from analysis import models
-from analysis.core.commutes.journeys import Leg, Passage, Stay, joined_tracks, legs_within, passages
+from analysis.core.commutes.candidates import (
+    FittedTrip,
+    PlacedVisit,
+    VisitPair,
+    joined_tracks,
+    trips_within,
+    visit_pairs,
+)
 from analysis.core.commutes.routes import Commute, Route, find_commutes
 from analysis.core.items import TRACK_POINT, Mode
 from analysis.expressions import EpochMs
@@ -21,20 +28,20 @@ from base.pieces import Pieces
 from base.times import from_ms
 
 
-def store_commutes(owner_id: int, stays: Sequence[Stay]) -> Pieces[None]:
-    """Does nothing if the journeys between home and work are as they were, which is so after most new points."""
-    found = [passage for passage in passages(stays) if passage.direction]
+def store_commutes(owner_id: int, visits: Sequence[PlacedVisit]) -> Pieces[None]:
+    """Does nothing if the trips between home and work are as they were, which is so after most new points."""
+    found = [pair for pair in visit_pairs(visits) if pair.direction]
     yield
-    trips = list(_trips_within(owner_id, found).values_list("pk", "digest", "fitted", "distance_m"))
-    ends = [(passage.start_ms, passage.end_ms, passage.direction, passage.places) for passage in found]
+    trips = list(_rows_within(owner_id, found).values_list("pk", "digest", "fitted", "distance_m"))
+    ends = [(pair.start_ms, pair.end_ms, pair.direction, pair.places) for pair in found]
     digest = digest_of_values([ALGORITHM_VERSION, ends, trips])
     if models.Progress.objects.filter(owner_id=owner_id, commutes_digest=digest).exists():
         return
     commutes = []
-    for ends_of_some in dict.fromkeys((passage.direction, passage.places) for passage in found):
+    for ends_of_some in dict.fromkeys((pair.direction, pair.places) for pair in found):
         yield
-        some = [passage for passage in found if (passage.direction, passage.places) == ends_of_some]
-        commutes += find_commutes(some, load_legs(owner_id, some))
+        some = [pair for pair in found if (pair.direction, pair.places) == ends_of_some]
+        commutes += find_commutes(some, load_trips(owner_id, some))
     yield
     route_ids = _store_routes(owner_id, {commute.route for commute in commutes})
     _store_commute_rows(owner_id, [_commute_row(commute, route_ids[commute.route.key]) for commute in commutes])
@@ -43,10 +50,10 @@ def store_commutes(owner_id: int, stays: Sequence[Stay]) -> Pieces[None]:
 
 
 def commutes_between(origin: models.Place, destination: models.Place) -> list[Commute]:
-    visits = models.Visit.objects.filter(owner_id=origin.owner_id).order_by("start")
-    stays = [Stay(*row) for row in visits.values_list(EpochMs("start"), EpochMs("end"), "place_id", "role")]
-    found = [passage for passage in passages(stays) if passage.places == (origin.pk, destination.pk)]
-    return find_commutes(found, load_legs(origin.owner_id, found))
+    rows = models.Visit.objects.filter(owner_id=origin.owner_id).order_by("start")
+    visits = [PlacedVisit(*row) for row in rows.values_list(EpochMs("start"), EpochMs("end"), "place_id", "role")]
+    found = [pair for pair in visit_pairs(visits) if pair.places == (origin.pk, destination.pk)]
+    return find_commutes(found, load_trips(origin.owner_id, found))
 
 
 def load_commutes(rows: QuerySet[models.Commute], *, with_paths: bool = False) -> list[Commute]:
@@ -77,13 +84,13 @@ def load_commutes(rows: QuerySet[models.Commute], *, with_paths: bool = False) -
 
 
 def tracks_of(owner_id: int, commutes: Sequence[Commute]) -> list[NDArray[np.void]]:
-    legs = load_legs(owner_id, commutes)
-    each = (legs_within(legs, commute.start_ms, commute.end_ms) for commute in commutes)
-    return [joined_tracks([leg.track for leg in its_legs]) for its_legs in each if its_legs]
+    trips = load_trips(owner_id, commutes)
+    each = (trips_within(trips, commute.start_ms, commute.end_ms) for commute in commutes)
+    return [joined_tracks([trip.track for trip in its_trips]) for its_trips in each if its_trips]
 
 
-def load_legs(owner_id: int, spans: Sequence[Passage | Commute]) -> list[Leg]:
-    trips = _trips_within(owner_id, spans)
+def load_trips(owner_id: int, spans: Sequence[VisitPair | Commute]) -> list[FittedTrip]:
+    trips = _rows_within(owner_id, spans)
     columns = (
         EpochMs("start"),
         EpochMs("end"),
@@ -95,12 +102,14 @@ def load_legs(owner_id: int, spans: Sequence[Passage | Commute]) -> list[Leg]:
         LineBytes("path"),
     )
     return [
-        Leg(start_ms, end_ms, Mode(mode), distance_m, zone, fitted, np.frombuffer(track, TRACK_POINT), line_of(path))
+        FittedTrip(
+            start_ms, end_ms, Mode(mode), distance_m, zone, fitted, np.frombuffer(track, TRACK_POINT), line_of(path)
+        )
         for start_ms, end_ms, mode, distance_m, zone, fitted, track, path in trips.values_list(*columns)
     ]
 
 
-def _trips_within(owner_id: int, spans: Sequence[Passage | Commute]) -> QuerySet[models.Trip]:
+def _rows_within(owner_id: int, spans: Sequence[VisitPair | Commute]) -> QuerySet[models.Trip]:
     """In time order. One scan, since a lookup for each span is slow on a table not yet analysed."""
     if not spans:
         return models.Trip.objects.none()

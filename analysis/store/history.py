@@ -7,7 +7,7 @@ from django.db.models import F, Q
 from django.utils import timezone
 
 from analysis import models
-from analysis.core.commutes.journeys import stays_of
+from analysis.core.commutes.candidates import placed_visits
 from analysis.core.corrections import TIMELINE_EDITS
 from analysis.core.items import Visit
 from analysis.core.places.find import find_places
@@ -53,9 +53,9 @@ def store_history(owner_id: int) -> Pieces[None]:
     _store_periods(owner_id, found)
     note_results(owner_id, home_finding=found.home_finding, work_finding=found.work_finding)
     yield
-    stays = stays_of(visits, found)
+    placed = placed_visits(visits, found)
     yield
-    yield from store_commutes(owner_id, stays)
+    yield from store_commutes(owner_id, placed)
 
 
 def label_places(owner_id: int) -> None:

@@ -10,8 +10,8 @@ from rest_framework import serializers
 
 from accounts.models import Person
 from analysis import models
+from analysis.core.commutes.candidates import DIRECTIONS
 from analysis.core.commutes.habits import Habit, durations, time_to_allow_s, weekday_habits
-from analysis.core.commutes.journeys import DIRECTIONS
 from analysis.core.commutes.routes import Commute
 from analysis.models.commutes import Direction
 from analysis.store.commutes import load_commutes

@@ -9,9 +9,9 @@ from django.db.models import Exists, OuterRef
 from numpy.typing import NDArray
 
 from accounts.models import Person
+from analysis.core.commutes.candidates import LONGEST_MS
 from analysis.core.commutes.evidence import VAGUEST_M
 from analysis.core.commutes.habits import clock_offset_s, departure_of
-from analysis.core.commutes.journeys import LONGEST_MS
 from analysis.core.commutes.pace import LATELY_MS, best_other_route, pace_of, whereabouts
 from analysis.core.commutes.routes import Commute
 from analysis.core.items import TRACK_POINT

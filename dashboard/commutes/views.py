@@ -15,7 +15,7 @@ from django.views.decorators.http import require_safe
 
 from accounts.access import owned, person_of
 from accounts.models import Person
-from analysis.core.commutes.journeys import DIRECTIONS
+from analysis.core.commutes.candidates import DIRECTIONS
 from analysis.core.commutes.routes import Commute
 from analysis.models import Period, Place
 from analysis.models.commutes import Direction

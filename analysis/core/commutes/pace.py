@@ -1,4 +1,4 @@
-"""How a commute under way compares with earlier ones at the same spot. The paper cites such alerts but omits them."""
+"""How a commute under way compares with earlier ones that far along. The paper cites such alerts but omits them."""
 
 from collections import Counter
 from collections.abc import Sequence
@@ -9,8 +9,8 @@ from numpy.typing import NDArray
 
 from analysis.core.commutes.evidence import TOLERATED_SIGMAS, sigma_m
 from analysis.core.commutes.habits import ON_TIME_SHARE, durations
+from analysis.core.commutes.paths import KnownPath
 from analysis.core.commutes.routes import Commute, Route
-from analysis.core.commutes.ways import Way
 from analysis.core.plane import Plane, nearest, reach_m
 from base.times import MINUTE_MS
 
@@ -56,7 +56,7 @@ def whereabouts(track: NDArray[np.void], earlier: Sequence[Commute]) -> Whereabo
 
 
 def pace_of(where: Whereabouts, start_ms: int, earlier_tracks: Sequence[NDArray[np.void]]) -> Pace | None:
-    """Compares the time taken so far with what earlier commutes on the route took to the same spot."""
+    """Compares the time taken so far with what earlier commutes on the route took to the same position."""
     if len(earlier_tracks) < FEWEST_TO_COMPARE:
         return None
     to_here_s, whole_s = [], []
@@ -89,7 +89,7 @@ def best_other_route(where: Whereabouts, earlier: Sequence[Commute]) -> tuple[Ro
 
 def _is_on(route: Route, track: NDArray[np.void]) -> NDArray[np.bool_]:
     plane = Plane(*route.path[0, ::-1])
-    off_m, doubt_m = Way(route.path, route.fitted, plane).offsets_m(plane.track(track))
+    off_m, doubt_m = KnownPath(route.path, route.fitted, plane).offsets_m(plane.track(track))
     return off_m <= TOLERATED_SIGMAS * np.hypot(sigma_m(track["accuracy_m"]), doubt_m)
 
 

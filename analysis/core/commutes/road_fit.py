@@ -14,7 +14,7 @@ from numpy.typing import NDArray
 from analysis.core.commutes.evidence import TOLERATED_SIGMAS, sigma_m, surprise, usable
 from analysis.core.geo import path_length_m
 from analysis.core.items import Mode
-from analysis.core.plane import Plane, Spots, corners, nearest, reach_m, segments_within
+from analysis.core.plane import Plane, Positions, corners, nearest, reach_m, segments_within
 
 type Travel = Literal["walk", "cycle", "drive"]
 # From (lat, lon, radius in metres) waypoints to (lat, lon) rows, or None if there is no such route.
@@ -74,8 +74,8 @@ class _Fitting:
         self.track, self.router, self.calls = track, router, 0
         self.plane = Plane(track["lat_deg"][0], track["lon_deg"][0])
         self.path = np.column_stack([track["lon_deg"], track["lat_deg"]])
-        self.spots, self.sigma_m = self.plane.track(track), sigma_m(track["accuracy_m"])
-        self.seen_m = reach_m(self.spots)[-1]
+        self.positions, self.sigma_m = self.plane.track(track), sigma_m(track["accuracy_m"])
+        self.seen_m = reach_m(self.positions)[-1]
         self.steps_s = np.diff(track["time_ms"]) / 1000
 
     def direct(self, networks: Sequence[Travel]) -> _Attempt | None:
@@ -108,11 +108,11 @@ class _Fitting:
 
     def is_plausible(self, attempt: _Attempt) -> bool:
         off_count = np.count_nonzero(attempt.sigmas > TOLERATED_SIGMAS)
-        steps_m = np.abs(np.diff(self.spots[attempt.sigmas <= TOLERATED_SIGMAS]))
+        steps_m = np.abs(np.diff(self.positions[attempt.sigmas <= TOLERATED_SIGMAS]))
         return bool(
             off_count <= max(1, MOST_OFF_SHARE * len(self.track))
             and self._is_in_time(attempt.travel, attempt.length_m)
-            and LEAST_LENGTH_SHARE * steps_m.sum() <= attempt.length_m <= _longest_way_m(steps_m).sum()
+            and LEAST_LENGTH_SHARE * steps_m.sum() <= attempt.length_m <= _longest_road_m(steps_m).sum()
         )
 
     def _cost(self, attempt: _Attempt) -> float:
@@ -132,24 +132,26 @@ class _Fitting:
         path = np.vstack([self.path[0], route[:, ::-1], self.path[-1]])
         path = path[self._without_spurs(self.plane.line(path))]
         line = self.plane.line(path)
-        return _Attempt(travel, waypoints, path, reach_m(line)[-1], nearest(self.spots, line).off_m / self.sigma_m)
+        return _Attempt(travel, waypoints, path, reach_m(line)[-1], nearest(self.positions, line).off_m / self.sigma_m)
 
-    def _without_spurs(self, line: Spots) -> NDArray[np.bool_]:
+    def _without_spurs(self, line: Positions) -> NDArray[np.bool_]:
         """Cut out each loop that fewer than two points vouch for: a waypoint on a side street makes one."""
         is_kept = np.ones(len(line), bool)
         if loops := _loops(line):
-            firsts, lasts = segments_within(self.spots, line, TOLERATED_SIGMAS * self.sigma_m)
+            firsts, lasts = segments_within(self.positions, line, TOLERATED_SIGMAS * self.sigma_m)
             for first, last in loops:
                 if is_kept[first] and np.count_nonzero((first <= firsts) & (lasts < last)) < 2:
                     is_kept[first + 1 : last] = False
         return is_kept
 
 
-def _loops(line: Spots) -> list[tuple[int, int]]:
+def _loops(line: Positions) -> list[tuple[int, int]]:
     """Each pair of passes over one corner. A way out and straight back is one loop, not one for each corner on it."""
-    spots = line.tolist()
-    last_pass = {spot: index for index, spot in enumerate(spots)}
-    loops = [(first, last_pass[spot]) for first, spot in enumerate(spots) if last_pass[spot] > first + 1]
+    positions = line.tolist()
+    last_pass = {position: index for index, position in enumerate(positions)}
+    loops = [
+        (first, last_pass[position]) for first, position in enumerate(positions) if last_pass[position] > first + 1
+    ]
     outer = set(loops)
     return [(first, last) for first, last in loops if (first - 1, last + 1) not in outer]
 
@@ -163,6 +165,6 @@ def _farthest_of_each_stretch(sigmas: NDArray, is_open: NDArray[np.bool_]) -> li
     return rows[np.sort(firsts)].tolist()
 
 
-def _longest_way_m(steps_m: NDArray) -> NDArray:
+def _longest_road_m(steps_m: NDArray) -> NDArray:
     """Between close points a road is nearly straight. Between far ones it may climb in hairpins or go round a lake."""
     return steps_m * np.minimum(1.15 + steps_m / 400, 4.0)

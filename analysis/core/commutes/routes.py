@@ -7,9 +7,16 @@ from dataclasses import dataclass
 import numpy as np
 from numpy.typing import NDArray
 
+from analysis.core.commutes.candidates import (
+    Candidate,
+    FittedTrip,
+    VisitPair,
+    candidate_of,
+    trips_within,
+    without_outings,
+)
 from analysis.core.commutes.evidence import TOLERATED_SIGMAS
-from analysis.core.commutes.journeys import Journey, Leg, Passage, journey_of, legs_within, without_outings
-from analysis.core.commutes.ways import Way, known_ways, likeliest_ways
+from analysis.core.commutes.paths import KnownPath, known_paths, likeliest_paths
 from analysis.core.geo import path_length_m
 from analysis.core.items import Mode
 from analysis.core.plane import Plane
@@ -50,68 +57,68 @@ class Commute:
         return (self.end_ms - self.start_ms) / 1000
 
 
-def find_commutes(passages: Iterable[Passage], legs: Sequence[Leg]) -> list[Commute]:
-    """The commutes among some passages, in time order, given at least their trips in time order."""
-    between: dict[tuple[str, Hashable], list[Journey]] = defaultdict(list)
-    for passage in passages:
-        if journey := journey_of(passage, legs_within(legs, passage.start_ms, passage.end_ms)):
-            between[passage.direction, passage.places].append(journey)
+def find_commutes(pairs: Iterable[VisitPair], trips: Sequence[FittedTrip]) -> list[Commute]:
+    """The commutes among some pairs, in time order, given at least their trips in time order."""
+    between: dict[tuple[str, Hashable], list[Candidate]] = defaultdict(list)
+    for pair in pairs:
+        if candidate := candidate_of(pair, trips_within(trips, pair.start_ms, pair.end_ms)):
+            between[pair.direction, pair.places].append(candidate)
     commutes = [
         commute
-        for (direction, _), journeys in between.items()
-        for commute in _routed(without_outings(journeys), direction)
+        for (direction, _), candidates in between.items()
+        for commute in _routed(without_outings(candidates), direction)
     ]
     return sorted(commutes, key=lambda commute: commute.start_ms)
 
 
-def _routed(journeys: Sequence[Journey], direction: str) -> list[Commute]:
-    plane = Plane(*journeys[0].path[0, ::-1])
-    ways = likeliest_ways(journeys, known_ways(journeys, plane), plane)
-    leader_of = leaders([way for way, _ in Counter(ways).most_common()])
-    lengths_m = {way: round(path_length_m(way.path[:, 1], way.path[:, 0]), 1) for way in leader_of}
-    routes: dict[Way, Route] = {}
+def _routed(candidates: Sequence[Candidate], direction: str) -> list[Commute]:
+    plane = Plane(*candidates[0].path[0, ::-1])
+    paths = likeliest_paths(candidates, known_paths(candidates, plane), plane)
+    leader_of = leaders([path for path, _ in Counter(paths).most_common()])
+    lengths_m = {path: round(path_length_m(path.lon_lat_deg[:, 1], path.lon_lat_deg[:, 0]), 1) for path in leader_of}
+    routes: dict[KnownPath, Route] = {}
     commutes = []
-    for journey, way in zip(journeys, ways, strict=True):
-        if (leader := leader_of[way]) not in routes:
-            key = f"{journey.start_ms // 1000:x}"
-            routes[leader] = Route(key, direction, lengths_m[leader], leader.fitted, leader.path)
+    for candidate, path in zip(candidates, paths, strict=True):
+        if (leader := leader_of[path]) not in routes:
+            key = f"{candidate.start_ms // 1000:x}"
+            routes[leader] = Route(key, direction, lengths_m[leader], leader.fitted, leader.lon_lat_deg)
         # Only roads are borrowed. Without them, a commute is drawn through its own points.
-        is_borrowed = way.fitted and journey.mode not in (Mode.RAIL, Mode.BOAT)
-        path = way.path if is_borrowed else journey.path
+        is_borrowed = path.fitted and candidate.mode not in (Mode.RAIL, Mode.BOAT)
+        drawn = path.lon_lat_deg if is_borrowed else candidate.path
         commutes.append(
             Commute(
-                journey.start_ms,
-                journey.end_ms,
-                journey.zone,
-                journey.mode,
-                lengths_m[way] if is_borrowed else journey.distance_m,
-                is_borrowed or journey.fitted,
-                journey.timed,
+                candidate.start_ms,
+                candidate.end_ms,
+                candidate.zone,
+                candidate.mode,
+                lengths_m[path] if is_borrowed else candidate.distance_m,
+                is_borrowed or candidate.fitted,
+                candidate.timed,
                 routes[leader],
-                None if path is leader.path else path,
+                None if drawn is leader.lon_lat_deg else drawn,
             )
         )
     return commutes
 
 
-def leaders(ways: Sequence[Way]) -> dict[Way, Way]:
-    """In the order given, each way joins the first leader within reach by Hausdorff distance, or becomes a leader."""
+def leaders(paths: Sequence[KnownPath]) -> dict[KnownPath, KnownPath]:
+    """In the order given, each path joins the first leader within reach by Hausdorff distance, or becomes a leader."""
     # Two lines are at least as far apart as their extents in any direction, which spares most comparisons.
-    extents_m = np.array([(way.line[:, None] * COMPASS).real.max(axis=0) for way in ways])
-    doubts_m = np.array([TOLERATED_SIGMAS * way.most_doubt_m for way in ways])
-    within_m = float(np.clip(SAME_ROUTE_SHARE * ways[0].length_m, *SAME_ROUTE_M))
+    extents_m = np.array([(path.line[:, None] * COMPASS).real.max(axis=0) for path in paths])
+    doubts_m = np.array([TOLERATED_SIGMAS * path.most_doubt_m for path in paths])
+    within_m = float(np.clip(SAME_ROUTE_SHARE * paths[0].length_m, *SAME_ROUTE_M))
     leading: list[int] = []
     leader_of = {}
-    for index, way in enumerate(ways):
+    for index, path in enumerate(paths):
         least_m = np.abs(extents_m[leading] - extents_m[index]).max(axis=1) - doubts_m[leading] - doubts_m[index]
-        near = (ways[leading[row]] for row in np.flatnonzero(least_m <= within_m))
-        leader_of[way] = next((leader for leader in near if hausdorff_m(way, leader) <= within_m), way)
-        if leader_of[way] is way:
+        near = (paths[leading[row]] for row in np.flatnonzero(least_m <= within_m))
+        leader_of[path] = next((leader for leader in near if hausdorff_m(path, leader) <= within_m), path)
+        if leader_of[path] is path:
             leading.append(index)
     return leader_of
 
 
-def hausdorff_m(one: Way, other: Way) -> float:
+def hausdorff_m(one: KnownPath, other: KnownPath) -> float:
     """The farthest that a corner of either is from the other, less what a line through sparse points cannot know."""
     both = (one.offsets_m(other.line), other.offsets_m(one.line))
     return max(float((off_m - TOLERATED_SIGMAS * doubt_m).max()) for off_m, doubt_m in both)

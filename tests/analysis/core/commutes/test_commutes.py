@@ -4,10 +4,10 @@ from itertools import count
 import numpy as np
 import pytest
 
+from analysis.core.commutes.candidates import FittedTrip, PlacedVisit, visit_pairs
 from analysis.core.commutes.habits import durations, time_to_allow_s, weekday_habits
-from analysis.core.commutes.journeys import Leg, Stay, passages
+from analysis.core.commutes.paths import KnownPath
 from analysis.core.commutes.routes import find_commutes, hausdorff_m
-from analysis.core.commutes.ways import Way
 from analysis.core.geo import path_length_m
 from analysis.core.items import Mode
 from analysis.core.plane import Plane
@@ -21,35 +21,39 @@ SEEN_NORTH = [(north, east) for east, north in SEEN_EAST]
 MONDAY_MS = 4 * DAY_MS
 
 
-def leg(start_ms, seen, way=None, minutes=10, mode=Mode.DRIVE, ends=(HOME, WORK)):
+def trip(start_ms, seen, way=None, minutes=10, mode=Mode.DRIVE, ends=(HOME, WORK)):
     points = track(ends[0], *seen, ends[1], step_s=minutes * 60 / (len(seen) + 1), start_ms=start_ms)
     path = degrees(*(way or [ends[0], *seen, ends[1]]))
     end_ms = start_ms + minutes * MINUTE_MS
-    return Leg(start_ms, end_ms, mode, path_length_m(path[:, 1], path[:, 0]), "UTC", bool(way), points, path)
+    return FittedTrip(start_ms, end_ms, mode, path_length_m(path[:, 1], path[:, 0]), "UTC", bool(way), points, path)
 
 
-def between(legs, stops=()):
-    start_ms, end_ms = legs[0].start_ms, legs[-1].end_ms
-    return [Stay(start_ms - HOUR_MS, start_ms, 1, "home"), *stops, Stay(end_ms, end_ms + HOUR_MS, 2, "work")]
+def between(trips, stops=()):
+    start_ms, end_ms = trips[0].start_ms, trips[-1].end_ms
+    return [
+        PlacedVisit(start_ms - HOUR_MS, start_ms, 1, "home"),
+        *stops,
+        PlacedVisit(end_ms, end_ms + HOUR_MS, 2, "work"),
+    ]
 
 
-def commutes_of(*legs):
-    """One leg for each journey."""
-    found = [passage for each in legs for passage in passages(between([each]))]
-    return find_commutes(found, legs)
+def commutes_of(*trips):
+    """One trip for each candidate."""
+    found = [pair for each in trips for pair in visit_pairs(between([each]))]
+    return find_commutes(found, trips)
 
 
 def daily(*seen_and_ways):
-    return commutes_of(*(leg(day * DAY_MS, *entry) for day, entry in enumerate(seen_and_ways)))
+    return commutes_of(*(trip(day * DAY_MS, *entry) for day, entry in enumerate(seen_and_ways)))
 
 
 @pytest.mark.parametrize(("minutes", "place", "is_direct"), [(8, None, True), (25, None, False), (8, 3, False)])
 def test_a_short_stop_belongs_to_the_commute_but_a_visit_ends_it(minutes, place, is_direct):
-    first = leg(0, [], minutes=5, ends=(HOME, (3000, 0)))
-    second = leg(first.end_ms + minutes * MINUTE_MS, [], minutes=5, ends=((3000, 0), WORK))
-    stays = between([first, second], [Stay(first.end_ms, second.start_ms, place, "")])
+    first = trip(0, [], minutes=5, ends=(HOME, (3000, 0)))
+    second = trip(first.end_ms + minutes * MINUTE_MS, [], minutes=5, ends=((3000, 0), WORK))
+    visits = between([first, second], [PlacedVisit(first.end_ms, second.start_ms, place, "")])
 
-    found = find_commutes([passage for passage in passages(stays) if passage.direction], [first, second])
+    found = find_commutes([pair for pair in visit_pairs(visits) if pair.direction], [first, second])
 
     assert [(commute.start_ms, commute.end_ms, commute.distance_m) for commute in found] == [
         (0, second.end_ms, 6000)
@@ -68,19 +72,22 @@ def test_a_short_stop_belongs_to_the_commute_but_a_visit_ends_it(minutes, place,
     ],
 )
 def test_the_speed_must_suit_the_mode(mode, minutes, is_commute):
-    assert len(commutes_of(leg(0, SEEN_EAST, EAST_WAY, minutes, mode))) == is_commute
+    assert len(commutes_of(trip(0, SEEN_EAST, EAST_WAY, minutes, mode))) == is_commute
 
 
-def test_a_journey_with_a_gap_is_no_commute():
-    first, last = leg(0, [], minutes=2, ends=(HOME, (1000, 0))), leg(HOUR_MS, [], minutes=2, ends=((3000, 2000), WORK))
+def test_a_candidate_with_a_gap_is_no_commute():
+    first, last = (
+        trip(0, [], minutes=2, ends=(HOME, (1000, 0))),
+        trip(HOUR_MS, [], minutes=2, ends=((3000, 2000), WORK)),
+    )
 
-    assert find_commutes(passages(between([first, last])), [first, last]) == []
+    assert find_commutes(visit_pairs(between([first, last])), [first, last]) == []
 
 
 def test_a_long_outing_that_ends_at_work_is_no_commute():
-    outing = leg(9 * DAY_MS, [(0, 20_000), (3000, 20_000)], minutes=60)
+    outing = trip(9 * DAY_MS, [(0, 20_000), (3000, 20_000)], minutes=60)
 
-    assert len(commutes_of(*(leg(day * DAY_MS, SEEN_EAST, EAST_WAY) for day in range(4)), outing)) == 4
+    assert len(commutes_of(*(trip(day * DAY_MS, SEEN_EAST, EAST_WAY) for day in range(4)), outing)) == 4
 
 
 def test_routes_group_commutes_and_keep_their_keys_as_more_follow():
@@ -129,14 +136,14 @@ def test_unfitted_commutes_that_cut_different_corners_share_a_route_and_keep_the
 
 
 def test_a_train_borrows_no_road():
-    *_, train = commutes_of(leg(0, SEEN_EAST, EAST_WAY), leg(DAY_MS, [], mode=Mode.RAIL))
+    *_, train = commutes_of(trip(0, SEEN_EAST, EAST_WAY), trip(DAY_MS, [], mode=Mode.RAIL))
 
     assert (train.fitted, metres(train.path)) == (False, [[0, 0], [3000, 3000]])
 
 
 def test_hausdorff_distance_is_the_same_both_ways():
     straight, bent = (
-        Way(degrees(*way), True, Plane(0, 0)) for way in ([HOME, (2000, 0)], [HOME, (900, 300), (2000, 0)])
+        KnownPath(degrees(*way), True, Plane(0, 0)) for way in ([HOME, (2000, 0)], [HOME, (900, 300), (2000, 0)])
     )
 
     assert hausdorff_m(straight, bent) == hausdorff_m(bent, straight) == pytest.approx(300, abs=1)
@@ -144,10 +151,12 @@ def test_hausdorff_distance_is_the_same_both_ways():
 
 def test_each_weekday_has_the_route_and_time_of_its_largest_cluster():
     mondays = [(8, SEEN_EAST, EAST_WAY), (14, SEEN_NORTH, NORTH_WAY), (8.5, SEEN_EAST, EAST_WAY)]
-    tuesday = leg(MONDAY_MS + 22 * DAY_MS + 7 * HOUR_MS, SEEN_NORTH, NORTH_WAY)
-    legs = [leg(MONDAY_MS + 7 * week * DAY_MS + int(hour * HOUR_MS), *way) for week, (hour, *way) in enumerate(mondays)]
+    tuesday = trip(MONDAY_MS + 22 * DAY_MS + 7 * HOUR_MS, SEEN_NORTH, NORTH_WAY)
+    trips = [
+        trip(MONDAY_MS + 7 * week * DAY_MS + int(hour * HOUR_MS), *way) for week, (hour, *way) in enumerate(mondays)
+    ]
 
-    habits = weekday_habits(commutes_of(*legs, tuesday))
+    habits = weekday_habits(commutes_of(*trips, tuesday))
 
     assert [(habit.weekday, habit.departure_s / 3600, metres(habit.route.path)[1]) for habit in habits] == [
         (0, 8.25, [3000, 0]),

@@ -1,4 +1,4 @@
-"""Finds the direct journeys between two places (Kirmse et al. 2011, section 3.4.1)."""
+"""Finds the direct travel between two places that may be a commute (Kirmse et al. 2011, section 3.4.1)."""
 
 from bisect import bisect_left
 from collections import Counter
@@ -35,7 +35,7 @@ SPEEDS_MPS = {
 }
 
 
-class Stay(NamedTuple):
+class PlacedVisit(NamedTuple):
     """A visit, as far as commutes care."""
 
     start_ms: int
@@ -44,7 +44,7 @@ class Stay(NamedTuple):
     role: str
 
 
-class Leg(NamedTuple):
+class FittedTrip(NamedTuple):
     """A trip, after any fit to roads."""
 
     start_ms: int
@@ -57,11 +57,11 @@ class Leg(NamedTuple):
     path: NDArray  # (lon, lat) rows
 
 
-class Passage(NamedTuple):
-    """The time between two visits, with nothing but short stops in it."""
+class VisitPair(NamedTuple):
+    """Two visits with nothing but trips and short stops between them."""
 
-    origin: Stay
-    destination: Stay
+    origin: PlacedVisit
+    destination: PlacedVisit
 
     @property
     def start_ms(self) -> int:
@@ -82,7 +82,9 @@ class Passage(NamedTuple):
 
 
 @dataclass(frozen=True, slots=True, eq=False)
-class Journey:
+class Candidate:
+    """The trips of one pair of visits, joined. With a route, it becomes a commute."""
+
     start_ms: int
     end_ms: int
     zone: str
@@ -94,55 +96,58 @@ class Journey:
     path: NDArray
 
 
-def stays_of(visits: Sequence[Visit], found: Places) -> list[Stay]:
+def placed_visits(visits: Sequence[Visit], found: Places) -> list[PlacedVisit]:
     place_of = {visit: number for number, place in enumerate(found.places) for visit in place.visits}
-    return [Stay(visit.start_ms, visit.end_ms, place_of.get(row), found.roles[row]) for row, visit in enumerate(visits)]
+    return [
+        PlacedVisit(visit.start_ms, visit.end_ms, place_of.get(row), found.roles[row])
+        for row, visit in enumerate(visits)
+    ]
 
 
-def legs_within(legs: Sequence[Leg], start_ms: int, end_ms: int) -> Sequence[Leg]:
-    first, last = (bisect_left(legs, time_ms, key=attrgetter("start_ms")) for time_ms in (start_ms, end_ms))
-    return legs[first:last]
+def trips_within(trips: Sequence[FittedTrip], start_ms: int, end_ms: int) -> Sequence[FittedTrip]:
+    first, last = (bisect_left(trips, time_ms, key=attrgetter("start_ms")) for time_ms in (start_ms, end_ms))
+    return trips[first:last]
 
 
-def passages(stays: Sequence[Stay]) -> list[Passage]:
-    visits = [stay for stay in stays if stay.place is not None or stay.end_ms - stay.start_ms >= LONGEST_STOP_MS]
-    return [Passage(*pair) for pair in pairwise(visits) if pair[1].start_ms - pair[0].end_ms <= LONGEST_MS]
+def visit_pairs(visits: Sequence[PlacedVisit]) -> list[VisitPair]:
+    ends = [visit for visit in visits if visit.place is not None or visit.end_ms - visit.start_ms >= LONGEST_STOP_MS]
+    return [VisitPair(*pair) for pair in pairwise(ends) if pair[1].start_ms - pair[0].end_ms <= LONGEST_MS]
 
 
-def journey_of(passage: Passage, legs: Sequence[Leg]) -> Journey | None:
-    """The passage's trips as one journey, unless it has gaps, or its distance or speed is unreasonable."""
-    start_ms, end_ms = passage.start_ms, passage.end_ms
-    edges_ms = [start_ms, *(time_ms for leg in legs for time_ms in leg[:2]), end_ms]
-    if not legs or any(after - before > LONGEST_GAP_MS for before, after in zip(*[iter(edges_ms)] * 2, strict=True)):
+def candidate_of(pair: VisitPair, trips: Sequence[FittedTrip]) -> Candidate | None:
+    """The pair's trips as one candidate, unless it has gaps, or its distance or speed is unreasonable."""
+    start_ms, end_ms = pair.start_ms, pair.end_ms
+    edges_ms = [start_ms, *(time_ms for trip in trips for time_ms in trip[:2]), end_ms]
+    if not trips or any(after - before > LONGEST_GAP_MS for before, after in zip(*[iter(edges_ms)] * 2, strict=True)):
         return None
     metres: Counter[Mode] = Counter()
-    for leg in legs:
-        metres[leg.mode] += round(leg.distance_m)
+    for trip in trips:
+        metres[trip.mode] += round(trip.distance_m)
     mode, distance_m = max(metres, key=metres.__getitem__), metres.total()
     if (
         Mode.FLIGHT in metres
         or not SPEEDS_MPS[mode][0] <= distance_m * 1000 / (end_ms - start_ms) <= SPEEDS_MPS[mode][1]
     ):
         return None
-    track = joined_tracks([leg.track for leg in legs])
+    track = joined_tracks([trip.track for trip in trips])
     times_ms = track["time_ms"]
-    return Journey(
+    return Candidate(
         start_ms,
         end_ms,
-        legs[0].zone,
+        trips[0].zone,
         mode,
         float(distance_m),
-        fitted=sum(leg.distance_m for leg in legs if leg.fitted) >= FITTED_SHARE * distance_m,
+        fitted=sum(trip.distance_m for trip in trips if trip.fitted) >= FITTED_SHARE * distance_m,
         timed=bool(max(times_ms[1] - start_ms, end_ms - times_ms[-2]) <= TIMED_WITHIN_MS),
         track=track,
-        path=_joined_paths([leg.path for leg in legs]),
+        path=_joined_paths([trip.path for trip in trips]),
     )
 
 
-def without_outings(journeys: Sequence[Journey]) -> list[Journey]:
+def without_outings(candidates: Sequence[Candidate]) -> list[Candidate]:
     """Leave out those far longer than the usual way between the same two places: they were more than a commute."""
-    usual_m = np.quantile([journey.distance_m for journey in journeys], 0.25) if journeys else 0.0
-    return [journey for journey in journeys if journey.distance_m <= MOST_DETOUR * usual_m + DETOUR_ALLOWANCE_M]
+    usual_m = np.quantile([candidate.distance_m for candidate in candidates], 0.25) if candidates else 0.0
+    return [candidate for candidate in candidates if candidate.distance_m <= MOST_DETOUR * usual_m + DETOUR_ALLOWANCE_M]
 
 
 def joined_tracks(tracks: Sequence[NDArray[np.void]]) -> NDArray[np.void]:
