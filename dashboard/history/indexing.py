@@ -17,7 +17,7 @@ from dashboard.frame.ranges import EARLIEST, LATEST, ONE_DAY, DateRange
 from dashboard.history.crossings import crossings_by_tile, long_trips
 from dashboard.history.mercator import outermost
 from dashboard.history.models import IndexedMonth, IndexedTile
-from dashboard.history.shapes import segments_of, stays_of
+from dashboard.history.shapes import heat_of, segments_of
 
 
 def follow_change(owner_id: int, start: datetime, end: datetime) -> None:
@@ -56,9 +56,9 @@ def _months_with_items(person: Person, dates: DateRange) -> list[date]:
 
 
 def _index(person: Person, month: DateRange, stored_digest: int | None) -> None:
-    stays = stays_of(totals.visits_in(person, month))
+    heat = heat_of(totals.visits_in(person, month))
     segments = segments_of(totals.trips_in(person, month).order_by("start"))
-    digest = _digest(stays, *segments)
+    digest = _digest(heat, *segments)
     if digest == stored_digest:
         return
     if stored_digest is not None:
@@ -67,8 +67,8 @@ def _index(person: Person, month: DateRange, stored_digest: int | None) -> None:
         owner=person,
         first_day=month.bounds[0],
         digest=digest,
-        stays=stays.tobytes(),
-        outline=outermost(np.concatenate([stays["xy"], segments.starts, segments.ends])).tobytes(),
+        heat=heat.tobytes(),
+        outline=outermost(np.concatenate([heat["xy"], segments.starts, segments.ends])).tobytes(),
         long_trips=segments.ids[long_trips(segments)].tobytes(),
     )
     tiles = crossings_by_tile(segments)

@@ -10,7 +10,7 @@ class IndexedMonth(models.Model):
     owner = models.ForeignKey(Person, models.CASCADE, db_index=False)
     first_day = models.DateField()
     digest = models.BigIntegerField()  # Of the visits and trips that it was made from.
-    stays = models.BinaryField()  # STAYs
+    heat = models.BinaryField()  # HEAT records, one for each visit.
     outline = models.BinaryField()  # The x and y of its outermost points.
     long_trips = models.BinaryField()  # The ids of trips that cross too many tiles to be listed in each.
 

@@ -13,7 +13,7 @@ from analysis.store.rows import WKB_HEADER_BYTES, LineBytes
 from dashboard.history.mercator import project
 
 MODES = list(Mode)
-STAY = np.dtype([("xy", "<f8", 2), ("seconds", "<f4")])
+HEAT = np.dtype([("xy", "<f8", 2), ("seconds", "<f4")])
 VERTEX_BYTES = 16
 
 
@@ -37,12 +37,12 @@ def segments_of(trips: QuerySet[Any]) -> Segments:
     return Segments(xy.take(steps, axis=0), xy.take(steps + 1, axis=0), trip[steps], ids, modes)
 
 
-def stays_of(visits: QuerySet[Any]) -> NDArray[np.void]:
+def heat_of(visits: QuerySet[Any]) -> NDArray[np.void]:
     """The visits are those of `totals.visits_in`."""
     rows = np.array(list(visits.order_by("start").values_list("lon", "lat", "seconds"))).reshape(-1, 3)
-    stays = np.empty(len(rows), STAY)
-    stays["xy"], stays["seconds"] = project(rows), rows[:, 2]
-    return stays
+    heat = np.empty(len(rows), HEAT)
+    heat["xy"], heat["seconds"] = project(rows), rows[:, 2]
+    return heat
 
 
 def unpack(pieces: Iterable[bytes | memoryview], dtype: DTypeLike) -> NDArray[Any]:

@@ -15,7 +15,7 @@ from dashboard.history.crossings import CROSSING, DEEPEST_ZOOM, latest_trips
 from dashboard.history.drawing import LINE_MARGIN, heat_spots, lines_by_mode
 from dashboard.history.mercator import Tile, outermost, unproject
 from dashboard.history.models import IndexedMonth, IndexedTile
-from dashboard.history.shapes import STAY, path_meets, segments_of, stays_of, unpack
+from dashboard.history.shapes import HEAT, heat_of, path_meets, segments_of, unpack
 
 
 class TileView(TypedDict):
@@ -25,8 +25,8 @@ class TileView(TypedDict):
 
 def tile_view(person: Person, dates: DateRange, tile: Tile) -> TileView:
     in_tile = IndexedTile.objects.filter(month=OuterRef("pk"), key=tile.within(DEEPEST_ZOOM).key)
-    months, rest = _split(person, dates, "stays", "long_trips", Subquery(in_tile.values("crossings")))
-    stays = [unpack((month[0] for month in months), STAY), *(stays_of(totals.visits_in(person, days)) for days in rest)]
+    months, rest = _split(person, dates, "heat", "long_trips", Subquery(in_tile.values("crossings")))
+    heat = [unpack((month[0] for month in months), HEAT), *(heat_of(totals.visits_in(person, days)) for days in rest)]
     ids = [
         *unpack((month[1] for month in months), "<i8").tolist(),
         *latest_trips(unpack((month[2] or b"" for month in months), CROSSING)).tolist(),
@@ -39,7 +39,7 @@ def tile_view(person: Person, dates: DateRange, tile: Tile) -> TileView:
     chosen += [totals.trips_in(person, days) for days in rest]
     return {
         "lines": lines_by_mode([segments_of(trips.filter(near)) for trips in chosen], tile),
-        "heat": heat_spots(np.concatenate(stays), tile),
+        "heat": heat_spots(np.concatenate(heat), tile),
     }
 
 
@@ -49,7 +49,7 @@ def outline(person: Person, dates: DateRange) -> list[dict[str, float]]:
     points: list[NDArray] = [unpack((month[0] for month in months), "<f8").reshape(-1, 2)]
     for days in rest:
         segments = segments_of(totals.trips_in(person, days))
-        points += [stays_of(totals.visits_in(person, days))["xy"], segments.starts, segments.ends]
+        points += [heat_of(totals.visits_in(person, days))["xy"], segments.starts, segments.ends]
     corners = unproject(outermost(np.concatenate(points))).round(6)
     return [{"lat": lat, "lon": lon} for lon, lat in corners.tolist()]
 

@@ -13,7 +13,7 @@ from analysis.geodata.airports import airports
 from analysis.models import Place, Visit
 from dashboard import totals
 from dashboard.frame.ranges import DateRange
-from dashboard.places.search import FoundPlace, described, stays_by_place
+from dashboard.places.search import FoundPlace, described, totals_by_place
 from dashboard.travel.work import WorkWeek, work_by_week
 
 MOST_LISTED = 5
@@ -60,8 +60,8 @@ def figures(person: Person, dates: DateRange) -> Figures:
     shown_ids = new_ids = set(shown)
     if dates.first:
         new_ids = set(shown.exclude(Exists(Visit.objects.filter(place=OuterRef("pk"), start_date__lt=dates.first))))
-    stays = [stay for stay in stays_by_place(person, dates) if stay.place_id in shown_ids]
-    new = [stay for stay in stays if stay.place_id in new_ids]
+    counted = [each for each in totals_by_place(person, dates) if each.place_id in shown_ids]
+    new = [each for each in counted if each.place_id in new_ids]
     return {
         "home_s": time.home,
         "work_s": time.work,
@@ -69,10 +69,10 @@ def figures(person: Person, dates: DateRange) -> Figures:
         "moving_s": sum(total.seconds for total in modes.values()),
         "distance_m": sum(total.distance_m for total in modes.values()),
         "modes": [{"mode": mode, "distance_m": m, "seconds": s, "trips": n} for mode, (m, s, n) in modes.items()],
-        "place_count": len(stays),
+        "place_count": len(counted),
         "new_place_count": len(new),
-        "top_places": described(nlargest(MOST_LISTED, stays, key=lambda stay: stay.seconds), {}),
-        "new_places": described(nlargest(MOST_LISTED, new, key=lambda stay: (stay.first_date, stay.seconds)), {}),
+        "top_places": described(nlargest(MOST_LISTED, counted, key=lambda each: each.seconds), {}),
+        "new_places": described(nlargest(MOST_LISTED, new, key=lambda each: (each.first_date, each.seconds)), {}),
         "flight_count": modes[Mode.FLIGHT].trips if Mode.FLIGHT in modes else 0,
     }
 

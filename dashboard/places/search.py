@@ -48,7 +48,7 @@ class PlaceList(Paged):
     places: list[FoundPlace]
 
 
-class Stay(NamedTuple):
+class PlaceTotals(NamedTuple):
     """All the visits to one place."""
 
     place_id: int
@@ -62,27 +62,27 @@ def search_places(person: Person, dates: DateRange, query: dict[str, str], page_
     places = Place.objects.filter(_of_kind(query["kind"]), owner=person)
     notes = _matches(person, places, fold(query["q"]).split())
     names = dict(places.values_list("pk", title_in_sql())) if query["sort"] == "name" else {}
-    stays = [stay for stay in stays_by_place(person, dates) if stay.place_id in notes]
-    stays.sort(key=_order(query["sort"], names))
+    counted = [each for each in totals_by_place(person, dates) if each.place_id in notes]
+    counted.sort(key=_order(query["sort"], names))
 
-    page = page_of(len(stays), page_number)
-    shown = described([stays[index] for index in page], notes)
-    return {"count": len(stays), "page": page.number, "places": shown}
+    page = page_of(len(counted), page_number)
+    shown = described([counted[index] for index in page], notes)
+    return {"count": len(counted), "page": page.number, "places": shown}
 
 
-def stays_by_place(person: Person, dates: DateRange) -> list[Stay]:
+def totals_by_place(person: Person, dates: DateRange) -> list[PlaceTotals]:
     rows = totals.visits_in(person, dates).filter(place__isnull=False).values_list("place_id")
-    return [Stay(*row) for row in rows.annotate(Sum("seconds"), Count("pk"), Min("start_date"), Max("end_date"))]
+    return [PlaceTotals(*row) for row in rows.annotate(Sum("seconds"), Count("pk"), Min("start_date"), Max("end_date"))]
 
 
-def described(stays: list[Stay], notes: dict[int, str]) -> list[FoundPlace]:
-    places: dict[int, Any] = totals.place_views(Place.objects.filter(pk__in=[stay.place_id for stay in stays]))
+def described(counted: list[PlaceTotals], notes: dict[int, str]) -> list[FoundPlace]:
+    places: dict[int, Any] = totals.place_views(Place.objects.filter(pk__in=[each.place_id for each in counted]))
     return [
-        places[stay.place_id]
-        | dict(zip(Stay._fields[1:], stay[1:], strict=True))
-        | {"note": notes.get(stay.place_id, "")}
-        for stay in stays
-        if stay.place_id in places  # A worker may have merged it away meanwhile.
+        places[each.place_id]
+        | dict(zip(PlaceTotals._fields[1:], each[1:], strict=True))
+        | {"note": notes.get(each.place_id, "")}
+        for each in counted
+        if each.place_id in places  # A worker may have merged it away meanwhile.
     ]
 
 
@@ -116,13 +116,13 @@ def _has_all(text: str, words: list[str]) -> bool:
     return all(word in text for word in words)
 
 
-def _order(sort: str, names: dict[int, str]) -> Callable[[Stay], Any]:
-    keys: dict[str, Callable[[Stay], Any]] = {
-        "time": lambda stay: -stay.seconds,
-        "visits": lambda stay: -stay.visits,
-        "recent": lambda stay: -stay.last_date.toordinal(),
-        "new": lambda stay: -stay.first_date.toordinal(),
-        "name": lambda stay: fold(names.get(stay.place_id, "")),
+def _order(sort: str, names: dict[int, str]) -> Callable[[PlaceTotals], Any]:
+    keys: dict[str, Callable[[PlaceTotals], Any]] = {
+        "time": lambda each: -each.seconds,
+        "visits": lambda each: -each.visits,
+        "recent": lambda each: -each.last_date.toordinal(),
+        "new": lambda each: -each.first_date.toordinal(),
+        "name": lambda each: fold(names.get(each.place_id, "")),
     }
     key = keys[sort]
-    return lambda stay: (key(stay), stay.place_id)
+    return lambda each: (key(each), each.place_id)
