@@ -1,5 +1,6 @@
 import re
 import sys
+from concurrent.futures import ThreadPoolExecutor
 from contextlib import ExitStack
 from datetime import date, timedelta
 from http import HTTPStatus
@@ -15,6 +16,7 @@ from simulation import LOGGER, Person, Town, live, record, write_gpx
 
 VICTIMS = ("bulk", "live", "redis", "web", "postgres")
 DAYS = [date(2025, 3, 3) + timedelta(days) for days in range(21)]
+DELETED_DAY = DAYS[9]
 LARGEST_POST = 500
 
 
@@ -32,6 +34,29 @@ def kill_each_part(server: Server, importer: Account, files: list[Path]) -> None
         check(outcome["state"] == "done", f"it finishes, {monotonic() - started_s:.0f} s after {victim} was killed")
 
 
+def kill_during_a_live_step(server: Server, phone: Phone) -> None:
+    phone.account.wait_for_analysis()
+    with server.stalling("analysis_day") as wait_until_stalled:  # A step writes the days' counts after its visits.
+        check(phone.send(), "a post is taken")
+        wait_until_stalled()
+        server.kill("live")
+    started_s = monotonic()
+    phone.account.wait_for_analysis()
+    check(True, f"it is analysed {monotonic() - started_s:.0f} s after live was killed in the middle of its step")
+
+
+def kill_during_a_deletion(server: Server, account: Account) -> None:
+    before = account.results(DAYS), account.stored_times_ms()
+    with ThreadPoolExecutor() as pool, server.stalling("ingest_point") as wait_until_stalled:
+        deletion = pool.submit(account.delete, DELETED_DAY)
+        wait_until_stalled()
+        server.kill("web")
+    check(deletion.exception(), "a deletion during which web was killed gets no answer")
+    check((account.results(DAYS), account.stored_times_ms()) == before, "and has deleted nothing")
+    deleted = account.delete(DELETED_DAY)
+    check(deleted == len(before[1]) - len(account.stored_times_ms()) > 0, f"sent again, it deletes {deleted:,} points")
+
+
 def fill_the_disk(disk: Path, phone: Phone, file: Path) -> None:
     phone.refusals.clear()
     with filled(disk):
@@ -47,7 +72,9 @@ def fill_the_disk(disk: Path, phone: Phone, file: Path) -> None:
 def compare_with_undisturbed(server: Server, importer: Account, files: list[Path], phones: list[Phone]) -> None:
     twins = {importer: Account(server, f"{importer.name}-undisturbed")}
     for file in files:
-        twins[importer].upload(file)
+        twins[importer].wait_for_import(twins[importer].upload(file))
+    twins[importer].wait_for_analysis()
+    twins[importer].delete(DELETED_DAY)
     for phone in phones:
         points = phone.acknowledged
         is_whole = phone.account.stored_times_ms() == points.time_ms.tolist()
@@ -56,9 +83,9 @@ def compare_with_undisturbed(server: Server, importer: Account, files: list[Path
         for start in range(0, len(points), LARGEST_POST):
             twins[phone.account].post(points[start : start + LARGEST_POST])
     for account, twin in twins.items():
-        timeline = account.timeline(DAYS)
-        is_same = timeline and timeline == twin.timeline(DAYS)
-        check(is_same, f"{account.name}'s timeline, of {len(timeline)} items, equals an undisturbed one")
+        undisturbed = twin.results(DAYS)
+        for name, items in account.results(DAYS).items():
+            check(items and items == undisturbed[name], f"{account.name}'s {len(items)} {name} are as if undisturbed")
 
 
 def check_log(log: str, accounts: list[Account], points: Points) -> None:
@@ -69,7 +96,8 @@ def check_log(log: str, accounts: list[Account], points: Points) -> None:
     check(starts.isdisjoint(re.findall(r"(?<![\d:.])(\d+\.\d\d)\d", log)), "nor any coordinate")
 
 
-def drill(folder: Path) -> None:
+def drill(folder: Path) -> list[str]:
+    """Returns what could not be tried."""
     history = simulated_points(seed=1)
     files = [folder / f"part-{index}.gpx" for index in range(len(VICTIMS))]
     for index, file in enumerate(files):
@@ -84,18 +112,21 @@ def drill(folder: Path) -> None:
             for phone in phones:
                 stack.enter_context(phone.posting())
             kill_each_part(server, importer, files)
+        kill_during_a_live_step(server, phones[0])
         if can_fill:
             fill_the_disk(disk, phones[0], files[0])
-        else:
-            print("NOT TRIED: a full disk, as mounting a small one needs root on Linux")
         check(importer.stored_times_ms() == history.time_ms.tolist(), f"all {len(history):,} imported points are there")
+        kill_during_a_deletion(server, importer)
         compare_with_undisturbed(server, importer, files, phones)
     check_log((folder / "log").read_text(), [importer, *(phone.account for phone in phones)], history)
+    return [] if can_fill else ["a full disk, as mounting a small one needs root on Linux"]
 
 
 with short_scratch_folder() as scratch:
     try:
-        drill(scratch)
+        untried = drill(scratch)
     except Failure as failure:
         sys.exit(f"{(scratch / 'log').read_text()[-20_000:]}\nFAILED: {failure}")
+    if untried:
+        sys.exit(f"INCOMPLETE: nothing failed, but this was not tried: {'; '.join(untried)}.")
     print("The drill passed.")

@@ -64,14 +64,26 @@ class Account:
         )
         return [time_ms for (time_ms,) in rows]
 
-    def timeline(self, days: list[date]) -> list[object]:
-        """What the person is shown once the analysis has caught up, less the ids."""
+    def delete(self, day: date) -> int:
+        asked = {"what": "range", "from": str(day), "to": str(day), "confirm": self.name}
+        return self.api("POST", "deletion/", json=asked)["points"]
+
+    def wait_for_analysis(self) -> None:
         wait_until(lambda: not self.api("GET", "summary/")["analysis_pending"], f"{self.name}'s analysis was done")
-        summary = self.api("GET", "summary/")
-        pages = [self.api("GET", f"days/{day}/") for day in days]
-        items = [*summary["homes"], *summary["works"], *(i for page in pages for i in page["visits"] + page["trips"])]
-        fields = ("start", "end", "from", "until", "lat", "lon", "mode", "distance_m")
-        return [[item.get(field) for field in fields] for item in items]
+
+    def results(self, days: list[date]) -> dict[str, list[object]]:
+        """What the person is shown once the analysis has caught up, less the ids."""
+        self.wait_for_analysis()
+        summary, pages = self.api("GET", "summary/"), [self.api("GET", f"days/{day}/") for day in days]
+        dates = f"?from={days[0]}&to={days[-1]}"
+        found = {
+            "homes and workplaces": summary["homes"] + summary["works"],
+            "visits and trips": [item for page in pages for item in page["visits"] + page["trips"]],
+            "places": self.api("GET", f"places/{dates}")["places"],
+            "commutes": self.api("GET", f"commutes/{dates}")["commutes"],
+        }
+        fields = ("start", "end", "from", "until", "lat", "lon", "mode", "distance_m", "name", "visits", "direction")
+        return {name: [[item.get(field) for field in fields] for item in items] for name, items in found.items()}
 
 
 class Phone:

@@ -6,7 +6,7 @@ import signal
 import socket
 import subprocess
 import sys
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
 from pathlib import Path
@@ -42,6 +42,14 @@ class Server:
     def pid_of(self, name: str) -> int:
         processes = remote_control(self.data.services).getAllProcessInfo()
         return next(process["pid"] for process in processes if process["name"] == name)
+
+    @contextmanager
+    def stalling(self, table: str) -> Iterator[Callable[[], None]]:
+        """Hold up whatever writes to a table, in mid-transaction. Gives a function that waits until something does."""
+        waiting = "SELECT 1 FROM pg_locks WHERE relation = %s::regclass AND NOT granted"
+        with psycopg.connect(postgres.url(self.data.cluster)) as connection:
+            connection.execute(f"LOCK {table} IN SHARE MODE".encode())
+            yield lambda: wait_until(lambda: self.query(waiting, table), f"something was about to write to {table}")
 
     def kill(self, name: str) -> None:
         """kill -9, and return once it has been replaced. Redis keeps nothing on disk, so it comes back empty."""
