@@ -5,6 +5,7 @@ urlpatterns = [
     path("", include(part))
     for part in (
         "accounts.urls",
+        "jobs.urls",
         "ingest.urls",
         "roads.urls",
         "analysis.urls",

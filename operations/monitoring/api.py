@@ -9,6 +9,8 @@ from rest_framework.views import APIView
 
 from ingest.imports.actions import retry
 from ingest.models import Import
+from jobs import status as jobs
+from jobs.models import Job
 from operations.monitoring.snapshot import Snapshot, snapshot
 from operations.monitoring.traffic import WINDOWS
 
@@ -29,10 +31,20 @@ class MonitoringView(APIView):
 
 
 @extend_schema(tags=["admin"], request=None, responses={204: None})
-class RetryView(APIView):
+class RetryImportView(APIView):
     permission_classes = [IsAdminUser]
 
     def post(self, request: Request, pk: int) -> Response:
         """Queue anyone's failed import again."""
         retry(get_object_or_404(Import, pk=pk))
+        return Response(status=status.HTTP_204_NO_CONTENT)
+
+
+@extend_schema(tags=["admin"], request=None, responses={204: None})
+class RetryJobView(APIView):
+    permission_classes = [IsAdminUser]
+
+    def post(self, request: Request, pk: int) -> Response:
+        """Try anyone's failed job again now."""
+        jobs.retry(get_object_or_404(Job, pk=pk))
         return Response(status=status.HTTP_204_NO_CONTENT)

@@ -63,6 +63,7 @@ def _of_work(now: Snapshot) -> Iterator[GaugeMetricFamily]:
     yield _one("redis_up", "Whether Redis answers.", work["redis_is_up"])
     yield _by("queue", "queue_depth", "Jobs that are due.", work["queue_depths"])
     yield _by("queue", "workers", "Workers with a recent heartbeat.", _zeroed(served, *QUEUES))
+    yield _one("jobs_failed", "Jobs that keep failing.", len(work["failed_jobs"]))
     yield _one("analysis_lag_seconds", "Age of the oldest change not yet analysed.", work["analysis_lag_s"])
     yield _by("state", "imports", "Imports; failures count for a week.", _zeroed(states, "queued", "running", "failed"))
 

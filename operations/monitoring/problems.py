@@ -43,6 +43,8 @@ def _warning(code: str, text: str) -> Problem:
 
 
 def _of_work(work: Work) -> Iterator[Problem]:
+    if failed := len(work["failed_jobs"]):
+        yield _error("jobs_failed", ngettext("%d job keeps failing.", "%d jobs keep failing.", failed) % failed)
     if not work["redis_is_up"]:
         yield _error("redis_down", _("Redis is down. Points are still stored, but analysis, imports and sign-in wait."))
         return

@@ -9,11 +9,12 @@ from redis import RedisError
 
 from analysis.schedule import HISTORY
 from ingest.models import ChangedSpan, Import
-from jobs.models import Job
+from jobs.models import Job, Queue
+from jobs.status import Failure, failures
 from jobs.worker import ready_times
 from operations.heartbeats import Heartbeat, heartbeats
 
-QUEUES = ("live", "bulk")
+QUEUES = (Queue.LIVE.value, Queue.BULK.value)
 FAILURES_SHOWN_FOR = timedelta(days=7)  # As long as the file is kept for a retry.
 
 
@@ -32,6 +33,7 @@ class Work(TypedDict):
     redis_is_up: bool
     queue_depths: dict[str, int]
     heartbeats: list[Heartbeat]
+    failed_jobs: list[Failure]
     analysis_lag_s: float
     accounts_awaiting_analysis: int
 
@@ -68,6 +70,7 @@ def work() -> Work:
             queue: sum(at <= now for at in ready_times(Job.objects.all(), queue).values()) for queue in QUEUES
         },
         heartbeats=beats,
+        failed_jobs=failures(Job.objects.all()),
         analysis_lag_s=(now - min(filter(None, (changes["oldest"], due_at, now)))).total_seconds(),
         accounts_awaiting_analysis=changes["owners"],
     )

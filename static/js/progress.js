@@ -1,4 +1,4 @@
-// Keeps the "analysis in progress" banner true, and tells pages when their results have changed.
+// Keeps the banners about background work true, and tells pages when their results have changed.
 import { poll } from "./api.js";
 import { toast } from "./toast.js";
 
@@ -28,8 +28,9 @@ async function look() {
   schedule();
 }
 
-async function show({ catching_up, revision }) {
-  const hasFinished = !banner.hidden && !catching_up;
+async function show({ catching_up, has_failed, revision }) {
+  const hasFinished = !banner.hidden && !catching_up && !has_failed;
+  document.getElementById("failed-job-banner").hidden = !has_failed;
   banner.hidden = !catching_up;
   waitMs = catching_up || revision !== shownRevision ? 2 * QUICK_POLL_MS : Math.min(2 * waitMs, IDLE_POLL_MS);
   if (!refresh) {

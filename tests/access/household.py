@@ -1,8 +1,8 @@
 """A server on which Ada has something in every app, Bo is linked to her, and the stranger and the admin are not."""
 
-import io
 from datetime import date, timedelta
 from types import SimpleNamespace
+from uuid import uuid4
 
 from allauth.usersessions.models import UserSession
 from django.contrib.sessions.backends.db import SessionStore
@@ -19,13 +19,15 @@ from base.times import to_ms
 from ingest.admission import Phone
 from ingest.columns import Points
 from ingest.writer import write_from_phone
-from roads import regions
+from jobs.models import Job
+from jobs.worker import FAILED_AFTER
 from roads.models import Region
 from simulation import LISBON, MIXED, Holiday
 from tests.analysis.stored import FIRST_DAY, send, simulated
 from tests.dashboard.rows import add_visit
 from tests.ingest.helpers import csv_of, queue_import
 from together import examples, links
+from together.studies.actions import STUDYING
 
 DAYS = 35
 LAST_DAY = FIRST_DAY + timedelta(DAYS - 1)
@@ -39,7 +41,10 @@ def furnish(ada, bo, stranger, region):
     add_visit(bo, f"{FIRST_DAY}T00:00", f"{LAST_DAY}T23:00")
     things = _history(ada) | _imports(ada) | _account(ada)
     things |= _together(ada, bo, stranger, things["phone"], things["home"])
-    regions.request_build(waiting := Region(name="Waiting"), upload=io.BytesIO(b"<osm/>"))
+    waiting = Region.objects.create(name="Waiting", state="queued", next_build=uuid4(), requested_at=timezone.now())
+    later = timezone.now() + timedelta(days=1)
+    failed = {"kind": STUDYING.name, "queue": "bulk", "due_at": later, "not_before": later, "failures": FAILED_AFTER}
+    things["failed_job"] = Job.objects.create(owner=ada, **failed).pk
     return SimpleNamespace(**things, stranger=stranger, region=region.pk, waiting_region=waiting.pk)
 
 

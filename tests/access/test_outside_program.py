@@ -50,7 +50,7 @@ def test_from_opting_in_to_an_export_that_imports_again(transactional_db, tmp_pa
 
 
 def test_a_phones_token_sends_and_cannot_read_and_the_newest_home_wins(transactional_db, client):
-    program, move = program_for("ada"), "2026-03-01T00:00:00Z"
+    program, move = program_for("ada"), "2026-03-01T00:00:00+01:00"
     program.put("/api/v1/consent/", {"history": True}, format="json")
     token = program.post("/api/v1/devices/", {"name": "Phone"}, format="json").json()["token"]
 

@@ -1,0 +1,233 @@
+import sys
+import threading
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import closing, suppress
+from datetime import timedelta
+from itertools import count
+
+import pytest
+from django.db import connection, transaction
+from django.utils import timezone
+
+from jobs import tasks, worker
+from jobs.kinds import KINDS, Kind, NotYet, in_thread
+from jobs.models import Job, Queue
+from jobs.status import failures, retry, wait_for
+from jobs.worker import BACK_OFF_S, FAILED_AFTER, MOST_OPEN, Worker
+from tests.conftest import make_person
+from tests.workers import skip_back_offs
+
+pytestmark = pytest.mark.django_db(transaction=True)
+
+
+@pytest.fixture
+def kind(monkeypatch, workers):
+    """Declares a kind of job. Nothing runs until a test says so."""
+    workers.stop()
+    monkeypatch.setattr(worker, "LEFT_FOR_IDLE_WORKERS", timedelta(0))
+    names = (f"test-{number}" for number in count())
+
+    def declare(work, on_failure=None):
+        declared = Kind(next(names), "Testing", work, on_failure)
+        monkeypatch.setitem(KINDS, declared.name, declared)
+        return declared
+
+    return declare
+
+
+def rounds(queue=None):
+    return Worker(Job.objects.all(), queue).rounds()
+
+
+def elsewhere(function):
+    """On another connection, as another worker or a web thread would."""
+
+    def run():
+        with closing(connection):
+            return function()
+
+    with ThreadPoolExecutor() as pool:
+        return pool.submit(run).result(timeout=20)
+
+
+def in_turns(turns, log):
+    def work(run):
+        for _ in range(turns):
+            log.append((run.owner_id, run.subject))
+            yield
+
+    return work
+
+
+def test_requests_are_merged_and_one_made_during_a_run_gets_a_run_of_its_own(kind, ada):
+    reasons = []
+
+    def work(run):
+        reasons.append(run.reasons)
+        if len(reasons) == 1:
+            elsewhere(lambda: job.request(ada.pk, reason="later"))
+
+    job = kind(work)
+    for reason in ("first", "second", "second"):
+        job.request(ada.pk, reason=reason)
+    list(rounds())
+
+    assert reasons == [{"first", "second"}, {"later"}]
+    assert not Job.objects.exists()
+
+
+def test_turns_go_round_the_owners_however_many_jobs_one_of_them_has(kind, ada, bo):
+    log = []
+    studies, others, imports = (kind(in_turns(3, log)) for _ in range(3))
+    for subject in (1, 2, 3):
+        studies.request(ada.pk, subject)
+    others.request(ada.pk, 4)
+    imports.request(bo.pk)
+
+    list(rounds())
+
+    assert [owner_id for owner_id, _ in log[:6]] == [ada.pk, bo.pk] * 3
+    assert [subject for _, subject in log if subject in (1, 2, 3)] == [1, 1, 1, 2, 2, 2, 3, 3, 3]
+
+
+def test_a_worker_keeps_few_jobs_open_and_gets_to_all(kind):
+    log = []
+    job = kind(in_turns(2, log))
+    for number in range(MOST_OPEN + 2):
+        job.request(make_person(f"person{number}").pk)
+
+    with closing(rounds()) as work:
+        next(work)
+        assert len(log) == MOST_OPEN
+        list(work)
+
+    assert len(log) == 2 * (MOST_OPEN + 2)
+
+
+def test_a_job_waits_for_its_time_and_its_queue(kind, ada, bo):
+    log = []
+    job = kind(in_turns(1, log))
+    job.request(ada.pk, delay_s=60)
+    job.request(bo.pk, queue=Queue.LIVE)
+
+    list(rounds(Queue.BULK))
+    assert log == []
+    job.request(ada.pk, queue=Queue.LIVE)
+    list(rounds(Queue.LIVE))
+
+    assert log == [(bo.pk, 0), (ada.pk, 0)]
+    assert not Job.objects.exists()
+
+
+def test_two_workers_never_have_one_job(kind, ada):
+    log = []
+    kind(in_turns(3, log)).request(ada.pk)
+
+    with closing(rounds()) as first:
+        next(first)
+        assert elsewhere(lambda: list(rounds())) == []
+        list(first)
+
+    assert len(log) == 3
+
+
+def test_a_failing_job_backs_off_is_reported_and_can_be_retried(kind, ada):
+    told, is_mended = [], []
+    job = kind(lambda run: None if is_mended else {}["47.14, 9.52"], on_failure=told.append)
+    job.request(ada.pk)
+
+    list(rounds())
+    job.request(ada.pk)  # A new request is no reason to try sooner.
+    assert list(rounds()) == []
+    assert (failures(Job.objects.all()), told) == ([], [])
+    while not told:
+        skip_back_offs()
+        list(rounds())
+
+    [failure] = failures(Job.objects.all())
+    assert (failure["username"], failure["cause"], failure["attempts"]) == ("ada", "KeyError", FAILED_AFTER)
+    assert failure["next_attempt_at"] > timezone.now() + timedelta(seconds=BACK_OFF_S[FAILED_AFTER - 1] / 2)
+    is_mended.append(True)
+    retry(Job.objects.get(pk=failure["id"]))
+    list(rounds())
+    assert not Job.objects.exists()
+
+
+def test_only_the_job_whose_turn_it_was_is_blamed_for_a_dead_worker(kind, ada, bo):
+    kind(in_turns(3, [])).request(ada.pk)
+    kind(lambda run: sys.exit()).request(bo.pk)
+
+    for _ in range(2):
+        with suppress(SystemExit):
+            list(rounds())
+
+    assert dict(Job.objects.values_list("owner", "cause")) == {ada.pk: "", bo.pk: "Interrupted"}
+
+
+def test_a_job_that_cannot_start_yet_has_not_failed(kind, ada):
+    def work(run):
+        raise NotYet(60)
+
+    kind(work).request(ada.pk)
+
+    assert len(list(rounds())) == 1
+    assert Job.objects.get().failures == 0
+
+
+def test_no_worker_waits_for_a_job_that_a_long_transaction_is_cancelling(kind, ada, bo):
+    log = []
+    job = kind(in_turns(1, log))
+    job.request(ada.pk)
+    job.request(bo.pk)
+
+    with transaction.atomic():
+        job.cancel(ada.pk)
+        elsewhere(lambda: list(rounds()))
+
+    assert log == [(bo.pk, 0)]
+
+
+def test_work_in_a_thread_leaves_the_turns_to_others_and_stops_when_cancelled(kind, ada, bo):
+    log, shown, has_stopped = [], [], threading.Event()
+
+    def endless(report):
+        try:
+            for step in count():
+                report(step)
+                has_stopped.wait(0.001)
+        finally:
+            has_stopped.set()
+
+    slow = kind(lambda run: in_thread(endless, shown.append))
+    slow.request(ada.pk)
+    kind(in_turns(5, log)).request(bo.pk)
+
+    for _ in rounds():
+        if len(log) == 5 and shown:
+            slow.cancel(ada.pk)
+
+    assert has_stopped.is_set()
+
+
+def test_the_sweep_wakes_only_the_queues_that_have_work_soon(kind, ada, monkeypatch):
+    woken = []
+    monkeypatch.setattr(tasks, "wake", lambda queue, delay_s: woken.append((queue, round(delay_s, -1))))
+    job = kind(lambda run: None)
+    job.request(ada.pk, 1, delay_s=9)
+    job.request(ada.pk, 2, delay_s=600, queue=Queue.LIVE)
+
+    tasks.sweep()
+
+    assert woken == [("bulk", 10)]
+
+
+def test_waiting_for_a_job_ends_when_it_does_or_at_the_limit(kind, ada):
+    kind(lambda run: None).request(ada.pk)
+    wait_for(Job.objects.all(), 0.01)
+    assert Job.objects.exists()
+
+    (later := threading.Timer(0.2, elsewhere, [lambda: list(rounds())])).start()
+    wait_for(Job.objects.all(), 600)
+
+    assert not Job.objects.exists()
+    later.join()
