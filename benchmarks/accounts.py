@@ -35,7 +35,7 @@ class Connection:
 
     def __init__(self, address: Address, headers: dict[str, str]) -> None:
         self.http, self.headers = HTTPConnection(address.ip, address.port, timeout=PATIENCE_S), headers
-        self.used_s = perf_counter()
+        self.address, self.used_s = address, perf_counter()
 
     def open(self, method: str, path: str, body: bytes | Iterable[bytes] | None = None, **headers: str) -> HTTPResponse:
         if perf_counter() - self.used_s > 5:  # The server may have closed it meanwhile.
@@ -49,6 +49,10 @@ class Connection:
 
     def send(self, method: str, path: str, body: bytes | None = None) -> bytes:
         return self.open(method, path, body).read()
+
+    def api(self, path: str, method: str = "GET", body: object = None) -> Any:
+        reply = self.send(method, f"/api/v1/{path}", None if body is None else json.dumps(body).encode())
+        return json.loads(reply or "null")
 
     def chunks(self, path: str) -> Iterator[bytes]:
         return iter(partial(self.open("GET", path).read, CHUNK_BYTES), b"")
@@ -67,9 +71,8 @@ class Account(Connection):
         super().__init__(address, {"Authorization": f"Bearer {token}", "Cookie": cookie, "Accept-Encoding": "gzip"})
         self.phone = Connection(address, {"Authorization": f"Bearer {add_phone(self.person, 'Phone')[1]}"})
 
-    def api(self, path: str, method: str = "GET", body: object = None) -> Any:
-        reply = self.send(method, f"/api/v1/{path}", None if body is None else json.dumps(body).encode())
-        return json.loads(reply or "null")
+    def another_client(self) -> Connection:
+        return Connection(self.address, self.headers)
 
     def post_from_phone(self, overland_body: bytes) -> None:
         self.phone.send("POST", "/ingest/overland", overland_body)

@@ -16,6 +16,7 @@ SECTIONS = {
     "changes": "one new point or one correction, as history grows",
     "courier": "places and commutes of 110,000 visits, against a fifth of them",
     "turns": "one turn of the timeline, for a parked tracker and a lorry that never stops",
+    "neighbours": "a bystander, while another account makes the most work that it can",
     "together": "a comparison and a study, through the workers",
     "tasks": "each background task",
     "footprint": "memory at rest, and a second start",

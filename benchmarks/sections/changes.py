@@ -39,15 +39,16 @@ def _median_s(change: Callable[[Loaded, int], float], history: Loaded) -> float:
     return median(took_s)
 
 
-def new_point(history: Loaded, turn: int) -> float:
-    """One that prolongs the last visit."""
+def post_a_point(history: Loaded) -> tuple[float, float]:
+    """One that prolongs the last visit. Returns the seconds until it is answered, and until it shows."""
     visit = history.account.api(f"days/{history.last_day}/")["visits"][-1]
     time_ms = to_ms(datetime.fromisoformat(visit["end"])) + MINUTE_MS
     body = overland_body(Points.of([time_ms], visit["lat"], visit["lon"], accuracy_m=10))
     started_s = perf_counter()
     history.account.post_from_phone(body)
+    answered_s = perf_counter() - started_s
     wait_until(lambda: history.account.api(f"days/{history.last_day}/")["visits"][-1]["end"] != visit["end"], POLL_S)
-    return perf_counter() - started_s
+    return answered_s, perf_counter() - started_s
 
 
 def _correcting(field: str, correction_of: Callable[[Any, str], dict[str, Any]]) -> Callable[[Loaded, int], float]:
@@ -63,17 +64,19 @@ def _correcting(field: str, correction_of: Callable[[Any, str], dict[str, Any]])
 
 
 def set_work(history: Loaded, turn: int) -> float:
-    """The reply comes once every visit has its new role."""
+    """The next read waits until every visit has its new role."""
     visit = history.account.api(f"days/{history.last_day}/")["visits"][0]
     started_s = perf_counter()
     correction = history.account.api("work/", "PUT", {"lat": visit["lat"] + 0.01, "lon": visit["lon"]})
+    history.account.api("progress/")
     took_s = perf_counter() - started_s
     history.account.api(f"corrections/{correction['id']}/", "DELETE")
+    history.account.wait_for_analysis()
     return took_s
 
 
 CHANGES = {
-    "a new point": new_point,
+    "a new point": lambda history, turn: post_a_point(history)[1],
     "a note on a visit": _correcting(
         "note", lambda visit, text: {"edit": "note_visit", "start": visit["start"], "end": visit["end"], "text": text}
     ),

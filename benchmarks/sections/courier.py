@@ -11,6 +11,7 @@ from analysis import models
 from analysis.store.history import label_places, store_history
 from analysis.store.rows import copy_rows, digest_of, trip_row, visit_row
 from analysis.warm_up import warm_up
+from benchmarks.accounts import Account
 from benchmarks.bench import Bench
 from benchmarks.tables import JUDGED, Table, at_most, duration
 from benchmarks.timing import seconds_of
@@ -20,9 +21,11 @@ YEARS = (1, 5)
 
 
 def measure(bench: Bench) -> Iterator[Table]:
-    bench.server  # noqa: B018  # Starts the database.
     warm_up()
-    short, long = (timings_s(store_courier(years, bench.seed)) for years in YEARS)
+    short, long = (
+        timings_s(store_courier(Account(bench.server.address, f"courier-{years}").person, years, bench.seed))
+        for years in YEARS
+    )
     rows = [
         [
             what,
@@ -38,9 +41,8 @@ def measure(bench: Bench) -> Iterator[Table]:
     yield Table("A courier's history", ["what", "one year", "five years", *JUDGED], rows, note)
 
 
-def store_courier(years: int, seed: int) -> Person:
+def store_courier(person: Person, years: int, seed: int) -> Person:
     """The visits and trips are stored as the timeline's step would leave them, with no points behind them."""
-    person = Person.objects.create(username=f"courier-{years}")
     visits, trips = courier(years, seed)
     own = {"owner_id": person.pk}
     copy_rows(models.Visit, (visit_row(visit) | own | {"digest": digest_of(visit), "role": ""} for visit in visits))

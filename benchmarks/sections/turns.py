@@ -41,14 +41,14 @@ def measure(bench: Bench) -> Iterator[Table]:
     rows = []
     for name, (every_s, offsets) in LIVES.items():
         every_s *= 1 if bench.scale == FULL else 10
-        short, long = (_timings_s(_points(days, every_s, offsets, bench.seed)) for days in DAYS)
+        short, long = (_timings_s(tracker_points(days, every_s, offsets, bench.seed)) for days in DAYS)
         for what, short_s, long_s in zip(("a new point", "the longest slice of its import"), short, long, strict=True):
             rows.append([f"{name}: {what}", duration(short_s), duration(long_s), *at_most(2, long_s / short_s, "×")])
     note = f"A new point is the median of {NEW_POINTS}, at noon UTC. The times include the database's."
     yield Table("One turn of the timeline", ["what", *(f"after {days} days" for days in DAYS), *JUDGED], rows, note)
 
 
-def _points(days: int, every_s: int, offsets: Offsets, seed: int) -> Points:
+def tracker_points(days: int, every_s: int, offsets: Offsets, seed: int) -> Points:
     seconds = np.arange(-days * DAY_S, 0, every_s)
     noon_ms = to_ms(timezone.now()) // DAY_MS * DAY_MS - DAY_MS // 2
     north_deg, east_deg = np.random.default_rng(seed).normal(0, NOISE_DEG, (2, len(seconds)))
