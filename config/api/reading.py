@@ -1,15 +1,19 @@
-"""Reading a request, so that a mistake in it is named and never passes for another wish."""
+"""Taking a request in: not too often, and so that a mistake in it is named and never passes for another wish."""
 
 from collections.abc import Iterable
 from typing import Any
 
+from django.conf import settings
 from django.utils.translation import gettext as _
 from rest_framework import parsers, serializers
-from rest_framework.exceptions import NotAcceptable, ParseError, UnsupportedMediaType
+from rest_framework.exceptions import NotAcceptable, ParseError, Throttled, UnsupportedMediaType
 from rest_framework.fields import empty
 from rest_framework.negotiation import DefaultContentNegotiation
 from rest_framework.renderers import BaseRenderer
 from rest_framework.request import Request
+from rest_framework.throttling import BaseThrottle
+
+from base.rates import RateLimit
 
 MAX_JSON_DEPTH = 20  # No call takes more than two levels.
 
@@ -60,3 +64,16 @@ class LenientNegotiation(DefaultContentNegotiation):
         except NotAcceptable:
             first = next(iter(renderers))
             return first, first.media_type
+
+
+_each_minute = RateLimit(60)
+
+
+class AccountRate(BaseThrottle):
+    """One count for all of an account's tokens and logins. DRF's own throttles would fail when Redis does."""
+
+    def allow_request(self, request: Request, view: object) -> bool:
+        most = settings.API_CALLS_PER_MINUTE
+        if most and (wait_s := _each_minute.seconds_to_wait(request.user.pk or request.META["REMOTE_ADDR"], most)):
+            raise Throttled(wait_s, _("An account can make %(most)s calls a minute.") % {"most": f"{most:,}"})
+        return True

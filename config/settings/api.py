@@ -8,7 +8,7 @@ REST_FRAMEWORK = {
         "accounts.authentication.BrowserAuthentication",
     ],
     "DEFAULT_PERMISSION_CLASSES": ["rest_framework.permissions.IsAuthenticated"],
-    "DEFAULT_THROTTLE_CLASSES": ["config.api.rate.AccountRate"],
+    "DEFAULT_THROTTLE_CLASSES": ["config.api.reading.AccountRate"],
     "DEFAULT_PARSER_CLASSES": [
         "config.api.reading.JsonParser",
         "config.api.reading.FormParser",

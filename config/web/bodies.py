@@ -23,7 +23,7 @@ class Body:
         self.receive = receive
         self.length = length
         self.loop = asyncio.get_running_loop()
-        self.unread = SpooledTemporaryFile(MOST_IN_MEMORY_BYTES, dir=settings.DATA_DIR)  # noqa: SIM115 - See `close`.
+        self.unread = SpooledTemporaryFile(MOST_IN_MEMORY_BYTES, dir=str(settings.DATA_DIR))  # noqa: SIM115
         self.chunk = b""
         self.received_bytes = 0
         self.patience_s: float = settings.STALLED_AFTER_S

@@ -15,7 +15,7 @@ from urllib.parse import unquote_to_bytes
 from django.conf import settings
 from django.core.handlers.wsgi import WSGIHandler, WSGIRequest
 from django.db import close_old_connections
-from django.http import HttpResponseBase
+from django.http import StreamingHttpResponse
 
 from config.web.bodies import Body, Receive
 from config.web.callers import account_of, is_from_phone
@@ -37,7 +37,7 @@ type Send = Callable[[Mapping[str, Any]], Awaitable[None]]
 class Reply(NamedTuple):
     start: dict[str, Any]
     content: bytes
-    download: HttpResponseBase | None = None
+    download: StreamingHttpResponse | None = None
 
 
 class Gate:
@@ -60,7 +60,7 @@ class Gate:
             # A large static file must not wait for its caller's exports.
             async with DOWNLOADS.turn((caller, environ["PATH_INFO"].startswith(settings.STATIC_URL))):
                 await send(reply.start)
-                await _stream(iter(reply.download), caller, receive, send)  # type: ignore[call-overload]
+                await _stream(iter(reply.download), caller, receive, send)
         finally:
             await PAGES.run(caller, reply.download.close)
 

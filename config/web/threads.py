@@ -5,7 +5,7 @@ import ctypes
 import threading
 import weakref
 from collections.abc import AsyncIterator, Callable, Hashable
-from contextlib import asynccontextmanager
+from contextlib import asynccontextmanager, suppress
 from queue import Empty, SimpleQueue
 from typing import Any
 
@@ -54,10 +54,9 @@ def _work(inbox: SimpleQueue[Call]) -> None:
         try:
             _answer(inbox, *inbox.get(timeout=IDLE_THREAD_S))
         except Empty:
-            try:
-                return _idle.remove(inbox)
-            except ValueError:
-                continue  # It has just been chosen.
+            with suppress(ValueError):  # It has just been chosen.
+                _idle.remove(inbox)
+                return
 
 
 def _answer(inbox: SimpleQueue[Call], function: Callable[[], Any], outcome: asyncio.Future[Any]) -> None:
@@ -67,7 +66,7 @@ def _answer(inbox: SimpleQueue[Call], function: Callable[[], Any], outcome: asyn
     except BaseException as error:
         settle, value = outcome.set_exception, error
     _idle.append(inbox)
-    outcome.get_loop().call_soon_threadsafe(lambda: outcome.cancelled() or settle(value))
+    outcome.get_loop().call_soon_threadsafe(lambda: None if outcome.cancelled() else settle(value))
 
 
 class _Lifetime:
