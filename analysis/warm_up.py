@@ -4,6 +4,7 @@ import numpy as np
 
 from analysis.core.places.find import find_places
 from analysis.core.places.nearby import nearest_each
+from analysis.core.places.visit_columns import VisitColumns
 from analysis.core.relate.group import on_one_clock
 from analysis.core.relate.significance import relate
 from analysis.core.relate.terms import DEFAULT_WITHIN_M, Null
@@ -24,7 +25,7 @@ def warm_up() -> None:
     steps = np.arange(60)
     voyage = Points.of(time_ms[-1] + DAY_MS + steps * MINUTE_MS, 45 + 0.005 * steps, -30, kind=Kind.PATH)
     timeline = build_timeline(Points.concatenate([phone, tablet, voyage]).distinct(), offline_world())
-    finish(find_places(timeline.visits))
+    finish(find_places(VisitColumns.of(timeline.visits)))
     nearest_each(np.zeros((1, 3)), np.zeros((1, 3)), 1.0)
 
     series = on_one_clock({"phone": phone, "tablet": tablet}, DEFAULT_WITHIN_M, MINUTE_MS)

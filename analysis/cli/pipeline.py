@@ -10,6 +10,7 @@ from analysis.core.geo import drawn_path
 from analysis.core.items import Timeline, Trip
 from analysis.core.places.find import find_places
 from analysis.core.places.items import Places
+from analysis.core.places.visit_columns import VisitColumns
 from analysis.core.timeline.build import build_timeline
 from analysis.geodata.airports import airport_name
 from analysis.geodata.world import offline_world
@@ -33,12 +34,13 @@ def analyse(history: History, atlas: Atlas) -> Result:
         reported_visits=history.visits,
         reported_trips=history.trips,
     )
+    visits = VisitColumns.of(timeline.visits)
     places = finish(
-        find_places(timeline.visits, reported_places=history.places, namer=namer_for(atlas), airport_name=airport_name)
+        find_places(visits, reported_places=history.places, namer=namer_for(atlas), airport_name=airport_name)
     )
     fitted = [_fitted(trip, atlas) for trip in timeline.trips]
     trips = [replace(trip, distance_m=fit.distance_m) for trip, fit in zip(timeline.trips, fitted, strict=True)]
-    to_and_from_work = [pair for pair in visit_pairs(placed_visits(timeline.visits, places)) if pair.direction]
+    to_and_from_work = [pair for pair in visit_pairs(placed_visits(visits, places)) if pair.direction]
     return Result(replace(timeline, trips=trips), places, find_commutes(to_and_from_work, fitted))
 
 

@@ -37,7 +37,7 @@ def record_what_is_seen(row: Correction) -> None:
 
 def _visit_seen(row: Correction, during: dict[str, object]) -> Position | None:
     correction = correction_of(row)
-    visits, _extra = load_visits(Visit.objects.filter(**during))
+    visits = load_visits(Visit.objects.filter(**during))
     meant, span = meant_visits(visits, correction), span_of(correction)
     if row.edit == Edit.RETIME_VISIT:  # A visit that goes far is made anew, so the correction carries its note.
         row.text = "\n".join(visit.note for visit in meant if visit.note) if goes_far(correction) else ""

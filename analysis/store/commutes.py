@@ -1,6 +1,6 @@
 """Finds commutes among stored visits and trips, and keeps those between home and work. The pages use this too."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from typing import Any
 
 import numpy as np
@@ -28,7 +28,7 @@ from base.pieces import Pieces
 from base.times import from_ms
 
 
-def store_commutes(owner_id: int, visits: Sequence[PlacedVisit]) -> Pieces[None]:
+def store_commutes(owner_id: int, visits: Iterable[PlacedVisit]) -> Pieces[None]:
     """Does nothing if the trips between home and work are as they were, which is so after most new points."""
     found = [pair for pair in visit_pairs(visits) if pair.direction]
     yield
@@ -51,7 +51,7 @@ def store_commutes(owner_id: int, visits: Sequence[PlacedVisit]) -> Pieces[None]
 
 def commutes_between(origin: models.Place, destination: models.Place) -> list[Commute]:
     rows = models.Visit.objects.filter(owner_id=origin.owner_id).order_by("start")
-    visits = [PlacedVisit(*row) for row in rows.values_list(EpochMs("start"), EpochMs("end"), "place_id", "role")]
+    visits = map(PlacedVisit._make, rows.values_list(EpochMs("start"), EpochMs("end"), "place_id", "role"))
     found = [pair for pair in visit_pairs(visits) if pair.places == (origin.pk, destination.pk)]
     return find_commutes(found, load_trips(origin.owner_id, found))
 

@@ -9,15 +9,16 @@ from django.utils import timezone
 from analysis import models
 from analysis.core.commutes.candidates import placed_visits
 from analysis.core.corrections import TIMELINE_EDITS
-from analysis.core.items import Visit
 from analysis.core.places.find import find_places
 from analysis.core.places.items import Places, Role
+from analysis.core.places.visit_columns import DETAILS, VisitColumns
+from analysis.expressions import EpochMs
 from analysis.geodata.airports import airport_name
 from analysis.lookup import Replay, replay
 from analysis.schedule import LIVE_SPAN, note_results
 from analysis.store.commutes import store_commutes
 from analysis.store.places import ROWS_A_PIECE, StoredPlaces
-from analysis.store.rows import load_corrections, load_visits
+from analysis.store.rows import load_corrections
 from base.pieces import Pieces
 from base.times import from_ms
 from ingest.models import ChangedSpan
@@ -53,9 +54,7 @@ def store_history(owner_id: int) -> Pieces[None]:
     _store_periods(owner_id, found)
     note_results(owner_id, home_finding=found.home_finding, work_finding=found.work_finding)
     yield
-    placed = placed_visits(visits, found)
-    yield
-    yield from store_commutes(owner_id, placed)
+    yield from store_commutes(owner_id, placed_visits(visits, found))
 
 
 def label_places(owner_id: int) -> None:
@@ -64,16 +63,17 @@ def label_places(owner_id: int) -> None:
     note_results(owner_id)
 
 
-def _read_visits(owner_id: int) -> Pieces[tuple[list[Visit], list[Placing]]]:
-    rest = own = models.Visit.objects.filter(owner_id=owner_id)
-    visits, placings = [], []
+def _read_visits(owner_id: int) -> Pieces[tuple[VisitColumns, list[Placing]]]:
+    rest = own = models.Visit.objects.filter(owner_id=owner_id).order_by("start")
+    pages, placings = [], []
     while True:
-        page, its_placings = load_visits(rest, "pk", "place_id", "role", most=VISITS_A_PIECE)
-        visits += page
-        placings += its_placings
-        if len(page) < VISITS_A_PIECE:
-            return visits, placings
-        rest = own.filter(start__gt=from_ms(page[-1].start_ms), start__gte=from_ms(page[-1].end_ms))
+        read = rest.values_list(EpochMs("start"), EpochMs("end"), "lat", "lon", *DETAILS, "pk", "place_id", "role")
+        rows = list(read[:VISITS_A_PIECE])
+        pages.append(VisitColumns.of_rows(rows))
+        placings += [row[-3:] for row in rows]
+        if len(rows) < VISITS_A_PIECE:
+            return VisitColumns.concatenate(pages), placings
+        rest = own.filter(start__gt=from_ms(rows[-1][0]), start__gte=from_ms(rows[-1][1]))
         yield
 
 

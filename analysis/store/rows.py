@@ -96,12 +96,9 @@ def copy_rows(model: type[Model], rows: Iterable[Mapping[str, Any]]) -> None:
             copy.write_row(list(row.values()))
 
 
-def load_visits(rows: QuerySet[models.Visit], *extra: str, most: int | None = None) -> tuple[list[Visit], list[Any]]:
-    """Visits in time order, and beside them the values of the `extra` fields."""
-    columns: tuple[Any, ...] = (EpochMs("start"), EpochMs("end"), "lat", "lon", *VISIT_DETAILS, *extra)
-    values = list(rows.order_by("start").values_list(*columns)[:most])
-    width = len(fields(Visit))
-    return [Visit(*row[:width]) for row in values], [row[width:] for row in values]
+def load_visits(rows: QuerySet[models.Visit]) -> list[Visit]:
+    values = rows.order_by("start").values_list(EpochMs("start"), EpochMs("end"), "lat", "lon", *VISIT_DETAILS)
+    return [Visit(*row) for row in values]
 
 
 def load_corrections(rows: QuerySet[models.Correction]) -> list[Correction]:

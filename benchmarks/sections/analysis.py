@@ -9,6 +9,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from analysis.core.places.find import find_places
+from analysis.core.places.visit_columns import VisitColumns
 from analysis.core.timeline.build import build_timeline
 from analysis.geodata.world import offline_world
 from base.pieces import finish
@@ -49,7 +50,7 @@ def _best_s(points: Points) -> float:
 
 
 def _analyse(points: Points) -> None:
-    finish(find_places(build_timeline(points, offline_world()).visits))
+    finish(find_places(VisitColumns.of(build_timeline(points, offline_world()).visits)))
 
 
 def _trackintel_s(points: Points) -> float:

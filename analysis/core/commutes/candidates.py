@@ -2,17 +2,18 @@
 
 from bisect import bisect_left
 from collections import Counter
-from collections.abc import Hashable, Sequence
+from collections.abc import Hashable, Iterable, Iterator, Sequence
 from dataclasses import dataclass
-from itertools import pairwise
+from itertools import count, pairwise
 from operator import attrgetter
 from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
-from analysis.core.items import TRACK_POINT, Mode, Visit
+from analysis.core.items import TRACK_POINT, Mode
 from analysis.core.places.items import Places, Role
+from analysis.core.places.visit_columns import VisitColumns
 from base.times import HOUR_MS, MINUTE_MS
 
 DIRECTIONS: dict[tuple[str, str], str] = {(Role.HOME, Role.WORK): "to_work", (Role.WORK, Role.HOME): "to_home"}
@@ -96,12 +97,9 @@ class Candidate:
     path: NDArray
 
 
-def placed_visits(visits: Sequence[Visit], found: Places) -> list[PlacedVisit]:
+def placed_visits(visits: VisitColumns, found: Places) -> Iterator[PlacedVisit]:
     place_of = {visit: number for number, place in enumerate(found.places) for visit in place.visits}
-    return [
-        PlacedVisit(visit.start_ms, visit.end_ms, place_of.get(row), found.roles[row])
-        for row, visit in enumerate(visits)
-    ]
+    return map(PlacedVisit, visits.start_ms.tolist(), visits.end_ms.tolist(), map(place_of.get, count()), found.roles)
 
 
 def trips_within(trips: Sequence[FittedTrip], start_ms: int, end_ms: int) -> Sequence[FittedTrip]:
@@ -109,9 +107,9 @@ def trips_within(trips: Sequence[FittedTrip], start_ms: int, end_ms: int) -> Seq
     return trips[first:last]
 
 
-def visit_pairs(visits: Sequence[PlacedVisit]) -> list[VisitPair]:
-    ends = [visit for visit in visits if visit.place is not None or visit.end_ms - visit.start_ms >= LONGEST_STOP_MS]
-    return [VisitPair(*pair) for pair in pairwise(ends) if pair[1].start_ms - pair[0].end_ms <= LONGEST_MS]
+def visit_pairs(visits: Iterable[PlacedVisit]) -> Iterator[VisitPair]:
+    ends = (visit for visit in visits if visit.place is not None or visit.end_ms - visit.start_ms >= LONGEST_STOP_MS)
+    return (VisitPair(*pair) for pair in pairwise(ends) if pair[1].start_ms - pair[0].end_ms <= LONGEST_MS)
 
 
 def candidate_of(pair: VisitPair, trips: Sequence[FittedTrip]) -> Candidate | None:

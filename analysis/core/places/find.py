@@ -10,7 +10,7 @@ from numpy.typing import NDArray
 
 from analysis.core.corrections import PLACE_EDITS, Correction, Edit
 from analysis.core.geo import to_degrees, to_xyz_m
-from analysis.core.items import Position, Visit
+from analysis.core.items import Position
 from analysis.core.places.clustering import NO_CLUSTER, ROUNDS
 from analysis.core.places.grouping import GHOST_WITHIN_M, SIZE_UNIT_MS, Grouping, cluster_visits
 from analysis.core.places.home_work import Found, find_homes, find_works
@@ -26,7 +26,7 @@ PLACES_A_PIECE = 250  # Looking one up on a city's map can take a millisecond or
 
 
 def find_places(
-    visits: Sequence[Visit],
+    visits: VisitColumns,
     *,
     corrections: Sequence[Correction] = (),
     reported_places: Sequence[ReportedPlace] = (),
@@ -38,9 +38,7 @@ def find_places(
         homes, works = (_corrected(Found([], Finding.NOT_ENOUGH), role, corrections) for role in ROLE_EDITS)
         return Places([], homes.periods, works.periods, homes.finding, works.finding, [])
 
-    columns = VisitColumns.of(visits)
-    yield
-    grouping = Grouping(visits, columns, (yield from cluster_visits(visits, columns)))
+    grouping = Grouping(visits, (yield from cluster_visits(visits)))
     yield
     corrections = _apply(corrections, grouping)
     reported = {
@@ -50,12 +48,12 @@ def find_places(
 
     def called(role: Role) -> NDArray[np.bool_]:
         labelled = [label for label, place in reported.items() if label is not None and place.label == role]
-        return np.array([visit.reported_label == role for visit in visits]) | np.isin(labels, labelled)
+        return (visits.reported_label == role.value) | np.isin(labels, labelled)
 
-    homes = _corrected(find_homes(columns, labels, centres_m, called(Role.HOME)), Role.HOME, corrections)
+    homes = _corrected(find_homes(visits, labels, centres_m, called(Role.HOME)), Role.HOME, corrections)
     yield
     at_home = _visits_to(homes.periods, grouping)
-    works = _corrected(find_works(columns, labels, centres_m, at_home, called(Role.WORK)), Role.WORK, corrections)
+    works = _corrected(find_works(visits, labels, centres_m, at_home, called(Role.WORK)), Role.WORK, corrections)
     yield
     place_roles = {
         label: role
@@ -65,10 +63,10 @@ def find_places(
     }
     grouping.absorb_ghosts(set(place_roles))
 
-    at_airport = np.array([bool(visit.airport) for visit in visits])
+    at_airport = visits.airport != ""
     at_home, at_work = _visits_to(homes.periods, grouping), _visits_to(works.periods, grouping)
     roles = _ROLES[np.select([at_home, at_work, at_airport], [1, 2, 3])].tolist()
-    is_brief = (columns.duration_ms < SIZE_UNIT_MS) & ~(at_home | at_work | at_airport)
+    is_brief = (visits.duration_ms < SIZE_UNIT_MS) & ~(at_home | at_work | at_airport)
     on_commute = _between_home_and_work(is_brief, at_home, at_work & ~at_home)
     all_at_airport, all_on_commute = (_true_of_all(grouping.labels, marks) for marks in (at_airport, on_commute))
 
@@ -80,11 +78,11 @@ def find_places(
         if role == Role.PLAIN and all_on_commute[group.label] and group.label not in grouping.edited:
             continue
         if role == Role.AIRPORT:
-            on_map: Name | None = Name(airport_name(visits[group.best].airport), Category.TRANSPORT)
+            on_map: Name | None = Name(airport_name(visits.airport[group.best]), Category.TRANSPORT)
         else:
             on_map = namer(*group.centre, group.radius_m)
         listed_name = reported[group.label].name if group.label in reported else ""
-        places.append(_place(group, role, listed_name, on_map or Name(""), visits, grouping))
+        places.append(_place(group, role, listed_name, on_map or Name(""), grouping))
     places.sort(key=lambda place: place.visits[0])
     return Places(places, homes.periods, works.periods, homes.finding, works.finding, roles)
 
@@ -170,23 +168,21 @@ def _positions(xyz_m: NDArray) -> list[Position]:
     return list(map(Position, *(degrees.tolist() for degrees in to_degrees(xyz_m))))
 
 
-def _place(
-    group: _Group, role: Role, listed_name: str, on_map: Name, visits: Sequence[Visit], grouping: Grouping
-) -> Place:
-    best = visits[group.best]
+def _place(group: _Group, role: Role, listed_name: str, on_map: Name, grouping: Grouping) -> Place:
+    visits = grouping.columns
     if role in ROLE_EDITS:
         name, category = listed_name, Category.NONE
     else:
-        reported = [visits[row].reported_name for row in group.visits if visits[row].reported_name]
+        reported = [name for row in group.visits if (name := visits.reported_name[row])]
         reported_name = Counter(reported).most_common(1)[0][0] if reported else ""
-        name, category = listed_name or reported_name or on_map.text or best.town, on_map.category
+        name, category = listed_name or reported_name or on_map.text or visits.town[group.best], on_map.category
     return Place(
         *group.centre,
         group.radius_m,
         group.visits,
         group.found_at,
-        best.town,
-        best.country,
+        visits.town[group.best],
+        visits.country[group.best],
         role,
         map_name=on_map.text,
         found_name=name,

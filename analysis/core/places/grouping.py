@@ -1,11 +1,9 @@
 """Which visits are to the same place: clustering first, then the person's own word."""
 
 from collections import defaultdict
-from collections.abc import Sequence
 
 import numpy as np
 
-from analysis.core.items import Visit
 from analysis.core.places.clustering import MIN_ACCURACY_M, NO_CLUSTER, ROUNDS, Labels, adaptive_radius, centres_of
 from analysis.core.places.edits import EditedPlaces
 from analysis.core.places.visit_columns import VisitColumns
@@ -17,17 +15,16 @@ NAMESAKE_WITHIN_M = 300.0
 GHOST_WITHIN_M = 75.0  # Plus twice the accuracy: see `absorb_ghosts`.
 
 
-def cluster_visits(visits: Sequence[Visit], columns: VisitColumns) -> Pieces[Labels]:
+def cluster_visits(columns: VisitColumns) -> Pieces[Labels]:
     """The waits at one airport are one cluster, however far apart."""
-    vouched_for = np.array([bool(visit.pinned or visit.reported_name or visit.reported_label) for visit in visits])
-    measured_ms = np.array([visit.measured_ms or visit.end_ms - visit.start_ms for visit in visits])
+    vouched_for = columns.pinned | (columns.reported_name != "") | (columns.reported_label != "")
+    measured_ms = np.where(columns.measured_ms, columns.measured_ms, columns.duration_ms)
     sizes = np.where(vouched_for, ROUNDS[-1].min_size, measured_ms / SIZE_UNIT_MS)
-    airports = np.array([visit.airport for visit in visits])
-    in_town = airports == ""
+    in_town = columns.airport == ""
 
-    labels = np.full(len(visits), NO_CLUSTER, np.intp)
+    labels = np.full(len(columns), NO_CLUSTER, np.intp)
     labels[in_town] = yield from adaptive_radius(columns.xyz_m[in_town], columns.accuracy_m[in_town], sizes[in_town])
-    labels[~in_town] = labels.max() + 1 + np.unique(airports[~in_town], return_inverse=True)[1]
+    labels[~in_town] = labels.max() + 1 + np.unique(columns.airport[~in_town], return_inverse=True)[1]
     yield
     return labels
 
@@ -35,26 +32,24 @@ def cluster_visits(visits: Sequence[Visit], columns: VisitColumns) -> Pieces[Lab
 class Grouping(EditedPlaces):
     """A label for each visit, besides what is known of each label."""
 
-    def __init__(self, visits: Sequence[Visit], columns: VisitColumns, clusters: Labels) -> None:
+    def __init__(self, columns: VisitColumns, clusters: Labels) -> None:
         self.columns, self.clusters = columns, clusters
-        self.pinned = np.array([visit.pinned for visit in visits], bool)
         placed = clusters != NO_CLUSTER
         weights = np.maximum(columns.accuracy_m, MIN_ACCURACY_M) ** -2.0
         self.found_m = centres_of(columns.xyz_m[placed], weights[placed], clusters[placed])
-        super().__init__(self.found_m, np.bincount(clusters[placed], ~self.pinned[placed]) == 0)
-        self._merge_namesakes(visits)
+        super().__init__(self.found_m, np.bincount(clusters[placed], ~columns.pinned[placed]) == 0)
+        self._merge_namesakes()
 
     @property
     def labels(self) -> Labels:
         return np.append(self.joined, NO_CLUSTER)[self.clusters]
 
-    def _merge_namesakes(self, visits: Sequence[Visit]) -> None:
+    def _merge_namesakes(self) -> None:
         """Both ends of a large station are one place if a file gives them one name; two far-off branches are not."""
         labels_by_name: dict[str, list[int]] = defaultdict(list)
-        for visit, cluster in zip(visits, self.clusters.tolist(), strict=True):
-            if not visit.reported_name or visit.pinned or cluster == NO_CLUSTER:
-                continue
-            labels, label = labels_by_name[visit.reported_name], int(self.joined[cluster])
+        named = (self.columns.reported_name != "") & ~self.columns.pinned & (self.clusters != NO_CLUSTER)
+        for name, cluster in zip(self.columns.reported_name[named], self.clusters[named].tolist(), strict=True):
+            labels, label = labels_by_name[name], int(self.joined[cluster])
             if label in labels:
                 continue
             apart_m = np.linalg.norm(self.centres_m[labels] - self.centres_m[label], axis=1) if labels else None
@@ -68,7 +63,7 @@ class Grouping(EditedPlaces):
         for anchor in sorted(anchors):
             labels = self.labels
             apart_m = np.linalg.norm(self.columns.xyz_m - self.centres_m[anchor], axis=1)
-            could_be_there = (apart_m <= GHOST_WITHIN_M + 2 * self.columns.accuracy_m) & ~self.pinned
+            could_be_there = (apart_m <= GHOST_WITHIN_M + 2 * self.columns.accuracy_m) & ~self.columns.pinned
             for label in set(labels[could_be_there].tolist()) - anchors - self.edited - {NO_CLUSTER}:
                 # A few well-located visits show that a neighbouring café is real, however many are vague.
                 if could_be_there[labels == label].mean() > 0.75:

@@ -8,6 +8,7 @@ from analysis.core.geo import distance_m
 from analysis.core.items import Position, Visit
 from analysis.core.places.find import find_places
 from analysis.core.places.items import Category, Finding, Name, Role
+from analysis.core.places.visit_columns import VisitColumns
 from base.pieces import finish
 from base.times import DAY_MS, HOUR_MS, to_ms
 from ingest.reports import ReportedPlace
@@ -51,7 +52,7 @@ def office_hours(day, office=OFFICE):
 
 
 def found(visits, *corrections, **options):
-    return finish(find_places(visits, corrections=corrections, **options))
+    return finish(find_places(VisitColumns.of(visits), corrections=corrections, **options))
 
 
 def spots(located):
