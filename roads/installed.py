@@ -21,7 +21,7 @@ def roads_version() -> str:
 
 def installed_bounds() -> dict[UUID, list[float]]:
     """West, south, east and north of each build in use."""
-    return {build: bounds for build, bounds in Region.objects.values_list("build", "bounds") if build}
+    return {build: bounds for build, bounds in Region.objects.values_list("build", "bounds") if build and bounds}
 
 
 def installed_atlas() -> Atlas:

@@ -219,7 +219,7 @@ def _by_digest[I: (Visit, Trip)](items: list[I], span: Interval) -> dict[int, I]
 def _make_room(owner_id: int, item: Span, seams: Interval, gone: Sequence[Span]) -> Iterator[tuple[int, int]]:
     """Remove what lies under a new item beyond the seams, unless an old visit took that time. Yields what is bared."""
     for part in (Interval(item.start_ms, seams.start_ms), Interval(seams.end_ms, item.end_ms)):
-        if part.start_ms < part.end_ms and not any(extent([old, part]) == old[:2] for old in gone):
+        if part.start_ms < part.end_ms and not any(extent([old, part]) == extent([old]) for old in gone):
             for model in (models.Visit, models.Trip):
                 under = list(map(StoredItem._make, rows_during(model, owner_id, part, "digest")))
                 _delete(model, owner_id, under)

@@ -80,7 +80,8 @@ def surroundings_of(owner_id: int, span: Interval) -> Surroundings:
         (visits, trips), (cuts, remnants) = read_reports(owner_id, *span), read_cuts(owner_id, *span)
         corrections = _corrections(owner_id, span)
         # Reports follow one another without end, so only the nearest widen the span.
-        wider = extent([span, *((*visits, *remnants) if is_first else ()), *_spans_near(corrections, span)])
+        reported: list[Span] = [*visits, *remnants] if is_first else []
+        wider = extent([span, *reported, *_spans_near(corrections, span)])
         if wider == span:
             return Surroundings(span, stays, Facts(visits, trips, corrections, cuts, remnants))
         span, is_first = wider, False

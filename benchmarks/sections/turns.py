@@ -41,9 +41,11 @@ def measure(bench: Bench) -> Iterator[Table]:
     rows = []
     for name, (every_s, offsets) in LIVES.items():
         every_s *= 1 if bench.scale == FULL else 10
-        short, long = (_timings_s(tracker_points(days, every_s, offsets, bench.seed)) for days in DAYS)
-        for what, short_s, long_s in zip(("a new point", "the longest slice of its import"), short, long, strict=True):
-            rows.append([f"{name}: {what}", duration(short_s), duration(long_s), *at_most(2, long_s / short_s, "×")])
+        (short_s, _), (long_s, slice_s) = (
+            _timings_s(tracker_points(days, every_s, offsets, bench.seed)) for days in DAYS
+        )
+        rows.append([f"{name}: a new point", duration(short_s), duration(long_s), *at_most(2, long_s / short_s, "×")])
+        rows.append([f"{name}: the longest slice of its import", "", duration(slice_s), *at_most(1, slice_s, " s")])
     note = f"A new point is the median of {NEW_POINTS}, at noon UTC. The times include the database's."
     yield Table("One turn of the timeline", ["what", *(f"after {days} days" for days in DAYS), *JUDGED], rows, note)
 

@@ -61,7 +61,20 @@ def no_item_at_all():
     return Track(EVERY_S, origin=(30, -40)).stay(30 * DAY).points()
 
 
-LIVES = {life.__name__: cache(life) for life in (parked, parked_indoors, lorry, beside_a_tablet, no_item_at_all)}
+def erratic():
+    """Rests, drives and silences of any length, with a phone that keeps changing its habits."""
+    chance, track = random.Random(1), arriving()
+    while track.second < 30 * 86_400:
+        track.every_s, track.accuracy_m = chance.choice([200, 1800, 5 * 3600]), chance.choice([8, 60, 900])
+        track.stay(chance.choice([20, 600, 1400, 1500, 3000, 7000])).silence(chance.choice([0, 0, 1300, 1500, 3500]))
+        track.every_s = EVERY_S
+        track.go(*chance.choice([(0, 0), (200, 0), (0, 9000), (40_000, 300)]), DRIVE)
+    return track.points()
+
+
+LIVES = {
+    life.__name__: cache(life) for life in (parked, parked_indoors, lorry, beside_a_tablet, no_item_at_all, erratic)
+}
 
 
 @pytest.fixture(autouse=True)

@@ -44,11 +44,11 @@ def carried_fixes(fixes: Fixes, rows: Rows, device: NDArray[np.int32], start_at:
     device = device[rows]
     if device.size and device.min() != device.max():
         numbers = np.unique(device[np.r_[True, device[1:] != device[:-1]]])
-        device = np.searchsorted(numbers, device)
-        opener = _first_mover(fixes, rows, device, len(numbers))
+        ranks = np.searchsorted(numbers, device)
+        opener = _first_mover(fixes, rows, ranks, len(numbers))
         if opener < 0:
             opener = _first_at(fixes, rows, start_at) if start_at else 0
-        rows = rows[_find_carried(fixes, rows, device, _new_devices(len(numbers)), opener)]
+        rows = rows[_find_carried(fixes, rows, ranks, _new_devices(len(numbers)), opener)]
     return fixes[: _keep_best_in_slots(fixes, rows)]
 
 
