@@ -2,12 +2,14 @@
 
 import re
 from datetime import datetime
+from math import floor
 from typing import NamedTuple
 
 import numpy as np
 from django.contrib.gis.db.models.functions import Distance
 from django.contrib.gis.geos import Point
-from django.db.models import QuerySet
+from django.db.models import F, QuerySet
+from django.db.models.functions import Floor
 from django.utils.crypto import salted_hmac
 from django.utils.translation import gettext as _
 from rest_framework.exceptions import ValidationError
@@ -19,6 +21,8 @@ from analysis.core.places.edits import ANCHOR_WITHIN_M, EditedPlaces, Subject, r
 from analysis.models import Address, Correction, Place, Visit
 from analysis.store.rows import correction_of
 from base.times import EARLIEST_MS, LATEST_MS, from_ms
+
+BAND_DEG = 0.003  # Of latitude, 330 m. Only the addresses in or beside a correction's band can bear on it.
 
 
 def key_from(seed: str) -> str:
@@ -77,7 +81,10 @@ class Replay(NamedTuple):
 def replay(owner_id: int) -> Replay:
     corrections = Correction.objects.filter(owner_id=owner_id, edit__in=PLACE_EDITS).order_by("created_at", "pk")
     addresses = Address.objects.filter(owner_id=owner_id, place__isnull=False, is_alias=False).order_by("pk")
-    rows = list(addresses.values_list("key", "lat", "lon")) if corrections else []
+    lats_deg = [position.y for row in corrections for position in (row.at, row.to) if position]
+    bands = {floor(lat_deg / BAND_DEG) + step for lat_deg in lats_deg for step in (-1, 0, 1)}
+    near = addresses.alias(band=Floor(F("lat") / BAND_DEG)).filter(band__in=bands)
+    rows = list(near.values_list("key", "lat", "lon"))
     edited = EditedPlaces(to_xyz_m([row[1] for row in rows], [row[2] for row in rows]))
     return Replay([row[0] for row in rows], edited, {row.pk: edited.apply(correction_of(row)) for row in corrections})
 

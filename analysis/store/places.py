@@ -57,20 +57,21 @@ class StoredPlaces:
         self.owner_id, self.roads_version = owner_id, f"{roads_version()} {ALGORITHM_VERSION}"
         rows = models.Place.objects.filter(owner_id=owner_id).values_list("pk", *PlaceRow._fields)
         self.ids = {row[1]: row[0] for row in rows}
-        self.rows = {PlaceRow._make(row[1:]) for row in rows}
+        self.rows = {row[1:] for row in rows}  # Plain tuples, which the garbage collector need not follow.
 
     def namer(self) -> Namer:
         """Asks the map only about a place that has shifted, since a long history has tens of thousands."""
         ask_map = namer_for(installed_atlas())
         known = {
-            (row.lat, row.lon, row.radius_m): row
-            for row in self.rows
+            (row.lat, row.lon, row.radius_m): (row.map_name, row.found_category)
+            for row in map(PlaceRow._make, self.rows)
             if row.roads_version == self.roads_version and row.role == Role.PLAIN
         }
 
-        def name_at(*circle: float) -> Name | None:
-            row = known.get(circle)  # type: ignore[arg-type]
-            return Name(row.map_name, Category(row.found_category)) if row else ask_map(*circle)
+        def name_at(lat_deg: float, lon_deg: float, radius_m: float) -> Name | None:
+            if named := known.get((lat_deg, lon_deg, radius_m)):
+                return Name(named[0], Category(named[1]))
+            return ask_map(lat_deg, lon_deg, radius_m)
 
         return name_at
 
