@@ -13,7 +13,7 @@ from analysis.core.geo import distance_m
 from analysis.core.items import Position, Stay, Timeline, Trip, Visit
 from analysis.core.places.items import ONE_PLACE_WITHIN_M
 from analysis.core.timeline.build import interpret, observe
-from analysis.core.timeline.fixes import Fixes
+from analysis.core.timeline.fixes import VAGUE_M, Fixes
 from analysis.core.timeline.visits import Interval, Span, extent, overlapping, shared_ms
 from analysis.events import timeline_changed
 from analysis.expressions import EpochMs
@@ -113,14 +113,13 @@ def _cut_ms(owner_id: int, start_ms: int, end_ms: int, most_points: int) -> int:
 
 def apply_change(owner_id: int, change: Change) -> None:
     """Whatever the change turns out to reach beyond its window is noted as a further change, for a later turn."""
-    after = side_after(owner_id, change.end_ms)
-    if change.rest_start_ms is not None:
-        window = _compute(owner_id, side_at(owner_id, change.start_ms), after)  # The next slice mends the seam.
-        further = [(change.rest_start_ms, change.start_ms)]
-    else:
-        window, further = _compute(owner_id, side_before(owner_id, change.start_ms), after), []
-        if not window.agrees_before:
-            window = _compute(owner_id, side_before(owner_id, change.start_ms, WIDEST_MARGINS), after)
+    after, is_slice = side_after(owner_id, change.end_ms), change.rest_start_ms is not None
+    for margins in (1, WIDEST_MARGINS):
+        window = _compute(owner_id, (side_at if is_slice else side_before)(owner_id, change.start_ms, margins), after)
+        # The next slice mends a slice's seam.
+        if (is_slice or window.agrees_before) and not _has_latecomer(window.points, window.seams.start_ms):
+            break
+    further = [] if change.rest_start_ms is None else [(change.rest_start_ms, change.start_ms)]
     if not window.agrees_after:
         further.append((after.seam_ms, after.seam_ms))
 
@@ -161,6 +160,14 @@ def _compute(owner_id: int, before: Side, after: Side) -> Window:
         agrees_before and same_before,
         agrees_after and same_after,
     )
+
+
+def _has_latecomer(points: Points, seam_ms: int) -> bool:
+    """Whether one of several devices is first seen clearly after a seam. Only older points tell if it has moved."""
+    if not len(points) or points.device.min() == points.device.max() or points.time_ms[0] >= seam_ms:
+        return False
+    is_clear, is_early = ~(points.accuracy_m > VAGUE_M), points.time_ms < seam_ms
+    return not np.isin(points.device[is_clear & ~is_early], points.device[is_clear & is_early]).all()
 
 
 def _is_same(stored: StoredItem | None, trip: Trip | None) -> bool:

@@ -56,6 +56,12 @@ def beside_a_tablet():
     return Points.concatenate([parked(20), tablet]).distinct()
 
 
+def back_after_days():
+    """The phone is switched off beside the tablet, and on again at a hotel."""
+    phone = arriving().go(0, 0, DRIVE).stay(9 * DAY).silence(3 * DAY, 50_000).stay(3 * DAY).points()
+    return Points.concatenate([phone, Track(EVERY_S + 7, seed=2).stay(15 * DAY).points(device=1)]).distinct()
+
+
 def no_item_at_all():
     """One wrong position at sea, which is rejected."""
     return Track(EVERY_S, origin=(30, -40)).stay(30 * DAY).points()
@@ -73,7 +79,8 @@ def erratic():
 
 
 LIVES = {
-    life.__name__: cache(life) for life in (parked, parked_indoors, lorry, beside_a_tablet, no_item_at_all, erratic)
+    life.__name__: cache(life)
+    for life in (parked, parked_indoors, lorry, beside_a_tablet, back_after_days, no_item_at_all, erratic)
 }
 
 
