@@ -7,6 +7,7 @@ from playwright.sync_api import expect
 from accounts.devices import set_paused
 from accounts.models import Device, Person
 from ingest.models import Import
+from tests.dashboard.exports.test_archive import VERSION_1, members_of
 from tests.ingest.helpers import csv_of, stored_seconds
 from tests.pages import HOSTILE_NAME, at_both_sizes, check_page
 
@@ -130,3 +131,14 @@ def test_without_consent_a_page_leads_to_opting_in(ada, client_for, name):
     assert "See what would be kept" in text
     assert "Choose files" not in text
     assert "Add phone" not in text
+
+
+def test_the_files_of_an_unpacked_archive_are_one_import(page_for, ada):
+    page = page_for(ada)
+    page.goto(reverse("imports"))
+
+    page.get_by_label("Choose files").set_input_files([file_named(*member) for member in members_of(VERSION_1).items()])
+
+    expect(page.get_by_role("listitem").filter(has_text="Account archive")).to_contain_text("5 corrections")
+    check_page(page, "imports-archive")
+    assert Import.objects.count() == 1

@@ -22,7 +22,7 @@ from analysis.core.timeline.stays import LONG_STAY_MS, find_stays
 from analysis.core.timeline.trips import label_steps, trip_lengths_m, trips_of
 from analysis.core.timeline.visits import Interval, positions_deg, visits_of
 from analysis.core.world import World
-from base.times import DAY_MS
+from base.times import DAY_MS, EARLIEST_MS
 from ingest.columns import Points
 from ingest.reports import Cut, Remnant, ReportedTrip, ReportedVisit
 
@@ -71,11 +71,12 @@ def observe(
     the points next to that. Only which of several devices at rest is the carried one can go back further. So a window
     of a history is told where the person was at its start, and gives away from its ends the same as the whole.
     """
-    reasons, fixes = _usable_fixes(points, world, software, facts.corrections, start_at)
-    credit_steadiness(fixes)
     visits = deleted.without_parts(facts.reported_visits, facts.cuts)
     trips = deleted.without_parts(facts.reported_trips, facts.cuts)
     cuts = deleted.cuts_in_force(facts.cuts, points, [*visits, *trips])
+    openings = {EARLIEST_MS: start_at} | deleted.positions_after(cuts, facts.remnants)
+    reasons, fixes = _usable_fixes(points, world, software, facts.corrections, openings)
+    credit_steadiness(fixes)
     stays = [stay for part in deleted.between(fixes, cuts) for stay in _stays_in(part, world)]
     return Observed(reasons, fixes, stays, facts._replace(reported_visits=visits, reported_trips=trips, cuts=cuts))
 
@@ -124,7 +125,7 @@ def _usable_fixes(
     world: World,
     software: Mapping[int, str],
     corrections: Sequence[Correction],
-    start_at: Position | None,
+    openings: Mapping[int, Position | None],
 ) -> tuple[NDArray[np.uint8], Fixes]:
     fixes = to_fixes(points)
     copies, originals = find_originals(fixes, points)
@@ -137,7 +138,7 @@ def _usable_fixes(
     reasons[copies] = reasons[originals]
     edit_points(points, reasons, corrections)
     return reasons, carried_fixes(
-        fixes, np.flatnonzero(is_original & (reasons == Reason.KEPT)), points.device, start_at
+        fixes, np.flatnonzero(is_original & (reasons == Reason.KEPT)), points.device, openings
     )
 
 

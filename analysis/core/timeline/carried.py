@@ -1,5 +1,7 @@
 """From all the points that the filters kept to one line through time: that of the person."""
 
+from collections.abc import Mapping
+
 import numpy as np
 from numba import njit
 from numpy.typing import NDArray
@@ -37,19 +39,29 @@ DEVICE = np.dtype(
 )
 
 
-def carried_fixes(fixes: Fixes, rows: Rows, device: NDArray[np.int32], start_at: Position | None) -> Fixes:
-    """The best point of every five seconds, from whichever device was with the person. Reuses `fixes`."""
+def carried_fixes(
+    fixes: Fixes, rows: Rows, device: NDArray[np.int32], openings: Mapping[int, Position | None]
+) -> Fixes:
+    """The best point of every five seconds, from whichever device was with the person. Reuses `fixes`.
+
+    The choice starts afresh at each opening, in time order, with where the person then was if that is known.
+    """
     if not fixes["is_measured"].all():
         rows = rows[~find_outranked(fixes, rows)]
-    device = device[rows]
-    if device.size and device.min() != device.max():
-        numbers = np.unique(device[np.r_[True, device[1:] != device[:-1]]])
-        ranks = np.searchsorted(numbers, device)
-        opener = _first_mover(fixes, rows, ranks, len(numbers))
-        if opener < 0:
-            opener = _first_at(fixes, rows, start_at) if start_at else 0
-        rows = rows[_find_carried(fixes, rows, ranks, _new_devices(len(numbers)), opener)]
-    return fixes[: _keep_best_in_slots(fixes, rows)]
+    parts = np.split(rows, rows.searchsorted(fixes["time_ms"].searchsorted(list(openings)[1:])))
+    chosen = [_carried_rows(fixes, part, device[part], at) for part, at in zip(parts, openings.values(), strict=True)]
+    return fixes[: _keep_best_in_slots(fixes, np.concatenate(chosen))]
+
+
+def _carried_rows(fixes: Fixes, rows: Rows, device: NDArray, start_at: Position | None) -> Rows:
+    if not device.size or device.min() == device.max():
+        return rows
+    numbers = np.unique(device[np.r_[True, device[1:] != device[:-1]]])
+    ranks = np.searchsorted(numbers, device)
+    opener = _first_mover(fixes, rows, ranks, len(numbers))
+    if opener < 0:
+        opener = _first_at(fixes, rows, start_at) if start_at else 0
+    return rows[_find_carried(fixes, rows, ranks, _new_devices(len(numbers)), opener)]
 
 
 def _first_at(fixes: Fixes, rows: Rows, position: Position) -> int:

@@ -45,6 +45,12 @@ def without_parts[R: Span](reports: Sequence[R], cuts: Sequence[Cut]) -> Sequenc
     return [report for report in reports if not is_replaced(report)] if cuts else reports
 
 
+def positions_after(cuts: Sequence[Cut], remnants: Sequence[Remnant]) -> dict[int, Position | None]:
+    """By each cut's end, in order. Without it, a tablet left at home could pass for the person."""
+    known = {remnant.start_ms: Position(remnant.lat_deg, remnant.lon_deg) for remnant in remnants}
+    return {end_ms: known.get(end_ms) for end_ms in sorted(cut.end_ms for cut in cuts)}
+
+
 def between(fixes: Fixes, cuts: Sequence[Cut]) -> list[Fixes]:
     return np.split(fixes, fixes["time_ms"].searchsorted([cut.start_ms for cut in cuts])) if cuts else [fixes]
 

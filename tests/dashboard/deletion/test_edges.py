@@ -139,6 +139,20 @@ def test_a_later_file_that_shows_an_outing_overrules_what_a_deletion_kept(ada, d
     assert isinstance(items(ada)[-1], models.Trip)
 
 
+def test_a_tablet_at_home_does_not_take_over_the_nights_beside_a_deleted_day(ada, delete_day):
+    awake_ms = np.r_[
+        asleep_at_the_clinic().time_ms, ms("2026-03-04T18:00"), ms("2026-03-05T07:00") + np.arange(60) * MINUTE_MS
+    ]
+    lat = np.r_[asleep_at_the_clinic().lat_deg, np.full(61, CLINIC_LAT)]
+    add_reporting_phone(ada, "Phone", Points.of(awake_ms, lat, LON))
+    add_reporting_phone(ada, "Tablet", Points.of(np.arange(awake_ms[0] + 1, awake_ms[-1], HOUR_MS // 3), HOME_LAT, LON))
+
+    delete_day("2026-03-04")
+
+    assert [round(visit.lat, 2) for visit in items(ada)[-2:]] == [CLINIC_LAT, CLINIC_LAT]
+    assert_as_if_rebuilt(ada)
+
+
 def flight(leaves, lands):
     """Two hours at Zurich's airport, a silence, and two hours at Singapore's."""
     waits_ms = np.arange(0, 2 * HOUR_MS, MINUTE_MS)

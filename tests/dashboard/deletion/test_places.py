@@ -44,6 +44,7 @@ def test_a_name_goes_with_its_day_even_if_its_visit_was_deleted_first(week, dele
     delete(**THE_CLINIC_DAY)
 
     assert not Correction.objects.exists()
+    assert f"{CLINIC['lat']:.7f}"[:7] not in str(table_contents())
 
 
 def test_a_name_and_a_merge_stay_when_another_day_goes(week, delete):
