@@ -47,8 +47,9 @@ class CorrectionRecord(msgspec.Struct, omit_defaults=True):
 
 
 def _record(row: Correction) -> CorrectionRecord:
-    values: Any = (getattr(row, name) for name in CorrectionRecord.__struct_fields__)
-    return CorrectionRecord(*(PositionRecord(one.y, one.x) if isinstance(one, Point) else one for one in values))
+    values = [getattr(row, name) for name in CorrectionRecord.__struct_fields__]
+    plain: list[Any] = [PositionRecord(one.y, one.x) if isinstance(one, Point) else one for one in values]
+    return CorrectionRecord(*plain)
 
 
 def _identity(row: Correction) -> bytes:

@@ -118,7 +118,9 @@ def _only_device_saw(selection: Selection, row: Correction) -> bool:
     start, end = row.span
     slack = SPLIT_WITHIN if row.edit == Edit.SPLIT_VISIT else SAME_POINT_WITHIN
     visit = visit_at(selection.owner_id, start + (end - start) / 2)
-    return _only_device_saw_there(selection, start - slack, end + slack, row.at or row.to or (visit and visit.position))
+    return _only_device_saw_there(
+        selection, start - slack, end + slack, row.at or row.to or (visit.position if visit else None)
+    )
 
 
 def _forgotten_places(selection: Selection) -> list[int]:
@@ -129,7 +131,8 @@ def _forgotten_places(selection: Selection) -> list[int]:
 
 def _loses_its_place(selection: Selection, row: Correction, addresses: list[Address | None]) -> bool:
     """One whose place is not there just now, as after its visit was deleted, goes with the points that lie there."""
-    anchors = (row.at, row.at_within_m or ANCHOR_WITHIN_M), (row.to, row.to_within_m or ANCHOR_WITHIN_M)
+    given = (row.at, row.at_within_m), (row.to, row.to_within_m)
+    anchors = [(position, within_m or ANCHOR_WITHIN_M) for position, within_m in given if position]
     for address, near in zip(addresses, anchors, strict=False):
         if address:
             is_lost = _loses_every_visit(selection, selection.own(Visit).filter(place=address.place_id), address)

@@ -1,4 +1,5 @@
 from collections.abc import Callable
+from typing import Any
 
 from django.db.models import QuerySet
 from django.utils.translation import gettext as _
@@ -79,7 +80,7 @@ class ImportList(generics.ListAPIView):
         upload = UploadSerializer(data=request.data)
         upload.is_valid(raise_exception=True)
         owner_id, time_zone = person_of(request).pk, upload.validated_data["time_zone"]
-        files = request.FILES.getlist("file")
+        files: list[Any] = request.FILES.getlist("file")
         if len(files) == 1:
             row = actions.submit(owner_id, files[0], files[0].name, time_zone)
         elif MANIFEST in (named := {file.name: file for file in files}) and len(named) == len(files):
