@@ -127,11 +127,11 @@ def courier(bench: Bench) -> Iterator[None]:
 
 @contextmanager
 def three_studies(bench: Bench) -> Iterator[None]:
-    account, file = bench.account(), bench.folder / "herd.csv"
-    file.write_text(herd_csv(bench.town.site, datetime.now(UTC), days=365))
-    studies = [account.upload(file, to="studies/") for _ in range(3)]
-    for study in studies:
-        wait_until(partial(lambda path: account.api(path)["state"] == "done", f"studies/{study}/"))
+    account, file, studies = bench.account(), bench.folder / "herd.csv", []
+    for seed in range(3):
+        file.write_text(herd_csv(bench.town.site, datetime.now(UTC), days=365, seed=seed))
+        studies.append(account.upload(file, to="studies/"))
+        wait_until(lambda: account.api(f"studies/{studies[-1]}/")["state"] == "done")
     for study in studies:  # The paper's own null model is by far the slowest.
         account.api(f"studies/{study}/", "PATCH", {"null_model": "shuffle", "within_m": 1000})
     yield
