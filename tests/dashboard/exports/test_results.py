@@ -17,7 +17,7 @@ def properties_of(content):
 
 
 def test_totals_agree_with_the_pages_in_both_formats(transactional_db, ada, stranger, client_for, monkeypatch):
-    monkeypatch.setattr("dashboard.exports.downloads.PAGE_ROWS", 4)
+    monkeypatch.setattr("accounts.holdings.PAGE_ROWS", 4)
     send(ada, simulated(12)[1])
     dates, client = DateRange(date(2026, 3, 25), date(2026, 3, 30)), client_for(ada)
     commutes = Commute.objects.filter(start_date__range=dates.bounds)
