@@ -47,10 +47,10 @@ def remove_old_traffic() -> None:
     Traffic.objects.filter(hour__lt=timezone.now() - TRAFFIC_LIFETIME).delete()
 
 
-def points_bytes() -> int:
+def database_and_points_bytes() -> tuple[int, int]:
     with connection.cursor() as cursor:
-        cursor.execute("SELECT pg_total_relation_size('ingest_point')")
-        return cursor.fetchone()[0]
+        cursor.execute("SELECT pg_database_size(current_database()), pg_total_relation_size('ingest_point')")
+        return cursor.fetchone()
 
 
 def compact_point_index() -> None:

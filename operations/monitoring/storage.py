@@ -3,11 +3,10 @@ from datetime import datetime
 from typing import TypedDict
 
 from django.conf import settings
-from django.db import connection
 from django.db.models import Sum
 
 from ingest.models import Import
-from ingest.upkeep import points_bytes
+from ingest.upkeep import database_and_points_bytes
 from operations.backups import last_backup
 
 
@@ -23,14 +22,12 @@ class Storage(TypedDict):
 
 def storage() -> Storage:
     """The disk is the one under the data folder, which a stateless web process may not have."""
-    with connection.cursor() as cursor:
-        cursor.execute("SELECT pg_database_size(current_database())")
-        (database_bytes,) = cursor.fetchone()
+    database_bytes, points_bytes = database_and_points_bytes()
     disk = shutil.disk_usage(settings.DATA_DIR) if settings.DATA_DIR.is_dir() else None
     backup = last_backup()
     return Storage(
         database_bytes=database_bytes,
-        points_bytes=points_bytes(),
+        points_bytes=points_bytes,
         uploads_bytes=Import.objects.exclude(upload="").aggregate(total=Sum("size_bytes", default=0))["total"],
         disk_bytes=disk.total if disk else None,
         disk_free_bytes=disk.free if disk else None,
