@@ -93,7 +93,8 @@ def _find_carried(fixes: Fixes, rows: Rows, device: NDArray, devices: NDArray, o
         followed = _chosen_device(fixes, device[first:stop], devices, carried, fixes[position])
         if followed >= 0:
             state = devices[followed]
-            if _is_moving(state) or not _are_within(fixes[state.row], fixes[position], TOGETHER_M):
+            is_apart = not _are_within(fixes[state.row], fixes[position], TOGETHER_M)
+            if _is_moving(state) or is_apart or _has_retired(devices[carried]):
                 carried = followed
             if not is_vague(fixes[state.row]):
                 position = state.row
@@ -158,7 +159,6 @@ def _observe(state: Fix, fixes: Fixes, rows: Rows, i: int, following: int) -> No
 def _chosen_device(fixes: Fixes, present: NDArray, devices: NDArray, carried: int, position: Fix) -> int:
     """Of the devices that may be followed in this span, one that moves, and then the best informed; or -1."""
     holder = devices[carried]
-    silence_ms = holder.next_ms - holder.last_ms
     best, best_rank = -1, (False, 0.0)
     for number in present:
         state = devices[number]
@@ -168,10 +168,15 @@ def _chosen_device(fixes: Fixes, present: NDArray, devices: NDArray, carried: in
         else:
             is_under_way = state.last_ms - holder.moved_ms <= SPAN_MS
             may_be_followed = not is_under_way and _are_within(fixes[state.row], position, BESIDE_M)
-        may_be_followed = may_be_followed or number == carried or (is_unheard and silence_ms > RETIRED_MS)
+        may_be_followed = may_be_followed or number == carried or (is_unheard and _has_retired(holder))
         if may_be_followed and (_is_moving(state), state.worth) > best_rank:
             best, best_rank = number, (_is_moving(state), state.worth)
     return best
+
+
+@njit(cache=True)
+def _has_retired(state: Fix) -> bool:
+    return state.next_ms - state.last_ms > RETIRED_MS
 
 
 @njit(cache=True)

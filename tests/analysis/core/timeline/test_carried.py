@@ -52,6 +52,12 @@ def test_a_new_phone_takes_over_from_one_that_has_gone_quiet():
     assert off_m(timeline_of(old, new).visits[-1], 30_000) < 1
 
 
+def test_a_new_phone_beside_the_old_one_takes_over_and_not_the_tablet_at_home():
+    old = Track(300).stay(30).go(90_000, 0, 25).stay(60)
+    new = Track(900, minute=160).silence(0, 90_000).stay(24 * 60)
+    assert_alike(timeline_of(old, new, Track(601).stay(1600)), timeline_of(old, new))
+
+
 def test_a_copy_that_lost_its_accuracies_does_not_turn_towers_into_visits():
     original = Track(180, seed=1).stay(60).stay(90, east_m=900, accuracy_m=1000).stay(60).points()
     copy = replace(original, time_ms=original.time_ms - 300, accuracy_m=original.accuracy_m * float("nan"))
