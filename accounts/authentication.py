@@ -9,8 +9,8 @@ from rest_framework.authentication import SessionAuthentication, TokenAuthentica
 from rest_framework.exceptions import AuthenticationFailed, PermissionDenied
 from rest_framework.request import Request
 
+from accounts.credentials import digest_of
 from accounts.models import ApiToken, Person
-from accounts.tokens import digest_of
 
 LAST_USE_PRECISION = timedelta(minutes=10)  # Spares most requests a write.
 

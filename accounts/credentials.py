@@ -1,5 +1,8 @@
 """A person's API tokens and logins."""
 
+import hashlib
+import secrets
+
 from allauth.account.utils import user_pk_to_url_str
 from allauth.usersessions.models import UserSession
 from django.contrib.auth import SESSION_KEY
@@ -10,9 +13,19 @@ from rest_framework.exceptions import ValidationError
 
 from accounts.models import ApiToken, Person
 from accounts.security_log import Kind, record
-from accounts.tokens import digest_of, new_token
 
 MAX_API_TOKENS = 100
+
+
+def new_token() -> str:
+    """It is shown once, and stored only as a digest."""
+    # Letters and digits only, so that it survives URLs, Basic passwords and typing on a phone.
+    return secrets.token_hex(20)
+
+
+def digest_of(token: str) -> str:
+    """A fast hash is enough: unlike a password, 160 random bits cannot be guessed."""
+    return hashlib.sha256(token.encode()).hexdigest()
 
 
 def new_password() -> str:

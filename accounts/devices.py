@@ -8,8 +8,8 @@ from django.utils import timezone
 from django.utils.translation import gettext as _
 from rest_framework.exceptions import ValidationError
 
+from accounts.credentials import digest_of, new_token
 from accounts.models import Device, Pause, Person
-from accounts.tokens import digest_of, new_token
 
 MAX_PHONES = 100
 

@@ -8,8 +8,8 @@ from django.http import HttpRequest
 from django.urls import reverse
 from django.utils import timezone
 
+from accounts.credentials import digest_of, new_token
 from accounts.models import Invitation, Person, SignInLink
-from accounts.tokens import digest_of, new_token
 
 INVITATION_LIFETIME = timedelta(days=7)
 SIGN_IN_LINK_LIFETIME = timedelta(days=1)

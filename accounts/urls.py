@@ -3,7 +3,7 @@ from django.urls import include, path
 from accounts import pages
 from accounts.api import own as own_api
 from accounts.api import people as people_api
-from accounts.api.schema import SchemaView
+from config.api.replies import SchemaView
 
 urlpatterns = [
     path("join/", pages.join, name="join"),

@@ -1,6 +1,7 @@
 """The results that are held of a person. What rests on deleted points goes at once, and a worker redoes the rest."""
 
 from datetime import datetime, timedelta
+from functools import partial
 from typing import Any
 
 from django.db.models import Exists, Max, Min, OuterRef, QuerySet
@@ -9,11 +10,11 @@ from accounts.holdings import Holding, Selection
 from analysis import models
 from analysis.core.places.edits import ANCHOR_WITHIN_M
 from analysis.events import timeline_changed
-from analysis.locking import lock
 from analysis.lookup import has_visits
 from analysis.rebuild import DERIVED, drop_results
 from analysis.schedule import results_dropped
 from analysis.store.remnants import keep_remnants
+from base.locks import ANALYSIS_LOCK, lock
 from base.times import to_ms
 from ingest.changes import record_change
 from ingest.removal import extent_of, time_of
@@ -96,7 +97,7 @@ def _drop_periods(span: Selection) -> None:
 RESULTS = Holding(
     history=[*DERIVED, models.Address],
     account=[models.Progress, models.KnownRegion],
-    lock=lock,
+    lock=partial(lock, ANALYSIS_LOCK),
     count=_count,
     forget=_forget,
 )

@@ -4,8 +4,8 @@ from django.db import transaction
 
 from analysis import models
 from analysis.events import timeline_changed
-from analysis.locking import lock
 from analysis.schedule import results_dropped
+from base.locks import ANALYSIS_LOCK, lock
 from base.times import EARLIEST_MS, LATEST_MS, from_ms
 from ingest.changes import record_change
 
@@ -26,7 +26,7 @@ DERIVED = (
 @transaction.atomic
 def drop_results(owner_id: int) -> None:
     """Waits for any step under way, which could otherwise store a result after it."""
-    lock(owner_id)
+    lock(ANALYSIS_LOCK, owner_id)
     for model in DERIVED:
         model._default_manager.filter(owner_id=owner_id).delete()
     timeline_changed.announce(owner_id, from_ms(EARLIEST_MS), from_ms(LATEST_MS))

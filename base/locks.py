@@ -1,21 +1,38 @@
+"""PostgreSQL's advisory locks. It frees them when their holder dies, so none is ever stale."""
+
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 
 from django.db import Error, connection
 
+# The kinds of lock. Each kind of job has one too, made from its name.
+ANALYSIS_LOCK = 0x616E616C  # One worker at a time on one person.
+CORRECTION_LOCK = 0x636F7272  # Held only while a correction is stored or deleted, so a request can wait for it.
+BACKUP_LOCK = 0x6261636B  # Held by whoever is taking a scheduled backup, or upgrading.
+
+
+def lock(kind: int, key: int) -> None:
+    """Wait for the lock, and hold it until the transaction ends."""
+    _call("pg_advisory_xact_lock", kind, key)
+
+
+def try_lock(kind: int, key: int) -> bool:
+    return _call("pg_try_advisory_xact_lock", kind, key)
+
 
 @contextmanager
 def session_lock(kind: int, key: int = 0, *, wait: bool) -> Iterator[bool]:
-    """Keep processes on any machine from doing the same job at once. Yields whether the lock was had.
-
-    It outlasts transactions, and PostgreSQL frees it by itself when its holder dies.
-    """
-    with connection.cursor() as cursor:
-        cursor.execute(f"SELECT {'pg_advisory_lock' if wait else 'pg_try_advisory_lock'}(%s, %s)", [kind, key])
-        is_held = wait or cursor.fetchone()[0]
+    """A lock that outlasts transactions. Yields whether it was had."""
+    is_held = _call("pg_advisory_lock" if wait else "pg_try_advisory_lock", kind, key) or wait
     try:
         yield is_held
     finally:
         if is_held:
-            with suppress(Error), connection.cursor() as cursor:  # A lost connection has freed it already.
-                cursor.execute("SELECT pg_advisory_unlock(%s, %s)", [kind, key])
+            with suppress(Error):  # A lost connection has freed it already.
+                _call("pg_advisory_unlock", kind, key)
+
+
+def _call(function: str, kind: int, key: int) -> bool:
+    with connection.cursor() as cursor:
+        cursor.execute(f"SELECT {function}(%s, %s)", [kind, key])
+        return bool(cursor.fetchone()[0])

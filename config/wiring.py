@@ -9,7 +9,7 @@ from analysis.events import last_seen_changed, timeline_changed
 from analysis.holding import RESULTS
 from dashboard.deletion.plans import RETENTION
 from dashboard.history.indexing import follow_change
-from dashboard.history.models import TILE_INDEX
+from dashboard.models import TILE_INDEX
 from ingest.changes import history_changed
 from ingest.holding import POINTS
 from ingest.imports.actions import IMPORTING

@@ -9,14 +9,13 @@ from django.views.decorators.http import require_POST, require_safe
 
 from accounts import devices
 from accounts.access import owned, owned_or_404, person_of
+from accounts.credentials import digest_of
 from accounts.models import Device
-from accounts.tokens import digest_of
 from ingest import quota
+from ingest.imports.actions import zone_names
 from ingest.imports.receiving import too_large_message
-from ingest.imports.zones import zone_names
 from ingest.models import Import
-from ingest.protocols.address import phone_address
-from ingest.protocols.setup import app_setups
+from ingest.protocols.setup import app_setups, phone_address
 
 IMPORTS_PER_PAGE = 20
 

@@ -1,14 +1,20 @@
 """From an OpenStreetMap extract to a region's folder. Needs no Django and no service."""
 
+import json
+import shutil
+import sys
 import tempfile
 from collections.abc import Callable
 from pathlib import Path
 
+import valhalla
+
 from roads import layout
-from roads.building.graph import build_graph
 from roads.building.index import build_index
 from roads.building.osm import Report, as_pbf
+from roads.building.programs import THREADS, run_program
 from roads.building.street_map import build_street_map
+from roads.extracts import UnusableExtract
 
 type Progress = Callable[[str, float], object]  # Given the step, and the share of the whole build that is done.
 
@@ -36,3 +42,20 @@ def build_region(extract: Path, folder: Path, progress: Progress | None = None, 
         for file in layout.FILES:
             if (scratch / file).exists():
                 (scratch / file).replace(folder / file)
+
+
+def build_graph(pbf: Path, graph: Path) -> None:
+    """Valhalla's routing graph, as one archive that the router maps into memory."""
+    tiles = graph.with_name("graph")
+    tiles.mkdir()
+    config = valhalla.get_config(tile_extract="", tile_dir=tiles)
+    config["mjolnir"] |= {"concurrency": THREADS, "max_cache_size": 128 << 20}
+    config_file = graph.with_name("valhalla.json")
+    config_file.write_text(json.dumps(config))
+    run_program(valhalla.PYVALHALLA_DIR / "bin/valhalla_build_tiles", "--config", config_file, pbf)
+    if not any(tiles.rglob("*.gph")):
+        raise UnusableExtract("This extract has no roads or paths that can be travelled.")
+    config["mjolnir"]["tile_extract"] = str(graph)
+    config_file.write_text(json.dumps(config))
+    run_program(sys.executable, "-I", valhalla.PYVALHALLA_DIR / "valhalla_build_extract.py", "--config", config_file)
+    shutil.rmtree(tiles)

@@ -6,8 +6,7 @@ import shutil
 from collections.abc import Iterator
 from pathlib import Path
 
-from roads.errors import UnusableExtract
-from roads.extracts import format_of_file
+from roads.extracts import UnusableExtract, format_of_file
 
 # What a byte of each format comes to as PBF.
 PBF_SHARE = {"pbf": 1.0, "osm.bz2": 0.8, "osm.gz": 0.55, "osm": 0.07}

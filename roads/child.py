@@ -15,7 +15,7 @@ from collections.abc import Callable
 from contextlib import suppress
 from pathlib import Path
 
-from roads.errors import OUT_OF_MEMORY, UnusableExtract
+from roads.extracts import OUT_OF_MEMORY, UnusableExtract
 
 REPORT_EVERY_S = 1.0
 

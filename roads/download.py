@@ -12,8 +12,7 @@ import urllib3
 from urllib3.util import Url, parse_url
 
 from roads.capacity import require_room_for
-from roads.errors import UnusableExtract
-from roads.extracts import MAX_EXTRACT_BYTES, TOO_LARGE, format_of
+from roads.extracts import MAX_EXTRACT_BYTES, TOO_LARGE, UnusableExtract, format_of
 
 MAX_REDIRECTS = 5
 TIMEOUT_S = 30

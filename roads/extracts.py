@@ -2,12 +2,16 @@
 
 from pathlib import Path
 
-from roads.errors import UnusableExtract
+OUT_OF_MEMORY = "The system stopped the build, most likely for lack of memory. Use the extract of a smaller area."
 
 MAX_EXTRACT_BYTES = 16_000_000_000  # Above every single country.
 TOO_LARGE = f"An extract may be {MAX_EXTRACT_BYTES // 10**9} GB at most. Use the extract of a smaller area."
 NOT_OSM = "This is not an OpenStreetMap extract. Use an .osm.pbf file, or .osm XML (plain, .gz or .bz2)."
 SIGNATURE_BYTES = 1024
+
+
+class UnusableExtract(Exception):
+    """No region can be made from this extract. The message is a sentence for the admin."""
 
 
 def format_of(start: bytes) -> str:

@@ -14,11 +14,11 @@ from django.utils import timezone
 
 from jobs.kinds import Turns, in_thread
 from jobs.worker import do_now
-from roads import files, layout, regions, tiles
+from roads import files, layout, regions
 from roads.capacity import require_room
 from roads.child import build_in_child_process
 from roads.download import download
-from roads.errors import UnusableExtract
+from roads.extracts import UnusableExtract
 from roads.models import Region
 
 logger = logging.getLogger(__name__)
@@ -119,6 +119,6 @@ def _put_in_use(build: UUID) -> UUID | None:
     region.build, region.next_build, region.built_at = build, None, timezone.now()
     region.state, region.step = Region.State.DONE, ""
     region.size_bytes = sum((folder / file).stat().st_size for file in layout.FILES)
-    region.bounds = tiles.bounds_of(folder / layout.STREET_MAP)
+    region.bounds = layout.bounds_of(folder / layout.STREET_MAP)
     region.save()
     return replaced

@@ -9,7 +9,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from roads import shapes
-from roads.sqlite import select
+from roads.layout import select
 
 MAX_NAMES = 12
 

@@ -7,8 +7,7 @@ from django.utils.translation import gettext as _
 from rest_framework import serializers
 
 from roads.download import checked_url
-from roads.errors import UnusableExtract
-from roads.extracts import SIGNATURE_BYTES, format_of
+from roads.extracts import SIGNATURE_BYTES, UnusableExtract, format_of
 from roads.models import MAX_NAME_LENGTH, MAX_URL_LENGTH, Region
 
 

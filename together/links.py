@@ -10,8 +10,8 @@ from django.utils.translation import gettext as _
 from rest_framework.exceptions import PermissionDenied, ValidationError
 
 from accounts.access import StoresOnlyAfterOptIn
+from accounts.credentials import digest_of, new_token
 from accounts.models import Person
-from accounts.tokens import digest_of, new_token
 from together.models import Invitation, Link
 
 INVITATION_LIFETIME = timedelta(days=7)

@@ -11,7 +11,7 @@ from django.template.defaultfilters import date as date_text
 from django.views.decorators.http import require_safe
 
 from accounts.access import owned, owned_or_404, person_of
-from accounts.tokens import digest_of
+from accounts.credentials import digest_of
 from analysis.core.relate.terms import DEFAULT_WITHIN_M, Verdict
 from together import graph
 from together.comparisons import agreeing

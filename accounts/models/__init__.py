@@ -1,7 +1,6 @@
 from accounts.models.devices import Device, Pause, SilenceMail
 from accounts.models.entry import Invitation, SecurityEvent, SignInLink
-from accounts.models.people import ApiToken, Deletion, Person
-from accounts.models.restored import Restorable, RestoredPreference
+from accounts.models.people import ApiToken, Deletion, Person, Restorable, RestoredPreference
 
 __all__ = [
     "ApiToken",

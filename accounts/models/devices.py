@@ -1,7 +1,6 @@
 from django.db import models
 
-from accounts.models.people import Person
-from accounts.models.restored import Restorable
+from accounts.models.people import Person, Restorable
 
 
 class Device(models.Model):

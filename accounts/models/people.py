@@ -1,4 +1,5 @@
 from django.contrib.auth.models import AbstractUser
+from django.contrib.postgres.fields import ArrayField
 from django.db import models
 from django.utils.translation import gettext_lazy as _
 
@@ -55,3 +56,18 @@ class Deletion(models.Model):
         max_length=64, blank=True
     )  # Of the form that asked, so that a repeat gets the same reply.
     points = models.BigIntegerField(default=0)
+
+
+class Restorable(models.Model):
+    """A row that an account archive can bring. It goes when the last import that brought it is undone."""
+
+    restored_by = ArrayField(models.IntegerField(), default=list, db_default=[])  # Empty if it was made here.
+
+    class Meta:
+        abstract = True
+
+
+class RestoredPreference(Restorable):
+    owner = models.ForeignKey(Person, models.CASCADE, related_name="+")
+    name = models.CharField()
+    value = models.JSONField()

@@ -10,7 +10,7 @@ from analysis.cli.pipeline import analyse
 from analysis.cli.report import as_json, as_text
 from ingest.formats.errors import UnreadableFile
 from roads.atlas import Atlas
-from roads.errors import UnusableExtract
+from roads.extracts import UnusableExtract
 
 
 def main(argv: list[str] | None = None) -> int:

@@ -16,11 +16,11 @@ from analysis.core.corrections import ITEM_EDITS, PLACE_EDITS, Edit
 from analysis.core.dependence import is_repeat, rests_on, taken_along
 from analysis.core.geo import distance_m
 from analysis.corrections.seen import record_what_is_seen
-from analysis.locking import CORRECTION_LOCKS, lock
 from analysis.lookup import anchor, has_visits, places_of
 from analysis.models import Address, Correction, Visit
 from analysis.schedule import CORRECTION_SHOWS_WITHIN, corrections_changed, wait_for_corrections
 from analysis.store.rows import correction_of, load_corrections
+from base.locks import CORRECTION_LOCK, lock
 
 UNDO_REMEMBERED = timedelta(days=30)
 SAME_PIN_M = 1.0
@@ -45,7 +45,7 @@ def make(correction: Correction) -> Correction:
 
 @transaction.atomic
 def _store(correction: Correction) -> Correction:
-    lock(correction.owner_id, CORRECTION_LOCKS)
+    lock(CORRECTION_LOCK, correction.owner_id)
     if repeated := _repeated(correction):
         return repeated
     if correction.edit in PLACE_EDITS:
@@ -81,7 +81,7 @@ def undo(owner_id: int, pk: int) -> list[Correction] | None:
 
     None means that the person has no such correction.
     """
-    lock(owner_id, CORRECTION_LOCKS)
+    lock(CORRECTION_LOCK, owner_id)
     correction = Correction.objects.filter(owner_id=owner_id, pk=pk).first()
     if correction is None:
         with suppress(RedisError):

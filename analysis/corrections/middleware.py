@@ -1,8 +1,8 @@
 from django.db.models import Q
 from django.http import HttpRequest, HttpResponse
 
+from accounts.credentials import digest_of
 from accounts.middleware import Middleware
-from accounts.tokens import digest_of
 from analysis.schedule import wait_for_corrections
 
 

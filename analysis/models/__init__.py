@@ -1,9 +1,8 @@
 from analysis.models.commutes import Commute, Route
 from analysis.models.corrections import Correction
-from analysis.models.last_seen import LastSeen
 from analysis.models.places import Address, Period, Place
 from analysis.models.progress import Progress
-from analysis.models.timeline import Day, KnownRegion, Rejection, Stay, Trip, Visit
+from analysis.models.timeline import Day, KnownRegion, LastSeen, Rejection, Stay, Trip, Visit
 
 __all__ = [
     "Address",

@@ -3,7 +3,7 @@ from django.utils.translation import gettext_lazy as _
 
 from accounts.models import Person
 from analysis.core.places.items import Category, Role
-from analysis.models.located import Located
+from analysis.models.columns import Located
 
 ROLE_TITLES = {Role.HOME.value: _("Home"), Role.WORK.value: _("Work")}
 UNNAMED = _("Unnamed place")

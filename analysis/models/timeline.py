@@ -1,9 +1,9 @@
 from django.contrib.gis.db import models
 from django.contrib.postgres.indexes import GistIndex
 
-from accounts.models import Person
+from accounts.models import Device, Person
 from analysis.core.items import Mode, Reason
-from analysis.models.located import Located
+from analysis.models.columns import Located
 from analysis.models.places import Place, title_of
 
 UNFITTED = 0
@@ -122,3 +122,15 @@ class Day(models.Model):
     wifi_count = models.IntegerField()
     cell_count = models.IntegerField()
     is_all_rejected = models.BooleanField(db_default=False)
+
+
+class LastSeen(models.Model):
+    """The one answer to "where is this person now": the newest point that the filters kept, from the carried device."""
+
+    owner = models.OneToOneField(Person, models.CASCADE, primary_key=True)
+    device = models.ForeignKey(Device, models.CASCADE, related_name="+")
+    seen_at = models.DateTimeField()
+    lat = models.FloatField()
+    lon = models.FloatField()
+    accuracy_m = models.FloatField(null=True)
+    battery_percent = models.FloatField(null=True)

@@ -20,7 +20,7 @@ from analysis.core.commutes.candidates import (
 )
 from analysis.core.commutes.routes import Commute, Route, find_commutes
 from analysis.core.items import TRACK_POINT, Mode
-from analysis.expressions import EpochMs
+from analysis.models.columns import EpochMs
 from analysis.models.progress import ALGORITHM_VERSION
 from analysis.schedule import note_results
 from analysis.store.rows import LineBytes, copy_rows, digest_of_values, line_ewkb, line_of

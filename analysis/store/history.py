@@ -12,9 +12,9 @@ from analysis.core.corrections import TIMELINE_EDITS
 from analysis.core.places.find import find_places
 from analysis.core.places.items import Places, Role
 from analysis.core.places.visit_columns import DETAILS, VisitColumns
-from analysis.expressions import EpochMs
 from analysis.geodata.airports import airport_name
 from analysis.lookup import Replay, replay
+from analysis.models.columns import EpochMs
 from analysis.schedule import LIVE_SPAN, note_results
 from analysis.store.commutes import store_commutes
 from analysis.store.places import ROWS_A_PIECE, StoredPlaces

@@ -18,7 +18,7 @@ from analysis import models
 from analysis.core.corrections import Correction, Edit
 from analysis.core.geo import drawn_path
 from analysis.core.items import Position, Stay, Trip, Visit
-from analysis.expressions import EpochMs
+from analysis.models.columns import EpochMs
 from base.times import from_ms, to_ms
 
 VISIT_DETAILS = [field.name for field in fields(Visit)][4:]  # What follows its times and position.

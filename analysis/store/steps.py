@@ -7,11 +7,11 @@ from time import monotonic, thread_time
 
 from django.db import transaction
 
-from analysis.locking import try_lock
 from analysis.schedule import AWAITED, BACKLOG, LIVE_SPAN, News, note_results, tell
 from analysis.store.fits import fit_some, is_fitting_done, store_fits, waiting_trips
 from analysis.store.history import label_places, store_history
 from analysis.store.timeline import Change, apply_change, next_change
+from base.locks import ANALYSIS_LOCK, try_lock
 from ingest.models import ChangedSpan
 from jobs.kinds import NotYet, Run, Turns
 
@@ -100,6 +100,6 @@ def _apply(run: Run, change: Change) -> None:
 def _turn(run: Run) -> Iterator[None]:
     """A deletion holds the lock while it cancels a job, so one that is still wanted has read nothing that is gone."""
     with transaction.atomic():
-        if not try_lock(run.owner_id) or not run.rows.exists():
+        if not try_lock(ANALYSIS_LOCK, run.owner_id) or not run.rows.exists():
             raise NotYet(LOCK_RETRY_S)
         yield

@@ -16,8 +16,8 @@ from analysis.core.timeline.build import interpret, observe
 from analysis.core.timeline.fixes import VAGUE_M, Fixes
 from analysis.core.timeline.visits import Interval, Span, extent, overlapping, shared_ms
 from analysis.events import timeline_changed
-from analysis.expressions import EpochMs
 from analysis.geodata.world import offline_world
+from analysis.models.columns import EpochMs
 from analysis.store.days import store_days
 from analysis.store.fits import first_fit_version
 from analysis.store.last_seen import store_last_seen

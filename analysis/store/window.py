@@ -19,7 +19,7 @@ from analysis.core.timeline.build import CONTEXT_MS, Facts
 from analysis.core.timeline.carried import TOGETHER_M
 from analysis.core.timeline.stays import LONG_STAY_MS
 from analysis.core.timeline.visits import Interval, Span, extent, overlapping
-from analysis.expressions import EpochMs
+from analysis.models.columns import EpochMs
 from analysis.store.rows import load_corrections
 from base.times import DAY_MS, HOUR_MS
 from ingest.database import bound, fetch_rows

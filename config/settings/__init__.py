@@ -3,9 +3,6 @@
 from config.settings.api import *  # noqa: F403
 from config.settings.apps import *  # noqa: F403
 from config.settings.auth import *  # noqa: F403
-from config.settings.ingest import *  # noqa: F403
-from config.settings.logs import *  # noqa: F403
 from config.settings.pages import *  # noqa: F403
 from config.settings.security import *  # noqa: F403
 from config.settings.services import *  # noqa: F403
-from config.settings.tasks import *  # noqa: F403

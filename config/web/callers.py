@@ -9,8 +9,8 @@ from django.core.exceptions import SuspiciousOperation
 from django.db import Error, close_old_connections
 from django.http import HttpRequest
 
+from accounts.credentials import digest_of
 from accounts.models import ApiToken, Device
-from accounts.tokens import digest_of
 from config.web.threads import Lane
 from ingest.protocols.senders import token_of
 

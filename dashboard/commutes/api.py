@@ -7,12 +7,12 @@ from rest_framework.response import Response
 
 from accounts.access import person_of
 from dashboard.commutes import figures
+from dashboard.commutes.figures import CommuteDetail, commute_detail
 from dashboard.commutes.forecast import NextCommute, NextQuery, next_commute
 from dashboard.commutes.scope import CommuteQuery, CommuteScope, checked
-from dashboard.commutes.single import CommuteDetail, commute_detail
 from dashboard.commutes.under_way import CommuteNow, commute_now
 from dashboard.frame.ranges import RANGE_PARAMETERS, DateRange
-from dashboard.frame.schema import replies_with
+from dashboard.frame.replies import replies_with
 
 
 class Commutes(TypedDict):

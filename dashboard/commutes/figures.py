@@ -10,7 +10,10 @@ from numpy.typing import NDArray
 from accounts.models import Person
 from analysis.core.commutes.habits import durations, weekday_habits
 from analysis.core.commutes.routes import Commute, Route
+from analysis.models import Trip
 from base.times import DAY_S, from_ms
+from dashboard.commutes.scope import CommuteScope
+from dashboard.day.points import PointView, day_points
 from dashboard.frame import units
 
 
@@ -142,3 +145,21 @@ def clock_text(clock: time, person: Person) -> str:
 
 def time_of_day(since_midnight_s: float) -> time:
     return time(*divmod(int(since_midnight_s % DAY_S // 60), 60))
+
+
+class CommuteDetail(CommuteView):
+    path: list[list[float]]
+    points: list[PointView]
+    waypoints: list[list[float]]
+
+
+def commute_detail(scope: CommuteScope, time_ms: int) -> CommuteDetail:
+    commute = scope.at(time_ms)
+    view = commute_view(commute)
+    trips = Trip.objects.filter(owner=scope.person, start__gte=view["start"], start__lt=view["end"])
+    return {
+        **view,
+        "path": path_view(commute.path),
+        "points": day_points(scope.person, view["start"], view["end"])["points"],
+        "waypoints": [spot for spots in trips.order_by("start").values_list("waypoints", flat=True) for spot in spots],
+    }

@@ -15,13 +15,14 @@ from analysis.core.commutes.habits import clock_offset_s, departure_of
 from analysis.core.commutes.pace import LATELY_MS, best_other_route, pace_of, whereabouts
 from analysis.core.commutes.routes import Commute
 from analysis.core.items import TRACK_POINT
-from analysis.last_seen import points_leading_to
-from analysis.models import LastSeen, Visit
+from analysis.models import LastSeen, Rejection, Visit
+from analysis.models.columns import EpochMs
 from analysis.store.commutes import tracks_of
 from base.times import from_ms, to_ms
 from dashboard.commutes.figures import RouteView, route_views
 from dashboard.commutes.forecast import LEAVING, recent_commutes
 from ingest.columns import Points
+from ingest.reading import read_points
 
 USUAL_HOUR_WITHIN_S = 2 * 3600  # At any other hour, the same road leads somewhere else.
 MOST_COMPARED = 20
@@ -56,7 +57,7 @@ def commute_now(person: Person, now: datetime) -> CommuteNow:
     seen = LastSeen.objects.filter(owner=person).first()
     if seen is None:
         return NO_COMMUTE
-    track = _track(points_leading_to(seen, start_ms + 1), to_ms(now))
+    track = _track(_points_leading_to(seen, start_ms + 1), to_ms(now))
     if not len(track) or track["time_ms"][-1] < to_ms(now) - LATELY_MS:
         return NO_COMMUTE
     recent = recent_commutes(person, LEAVING[origin.role], now)
@@ -105,3 +106,13 @@ def _at_that_hour(commutes: Sequence[Commute], start: datetime) -> list[Commute]
         clock_offset_s([departure_of(each)[1] for each in commutes], start.hour * 3600 + start.minute * 60)
     )
     return [commutes[row] for row in np.argsort(apart_s, kind="stable") if apart_s[row] <= USUAL_HOUR_WITHIN_S]
+
+
+def _points_leading_to(seen: LastSeen, start_ms: int) -> Points:
+    """What the carried device has reported since a moment, less what the filters rejected."""
+    points = read_points(seen.owner_id, start_ms, to_ms(seen.seen_at) + 1)
+    points = points[points.device == seen.device_id]
+    rejections = Rejection.objects.filter(owner_id=seen.owner_id, time__range=(from_ms(start_ms), seen.seen_at))
+    rejected = set(rejections.values_list(EpochMs("time"), "position_hash"))
+    identities = zip(points.time_ms.tolist(), points.position_hash().tolist(), strict=True)
+    return points[np.array([identity not in rejected for identity in identities], bool)]

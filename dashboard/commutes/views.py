@@ -22,10 +22,10 @@ from analysis.models.commutes import Direction
 from analysis.schedule import FITS
 from dashboard import totals
 from dashboard.commutes import figures
+from dashboard.commutes.figures import commute_detail
 from dashboard.commutes.forecast import NextQuery, next_commute
 from dashboard.commutes.scatter import scatter
 from dashboard.commutes.scope import CommuteScope, checked
-from dashboard.commutes.single import commute_detail
 from dashboard.commutes.under_way import commute_now
 from dashboard.frame.ranges import DateRange
 from roads.installed import roads_version

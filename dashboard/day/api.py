@@ -8,12 +8,12 @@ from rest_framework.response import Response
 
 from accounts.access import person_of
 from analysis.corrections.serializers import PositionSerializer
-from analysis.geodata.zone_lookup import zones_in_child_process
 from dashboard.day.calendar import dates_with_data
 from dashboard.day.points import DayPoints, day_points
 from dashboard.day.timeline import DayView, day_view
 from dashboard.frame.ranges import RANGE_PARAMETERS, DateRange
-from dashboard.frame.schema import replies_with
+from dashboard.frame.replies import replies_with
+from dashboard.frame.zones import zones_in_child_process
 
 DAY = OpenApiParameter("day", date, "path", description="A local date.")
 

@@ -10,8 +10,8 @@ from numpy.typing import NDArray
 from accounts.models import Person
 from analysis.core.geo import to_xyz_m
 from analysis.core.items import Reason
-from analysis.expressions import EpochMs
 from analysis.models import Rejection
+from analysis.models.columns import EpochMs
 from base.times import from_ms, to_ms
 from dashboard.frame.labels import REASONS
 from ingest.columns import Points, Source

@@ -8,7 +8,7 @@ from rest_framework.views import APIView
 
 from accounts.access import person_of
 from dashboard.deletion.plans import PlanSerializer, Preview, keep_months
-from dashboard.frame.schema import replies_with
+from dashboard.frame.replies import replies_with
 
 
 class DeletionSerializer(PlanSerializer):

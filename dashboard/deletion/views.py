@@ -15,8 +15,8 @@ from django.views.decorators.http import require_http_methods, require_POST
 from rest_framework.exceptions import APIException, ValidationError
 
 from accounts.access import owned, person_of
+from accounts.credentials import digest_of, new_token
 from accounts.models import Device
-from accounts.tokens import digest_of, new_token
 from dashboard.deletion.plans import (
     MAX_MONTHS,
     ClosedButNotErased,

@@ -10,9 +10,9 @@ from accounts.access import owned_or_404, person_of
 from accounts.holdings import write_archive
 from accounts.models import Device
 from dashboard.exports.dates import selection_of
-from dashboard.exports.downloads import MEDIA_TYPES, download
 from dashboard.exports.results import RESULT_FORMATS, TABLES, export_results
 from dashboard.frame.ranges import RANGE_PARAMETERS, DateRange
+from dashboard.frame.replies import MEDIA_TYPES, download
 from ingest.exports.points import POINT_FORMATS, export_points
 
 

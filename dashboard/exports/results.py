@@ -8,16 +8,18 @@ from typing import Any, NamedTuple
 from zoneinfo import ZoneInfo
 
 import msgspec
+import numpy as np
+from django.contrib.gis.geos import LineString
 from django.db.models import Q
 
 from accounts.holdings import PAGE_ROWS, in_pages
 from accounts.models import Person
 from analysis.models import Commute
+from analysis.store.rows import line_of
+from base.text import csv_lines
 from dashboard import totals
-from dashboard.exports import geojson
 from dashboard.frame.ranges import DateRange
 from ingest.exports.points import feature_collection
-from ingest.spreadsheets import csv_lines
 
 RESULT_FORMATS = ("csv", "geojson")
 
@@ -92,7 +94,7 @@ TABLES = {
             "category": lambda visit: visit.place.category if visit.place else "",
             **_fields("role", "town", "country", "zone", "note", "corrected"),
         },
-        lambda visit: geojson.point(visit.lat, visit.lon),
+        lambda visit: _point(visit.lat, visit.lon),
     ),
     "trips": Table(
         _trips,
@@ -101,7 +103,7 @@ TABLES = {
             "end": _local("end", "end_zone"),
             **_fields("seconds", "mode", "distance_m", "from_airport", "to_airport", "fitted", "corrected"),
         },
-        lambda trip: geojson.line(trip.path),
+        lambda trip: _line(trip.path),
     ),
     "places": Table(
         _places,
@@ -113,7 +115,7 @@ TABLES = {
             **{name: itemgetter(name) for name in ("category", "role", "town", "country", "visits", "hidden")},
             "seconds_in_range": itemgetter("seconds"),
         },
-        lambda place: geojson.point(place["lat"], place["lon"]),
+        lambda place: _point(place["lat"], place["lon"]),
     ),
     "commutes": Table(
         _commutes,
@@ -125,6 +127,27 @@ TABLES = {
             "route": attrgetter("route.key"),
             **_fields("mode", "distance_m", "fitted", "timed"),
         },
-        lambda commute: geojson.line(commute.path),
+        lambda commute: _line(commute.path),
     ),
 }
+
+
+def _point(lat: float, lon: float) -> dict[str, Any]:
+    return {"type": "Point", "coordinates": [round(lon, 7), round(lat, 7)]}
+
+
+def _line(path: LineString) -> dict[str, Any]:
+    """A stored path's longitudes run on past the date line, where GeoJSON wants a cut."""
+    vertices = line_of(bytes(path.wkb))
+    laps = np.rint(vertices[:, 0] / 360)
+    cuts = np.flatnonzero(np.diff(laps)) + 1
+    parts = np.split(vertices, cuts)
+    for index, cut in enumerate(cuts):
+        before, after = vertices[cut - 1], vertices[cut]
+        share = (180 * (laps[cut - 1] + laps[cut]) - before[0]) / (after[0] - before[0])
+        crossing = before + share * (after - before)
+        parts[index], parts[index + 1] = np.vstack([parts[index], crossing]), np.vstack([crossing, parts[index + 1]])
+    lines = [(part - (360 * lap, 0)).round(7).tolist() for part, lap in zip(parts, laps[[0, *cuts]], strict=True)]
+    if len(lines) == 1:
+        return {"type": "LineString", "coordinates": lines[0]}
+    return {"type": "MultiLineString", "coordinates": lines}

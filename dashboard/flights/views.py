@@ -14,7 +14,7 @@ from accounts.access import person_of
 from base.times import to_ms
 from dashboard.flights.log import Flight, FlightLog, flight_log
 from dashboard.frame.ranges import RANGE_PARAMETERS, DateRange
-from dashboard.frame.schema import replies_with
+from dashboard.frame.replies import replies_with
 
 FLIGHTS_PER_PAGE = 25
 

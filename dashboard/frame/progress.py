@@ -10,7 +10,7 @@ from accounts.access import person_of
 from accounts.models import Person
 from analysis.models import Progress
 from analysis.schedule import is_catching_up
-from dashboard.frame.schema import replies_with
+from dashboard.frame.replies import replies_with
 from jobs.models import Job
 from jobs.worker import FAILED_AFTER
 

@@ -1,16 +1,21 @@
 """Local time for moments that belong to no visit or trip."""
 
+import subprocess
+import sys
 from datetime import datetime
+from functools import lru_cache
 from zoneinfo import ZoneInfo
 
 from django.utils import timezone
 
 from accounts.models import Person
-from analysis.geodata.zone_lookup import zones_in_child_process
 from analysis.models import Trip, Visit
 from base.times import to_ms
 from ingest.columns import Points
 from ingest.reading import read_nearest_point
+
+ZONE_PROGRAM = "import sys, tzfpy\nfor line in sys.stdin: print(tzfpy.get_tz(*map(float, line.split())) or 'Etc/UTC')"
+ZONE_TIMEOUT_S = 10
 
 
 def zone_at(person: Person, moment: datetime) -> ZoneInfo:
@@ -36,3 +41,13 @@ def local(person: Person, moment: datetime) -> datetime:
 
 def local_now(person: Person) -> datetime:
     return local(person, timezone.now())
+
+
+@lru_cache(maxsize=32)
+def zones_in_child_process(*lat_lon_deg: tuple[float, float]) -> list[str]:
+    """The web server would otherwise hold the map of zones for good.
+
+    The positions go by a pipe, as any user of the machine can read a command line.
+    """
+    command, lines = [sys.executable, "-I", "-c", ZONE_PROGRAM], "".join(f"{lon} {lat}\n" for lat, lon in lat_lon_deg)
+    return subprocess.check_output(command, input=lines, text=True, timeout=ZONE_TIMEOUT_S).split() if lines else []

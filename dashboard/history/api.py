@@ -10,7 +10,7 @@ from rest_framework.response import Response
 from accounts.access import person_of
 from dashboard.day.items import PositionView
 from dashboard.frame.ranges import RANGE_PARAMETERS, DateRange
-from dashboard.frame.schema import replies_with
+from dashboard.frame.replies import replies_with
 from dashboard.history.mercator import Tile
 from dashboard.history.spot import Pass, Spot, SpotQuery, latest_passes, visits_at
 from dashboard.history.tiles import TileView, outline, tile_view

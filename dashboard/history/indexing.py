@@ -16,8 +16,8 @@ from dashboard import totals
 from dashboard.frame.ranges import EARLIEST, LATEST, ONE_DAY, DateRange
 from dashboard.history.crossings import crossings_by_tile, long_trips
 from dashboard.history.mercator import outermost
-from dashboard.history.models import IndexedMonth, IndexedTile
 from dashboard.history.shapes import heat_of, segments_of
+from dashboard.models import IndexedMonth, IndexedTile
 
 
 def follow_change(owner_id: int, start: datetime, end: datetime) -> None:

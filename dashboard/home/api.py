@@ -15,7 +15,7 @@ from analysis.models.places import title_in_sql
 from analysis.schedule import is_pending
 from dashboard import totals
 from dashboard.frame.ranges import RANGE_PARAMETERS, DateRange
-from dashboard.frame.schema import replies_with
+from dashboard.frame.replies import replies_with
 from dashboard.home.periods import HomeAndWork, home_and_work
 from ingest.removal import count_points
 

@@ -9,7 +9,7 @@ from rest_framework.response import Response
 
 from accounts.access import person_of
 from dashboard.frame.ranges import RANGE_PARAMETERS, DateRange
-from dashboard.frame.schema import replies_with
+from dashboard.frame.replies import replies_with
 from dashboard.overview.charts import time_shares, work_chart
 from dashboard.overview.figures import Overview, overview
 

@@ -1,15 +1,21 @@
+"""The pages of places, and the same through the API."""
+
 from django.core.exceptions import BadRequest
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import render
 from django.utils.translation import gettext as _
 from django.views.decorators.http import require_safe
+from rest_framework.decorators import api_view
+from rest_framework.request import Request
+from rest_framework.response import Response
 
 from accounts.access import person_of
 from dashboard.frame import labels
-from dashboard.frame.ranges import DateRange
-from dashboard.places.detail import place_detail
-from dashboard.places.search import KINDS, SORTS, PlaceQuery, search_places
-from dashboard.places.visits import pager_of
+from dashboard.frame.ranges import RANGE_PARAMETERS, DateRange
+from dashboard.frame.replies import replies_with
+from dashboard.places.detail import PlaceDetail, place_detail
+from dashboard.places.search import KINDS, SORTS, PlaceList, PlaceQuery, search_places
+from dashboard.places.visits import PAGE_PARAMETER, pager_of
 
 DRAWN_FIELDS = ("key", "name", "lat", "lon", "radius_m", "role", "category", "hidden_by")
 
@@ -30,3 +36,24 @@ def place_page(request: HttpRequest, key: str) -> HttpResponse:
     drawn = {name: value for name, value in place.items() if name in DRAWN_FIELDS}
     context = {"place": place, "pager": pager_of(place), "drawn": drawn, "categories": labels.CATEGORIES}
     return render(request, "places/place.html", context)
+
+
+@replies_with(PlaceList, parameters=[PlaceQuery, PAGE_PARAMETER, *RANGE_PARAMETERS], operation_id="places_list")
+@api_view()
+def places(request: Request) -> Response:
+    """Search the places that you visited in a range. Case and accents do not matter."""
+    query = PlaceQuery(data=request.query_params)
+    query.is_valid(raise_exception=True)
+    return Response(
+        search_places(person_of(request), DateRange.of(request), query.validated_data, request.GET.get("page"))
+    )
+
+
+@replies_with(PlaceDetail, parameters=[PAGE_PARAMETER])
+@api_view()
+def place(request: Request, key: str) -> Response:
+    """A place, its visits (newest first) and, in `week`, its seconds by local weekday (from Monday) and hour.
+
+    To change it, post a correction with its position as `at`.
+    """
+    return Response(place_detail(person_of(request), key, request.GET.get("page")))

@@ -7,11 +7,10 @@ from rest_framework.response import Response
 from rest_framework.views import APIView
 
 from accounts.access import person_of
-from dashboard.exports.downloads import download
+from base.text import csv_lines
 from dashboard.frame.ranges import EARLIEST, LATEST, RANGE_PARAMETERS, DateRange
-from dashboard.frame.schema import replies_with
+from dashboard.frame.replies import download, replies_with
 from dashboard.travel import report
-from ingest.spreadsheets import csv_lines
 
 TABLES = {"countries": report.country_rows, "towns": report.town_rows}
 

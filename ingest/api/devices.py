@@ -12,8 +12,7 @@ from accounts import devices
 from accounts.access import owned, owned_or_404, person_of
 from accounts.models import Device
 from config.api.reading import ExplicitBooleanField
-from ingest.protocols.address import phone_address
-from ingest.protocols.setup import app_setups
+from ingest.protocols.setup import app_setups, phone_address
 from ingest.removal import remove_device
 
 

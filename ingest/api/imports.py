@@ -15,8 +15,8 @@ from accounts.access import StoresOnlyAfterOptIn, owned, owned_or_404, person_of
 from ingest import quota
 from ingest.archive.records import MANIFEST
 from ingest.imports import actions
+from ingest.imports.actions import validate_zone
 from ingest.imports.receiving import NoRoom, is_disk_full, prepare_for_upload
-from ingest.imports.zones import validate_zone
 from ingest.models import Import
 
 

@@ -5,9 +5,9 @@ from collections.abc import Callable, Iterable, Iterator
 from typing import NamedTuple
 from xml.sax.saxutils import escape
 
+from base.text import csv_lines
 from ingest.batch import DeviceLabel
 from ingest.exports.cells import Rows, point_rows
-from ingest.spreadsheets import csv_lines
 
 CSV_HEADER = "time,latitude,longitude,accuracy,altitude,speed,battery,source,kind,device,software\r\n"
 XML_DECLARATION = '<?xml version="1.0" encoding="UTF-8"?>\n'

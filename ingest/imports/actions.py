@@ -8,10 +8,12 @@ import tempfile
 import uuid
 import zipfile
 from collections.abc import Iterable
+from functools import cache
 from typing import IO
+from zoneinfo import available_timezones
 
 from django.conf import settings
-from django.core.exceptions import PermissionDenied
+from django.core.exceptions import PermissionDenied, ValidationError
 from django.core.files import File
 from django.core.files.storage import default_storage
 from django.db import transaction
@@ -154,3 +156,13 @@ def _reload(row: Import) -> Import:
     except Import.DoesNotExist:
         raise WrongState from None
     return row
+
+
+@cache
+def zone_names() -> list[str]:
+    return sorted(available_timezones())
+
+
+def validate_zone(name: str) -> None:
+    if name not in zone_names():
+        raise ValidationError(_("This is not the name of a time zone, such as Europe/Paris."))

@@ -5,7 +5,7 @@ from functools import lru_cache
 
 from django.http import HttpRequest
 
-from accounts.tokens import digest_of
+from accounts.credentials import digest_of
 from base.rates import RateLimit
 from base.times import HOUR_S
 from ingest.admission import Phone, UnknownPhone

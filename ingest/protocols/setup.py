@@ -1,12 +1,15 @@
 """What to scan or type into each app."""
 
 import base64
+import ipaddress
 import json
 from dataclasses import dataclass
 from typing import NamedTuple
-from urllib.parse import quote, urlencode
+from urllib.parse import quote, urlencode, urlsplit
 
 import segno
+from django.conf import settings
+from django.http import HttpRequest
 from django.urls import reverse
 from django.utils.text import slugify
 from django.utils.translation import gettext as _
@@ -112,3 +115,18 @@ def _own_program(url: str, token: str) -> AppSetup:
     instructions = _('POST JSON of the form {"points": [{"time": "2031-03-04T05:06:07Z", "lat": 12.3, "lon": 45.6}]}.')
     values = [Value(_("URL"), url), Value(_("Header"), f"Authorization: Bearer {token}")]
     return AppSetup(_("Your own program"), "HTTP", instructions, values)
+
+
+def phone_address(request: HttpRequest) -> str | None:
+    """The first known address that means something on another machine, or None."""
+    listening = settings.SITE_URL if not _means_this_machine(settings.LISTEN_HOST) else ""
+    candidates = [settings.PUBLIC_URL, f"{request.scheme}://{request.get_host()}", listening]
+    return next((url for url in candidates if url and not _means_this_machine(urlsplit(url).hostname or "")), None)
+
+
+def _means_this_machine(host: str) -> bool:
+    try:
+        address = ipaddress.ip_address(host)
+    except ValueError:
+        return "localhost" in (host.split(".")[0], host.rstrip(".").split(".")[-1])
+    return address.is_loopback or address.is_unspecified

@@ -17,7 +17,7 @@ from base import VERSION
 from config import secret
 from ingest.models import Import
 from operations.backups import database
-from operations.backups.errors import BackupError
+from operations.backups.database import BackupError
 
 MANIFEST, DUMP, FILES = "sojourn.json", "database.dump", "files/"
 

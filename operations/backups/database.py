@@ -8,19 +8,20 @@ from collections.abc import Iterable, Iterator
 from contextlib import contextmanager, suppress
 from typing import IO, Any
 
+from django.core.management import CommandError
 from django.db import connection
 from django.db.migrations.loader import MigrationLoader
 from django.db.migrations.recorder import MigrationRecorder
-
-from operations.backups.errors import BackupError
-
-BACKUP_LOCK = 0x6261636B  # Held by whoever is taking a scheduled backup, or upgrading.
 
 # PostGIS belongs to the server. Whichever one takes the restore brings its own.
 WITHOUT_POSTGIS = [
     *(f"--exclude-extension={name}" for name in ("postgis*", "fuzzystrmatch")),
     *(f"--exclude-schema={name}" for name in ("tiger*", "topology")),
 ]
+
+
+class BackupError(CommandError):
+    """Why a backup, a restore or an upgrade cannot go on, in words for the operator."""
 
 
 def applied_migrations() -> list[str]:

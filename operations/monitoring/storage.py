@@ -7,7 +7,7 @@ from django.db.models import Sum
 
 from ingest.models import Import
 from ingest.upkeep import database_and_points_bytes
-from operations.backups import last_backup
+from operations.backups.shelf import last_backup
 
 
 class Storage(TypedDict):

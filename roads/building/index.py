@@ -14,7 +14,7 @@ from numpy.typing import NDArray
 from roads import shapes
 from roads.building.osm import Report, objects_with, wkb_of
 from roads.building.tags import MAX_TEXT_LENGTH, names_of
-from roads.errors import UnusableExtract
+from roads.extracts import UnusableExtract
 from roads.names import Kind
 
 SCHEMA = """

@@ -9,8 +9,7 @@ from typing import Any
 import osmium
 import shapely
 
-from roads.errors import UnusableExtract
-from roads.extracts import format_of_file
+from roads.extracts import UnusableExtract, format_of_file
 
 type Report = Callable[[float], object]  # Given the share of a step that is done.
 

@@ -8,7 +8,7 @@ from collections.abc import Callable
 from contextlib import suppress
 from pathlib import Path
 
-from roads.errors import OUT_OF_MEMORY, UnusableExtract
+from roads.extracts import OUT_OF_MEMORY, UnusableExtract
 
 THREADS = 2  # Each takes memory of its own, and phones are still posting.
 

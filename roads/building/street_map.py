@@ -18,7 +18,7 @@ from roads.building.land import Ground
 from roads.building.map_layers import KEYS, Drawing, drawings_of
 from roads.building.osm import Report, objects_with
 from roads.building.programs import THREADS, run_program
-from roads.errors import UnusableExtract
+from roads.extracts import UnusableExtract
 from roads.layout import MAX_ZOOM, MIN_ZOOM
 
 BATCH_SIZE = 10_000

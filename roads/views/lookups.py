@@ -10,7 +10,7 @@ from rest_framework.request import Request
 from rest_framework.response import Response
 from rest_framework.views import APIView
 
-from roads import files, layout, regions, tiles
+from roads import files, layout, regions
 from roads.installed import installed_names_near
 from roads.models import Region
 from roads.serializers import NearbyNamesSerializer, SpotSerializer, StreetMapSerializer
@@ -41,7 +41,7 @@ class StreetTile(APIView):
     def get(self, request: Request, pk: int, z: int, x: int, y: int) -> HttpResponse:
         """One vector tile of a region's street map, at zoom 7 to 14. 204 where there is nothing to draw."""
         build = Region.objects.filter(pk=pk).values_list("build", flat=True).first()
-        tile = tiles.gzipped_tile(files.local_copy(build, layout.STREET_MAP), z, x, y) if build else None
+        tile = layout.gzipped_tile(files.local_copy(build, layout.STREET_MAP), z, x, y) if build else None
         if tile is None:
             return HttpResponse(status=status.HTTP_204_NO_CONTENT, headers=TILE_HEADERS)
         if "gzip" in request.headers.get("Accept-Encoding", ""):

@@ -9,10 +9,10 @@ from django.db.models import F
 
 from analysis import tasks
 from analysis.events import timeline_changed
-from analysis.locking import try_lock
 from analysis.models import Commute, Period, Place, Progress, Route, Trip
 from analysis.schedule import FITS, is_pending
 from analysis.store import fits, steps
+from base.locks import ANALYSIS_LOCK, try_lock
 from base.times import to_ms
 from ingest.columns import Points
 from roads import regions
@@ -121,7 +121,7 @@ def test_while_trips_are_fitted_the_person_is_pending_but_not_locked(ada, points
 
     def another_worker():
         with transaction.atomic():
-            seen.append((try_lock(ada.pk), is_pending(ada.pk)))
+            seen.append((try_lock(ANALYSIS_LOCK, ada.pk), is_pending(ada.pk)))
         assert not list(rounds_of(FITS, ada))  # It finds the fitting taken, and leaves it alone.
         connection.close()
 

@@ -7,10 +7,10 @@ from django.db import connection, transaction
 
 from accounts.deletion import delete_account
 from analysis import tasks
-from analysis.locking import lock
 from analysis.models import Progress, Visit
 from analysis.rebuild import DERIVED, rebuild
 from analysis.schedule import is_catching_up, is_pending
+from base.locks import ANALYSIS_LOCK, lock
 from ingest.columns import Points
 from ingest.formats.limits import BATCH_POINTS
 from jobs.models import Job, Queue
@@ -43,7 +43,7 @@ def test_a_worker_leaves_alone_a_person_whom_another_has(ada, lost_wake_up):
         connection.close()
 
     with transaction.atomic(), ThreadPoolExecutor() as pool:
-        lock(ada.pk)
+        lock(ANALYSIS_LOCK, ada.pk)
         pool.submit(second_worker).result()
 
     assert not Visit.objects.exists()

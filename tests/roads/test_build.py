@@ -12,7 +12,7 @@ from roads.atlas import Atlas
 from roads.build import build_region
 from roads.building.osm import as_pbf
 from roads.building.programs import run_program
-from roads.errors import UnusableExtract
+from roads.extracts import UnusableExtract
 from tests.roads.town import Extract, reaches, town
 
 

@@ -4,7 +4,7 @@ from types import SimpleNamespace
 import pytest
 
 from roads import capacity
-from roads.errors import UnusableExtract
+from roads.extracts import UnusableExtract
 
 GB = 10**9
 

@@ -6,7 +6,7 @@ import pytest
 from urllib3 import HTTPResponse
 
 from roads import capacity, download
-from roads.errors import UnusableExtract
+from roads.extracts import UnusableExtract
 
 OSM = b'<osm version="0.6"></osm>'
 

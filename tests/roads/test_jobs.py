@@ -13,7 +13,7 @@ from django.core.management import CommandError, call_command
 from jobs.tasks import sweep, work_in_place
 from jobs.worker import FAILED_AFTER
 from roads import capacity, files, installing, layout, regions
-from roads.errors import UnusableExtract
+from roads.extracts import UnusableExtract
 from roads.installed import installed_atlas, roads_version
 from roads.models import Region
 from roads.tasks import tidy_local_copies, tidy_region_storage

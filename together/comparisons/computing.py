@@ -11,8 +11,8 @@ from analysis.core.items import TRACK_POINT
 from analysis.core.relate.clock import STAY, Clock, Whereabouts, pair_up, sample
 from analysis.core.relate.drift import with_changes
 from analysis.core.relate.significance import relate
-from analysis.expressions import EpochMs
 from analysis.models import Trip, Visit
+from analysis.models.columns import EpochMs
 from analysis.schedule import is_catching_up
 from base.times import from_ms
 from jobs.kinds import NotYet, Run, Turns

@@ -9,8 +9,7 @@ from django.utils.translation import gettext_lazy
 from rest_framework.exceptions import ValidationError
 
 from accounts.models import Person
-from base.text import storable
-from ingest.spreadsheets import csv_lines
+from base.text import csv_lines, storable
 from jobs.kinds import Kind, Run, Turns
 from together.computing import mark_failed
 from together.models import Study

@@ -6,7 +6,7 @@ from django.core.management import BaseCommand
 from django.db import transaction
 
 from accounts.credentials import end_every_login, new_password
-from accounts.management.lookup import person_named
+from accounts.management import person_named
 from accounts.security_log import Kind, record
 
 

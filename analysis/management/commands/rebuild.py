@@ -3,7 +3,7 @@ from typing import Any
 
 from django.core.management.base import BaseCommand
 
-from accounts.management.lookup import person_named
+from accounts.management import person_named
 from analysis.rebuild import rebuild
 
 

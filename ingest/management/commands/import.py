@@ -7,13 +7,12 @@ from typing import IO, Any
 from django.core.files import File
 from django.core.management import BaseCommand, CommandError
 
-from accounts.management.lookup import person_named
+from accounts.management import person_named
 from accounts.models import Person
 from base.text import storable
 from ingest import traffic
 from ingest.archive.records import MANIFEST
-from ingest.imports.actions import IMPORTING, submit, submit_together
-from ingest.imports.zones import zone_names
+from ingest.imports.actions import IMPORTING, submit, submit_together, zone_names
 from ingest.models import Import
 from jobs.worker import do_now
 

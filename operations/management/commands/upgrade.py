@@ -4,7 +4,7 @@ from django.core.management import BaseCommand, CommandError, call_command
 from django.db import OperationalError, connection
 from django.db.migrations.executor import MigrationExecutor
 
-from base.locks import session_lock
+from base.locks import BACKUP_LOCK, session_lock
 from operations.backups import database, shelf
 
 
@@ -18,7 +18,7 @@ class Command(BaseCommand):
         except OperationalError as error:
             raise CommandError(f"Could not reach the database: {error}") from error
         if not _is_up_to_date():
-            with session_lock(database.BACKUP_LOCK, wait=True):
+            with session_lock(BACKUP_LOCK, wait=True):
                 if not _is_up_to_date():  # Another machine may have been first.
                     self.migrate()
 

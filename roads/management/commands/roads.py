@@ -6,7 +6,7 @@ from django.core.management.base import BaseCommand, CommandError
 from django.template.defaultfilters import filesizeformat
 
 from roads.download import checked_url
-from roads.errors import UnusableExtract
+from roads.extracts import UnusableExtract
 from roads.installing import install_extract
 from roads.models import MAX_NAME_LENGTH, Region
 from roads.regions import name_from

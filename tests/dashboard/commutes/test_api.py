@@ -37,7 +37,7 @@ def test_routes_weekdays_and_months_add_up_to_the_commutes(commuter, life, clien
 
 
 def test_the_card_for_other_pages_shows_both_ways_or_nothing(commuter, rf):
-    card, request = engines["django"].from_string("{% load commutes %}{% usual_commute dates %}"), rf.get("/")
+    card, request = engines["django"].from_string("{% load ui %}{% usual_commute dates %}"), rf.get("/")
     request.user = commuter
 
     assert {"To work", "To home"} <= set(re.findall(r"To \w+", card.render({"dates": DateRange()}, request)))

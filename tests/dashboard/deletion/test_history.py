@@ -1,6 +1,7 @@
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import replace
 from datetime import date
+from functools import partial
 
 import pytest
 from django.core.files.storage import default_storage
@@ -9,8 +10,8 @@ from rest_framework.test import APIClient
 
 from accounts.models import Device
 from analysis import models
-from analysis.locking import lock
 from analysis.rebuild import rebuild
+from base.locks import ANALYSIS_LOCK, lock
 from base.times import DAY_MS, from_ms, to_ms
 from ingest.batch import Batch
 from ingest.columns import Points
@@ -232,7 +233,7 @@ def test_another_device_takes_over_the_points_that_both_supplied_with_their_corr
     assert results(ada) == before
 
 
-@pytest.mark.parametrize("take", [lock, lock_history])
+@pytest.mark.parametrize("take", [partial(lock, ANALYSIS_LOCK), lock_history])
 @pytest.mark.parametrize("what", ["history", "account"])
 def test_a_deletion_gives_up_on_a_lock_that_is_held(transactional_db, ada, workers, monkeypatch, take, what):
     workers.stop()
@@ -243,7 +244,7 @@ def test_a_deletion_gives_up_on_a_lock_that_is_held(transactional_db, ada, worke
         take(ada.pk)
         reply = pool.submit(in_own_connection, delete_from_thread, ada, what).result()
 
-    is_closed = (take, what) == (lock, "account")  # The sweep then deletes the rest.
+    is_closed = take is not lock_history and what == "account"  # The sweep then deletes the rest.
     assert (reply.status_code, len(stored(ada))) == (202 if is_closed else 409, 3)
     assert is_closed or "Try again" in reply.json()["detail"]
 

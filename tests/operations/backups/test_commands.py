@@ -16,7 +16,8 @@ from django.db.migrations.recorder import MigrationRecorder
 
 from ingest.imports.actions import submit
 from ingest.models import Import
-from operations.backups import database, last_backup
+from operations.backups import database
+from operations.backups.shelf import last_backup
 
 pytestmark = pytest.mark.django_db
 

@@ -5,8 +5,9 @@ import pytest
 from django.utils import timezone
 
 from accounts.models import Deletion
-from operations.backups import last_backup, shelf
-from operations.backups.tasks import back_up
+from operations.backups import shelf
+from operations.backups.shelf import last_backup
+from operations.tasks import back_up
 
 pytestmark = pytest.mark.django_db
 

@@ -1,3 +1,5 @@
+"""Positions and times in the form that is quickest to read in bulk."""
+
 from django.contrib.gis.db import models
 
 
@@ -19,3 +21,10 @@ class Located(models.Model):
 
     class Meta:
         abstract = True
+
+
+class EpochMs(models.Func):
+    """A time as the core counts it, which spares building a datetime for each row."""
+
+    template = "round(date_part('epoch', %(expressions)s) * 1000)::bigint"
+    output_field = models.BigIntegerField()
