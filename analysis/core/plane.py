@@ -1,14 +1,18 @@
-"""Lines on a flat map of one region. A position is a complex number: metres east, plus i times metres north."""
+"""Lines on a flat map of one region. A position is a complex number: metres east, plus i times metres north.
+
+The web server follows a commute under way with `nearest`, and must not load Shapely, so only its users import it.
+"""
 
 from typing import NamedTuple
 
 import numpy as np
-import shapely
 from numpy.typing import ArrayLike, NDArray
 
 from analysis.core.geo import to_xyz_m
 
 type Positions = NDArray[np.complex128]
+
+CELLS_AT_ONCE = 50_000  # Of a table of positions against segments, so that it stays in the processor's cache.
 
 
 class Plane:
@@ -44,15 +48,26 @@ def reach_m(line: Positions) -> NDArray:
 
 
 def nearest(positions: Positions, line: Positions) -> Nearest:
-    along_m = shapely.line_locate_point(shapely.linestrings(_xy(line)), shapely.points(_xy(positions)))
-    along_m = np.nan_to_num(along_m)  # On a line of no length.
-    return Nearest(np.abs(positions - np.interp(along_m, reach_m(line), line)), along_m)
+    starts, steps = line[:-1], np.diff(line)
+    to_share = steps.conj() / np.maximum(np.abs(steps) ** 2, 1e-9)
+    corners_m, rows = reach_m(line), max(CELLS_AT_ONCE // len(steps), 1)
+    along_m = np.empty(len(positions))
+    for first in range(0, len(positions), rows):
+        offsets = positions[first : first + rows, None] - starts
+        shares = (offsets * to_share).real.clip(0, 1)
+        off = offsets - shares * steps
+        segment = (off.real**2 + off.imag**2).argmin(axis=1)
+        share = shares[np.arange(len(segment)), segment]
+        along_m[first : first + rows] = corners_m[segment] + share * np.abs(steps[segment])
+    return Nearest(np.abs(positions - np.interp(along_m, corners_m, line)), along_m)
 
 
 def segments_within(
     positions: Positions, line: Positions, within_m: NDArray
 ) -> tuple[NDArray[np.intp], NDArray[np.intp]]:
     """For each position, the first and the last segment within its distance; -1 twice if none is."""
+    import shapely
+
     segments = shapely.STRtree(shapely.linestrings(np.stack([_xy(line[:-1]), _xy(line[1:])], axis=1)))
     rows, near = segments.query(shapely.points(_xy(positions)), "dwithin", within_m)
     firsts, lasts = np.full(len(positions), len(line)), np.full(len(positions), -1)
@@ -63,6 +78,8 @@ def segments_within(
 
 def corners(line: Positions, tolerance_m: float) -> NDArray[np.intp]:
     """The rows that keep a line's shape, by Douglas and Peucker's method. Each rides through it as a height."""
+    import shapely
+
     numbered = shapely.linestrings(line.real, line.imag, np.arange(len(line)))
     kept = shapely.get_coordinates(shapely.simplify(numbered, tolerance_m, preserve_topology=False), include_z=True)
     return np.union1d(kept[:, 2].astype(np.intp), [0, len(line) - 1])

@@ -24,10 +24,10 @@ NEW_PATH_SURPRISE = 12.0  # ...so it takes more than one to prove another path.
 
 
 class KnownPath:
-    def __init__(self, lon_lat_deg: NDArray, fitted: bool, plane: Plane) -> None:
+    def __init__(self, lon_lat_deg: NDArray, fitted: bool, plane: Plane, *, simplify: bool = True) -> None:
         line = plane.line(lon_lat_deg)
         self.lon_lat_deg, self.fitted = lon_lat_deg, fitted
-        self.line = line[corners(line, OUTLINE_M)] if fitted else line
+        self.line = line[corners(line, OUTLINE_M)] if fitted and simplify else line
         self.length_m = max(reach_m(self.line)[-1], 1.0)
         self.most_doubt_m = 0.0 if fitted else BEND_SHARE * np.abs(np.diff(line)).max()
 
