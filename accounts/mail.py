@@ -15,7 +15,7 @@ logger = logging.getLogger(__name__)
 FAILURE_KEY = "mail-failure"
 FAILURE_SHOWN_S = 7 * 24 * 3600
 
-type Cause = Literal["password", "refused", "unreachable"]
+type MailFault = Literal["password", "refused", "unreachable"]
 
 
 def is_taken(send: Callable[[], object]) -> bool:
@@ -37,7 +37,7 @@ def mail_server_answers() -> bool:
     return _succeeds(connect)
 
 
-def last_failure() -> Cause | None:
+def last_failure() -> MailFault | None:
     """Why the latest mail did not go, if it did not."""
     try:
         return cache.get(FAILURE_KEY)
@@ -56,7 +56,7 @@ def _succeeds(attempt: Callable[[], object]) -> bool:
     return True
 
 
-def _cause(error: OSError) -> Cause:
+def _cause(error: OSError) -> MailFault:
     """A code, since the server's own words may quote an address."""
     if isinstance(error, SMTPAuthenticationError):
         return "password"

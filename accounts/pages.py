@@ -45,7 +45,7 @@ def sign_in_by_link(request: HttpRequest) -> HttpResponse:
 
 CHOICES = {
     "distance_unit": Person.DistanceUnit,
-    "clock": Person.Clock,
+    "clock": Person.ClockFormat,
     "week_start": Person.WeekStart,
     "base_map": Person.BaseMap,
 }

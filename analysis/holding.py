@@ -34,14 +34,14 @@ def _count(selection: Selection) -> dict[str, int]:
 
 def _forget(selection: Selection) -> None:
     if selection.is_everything:
-        selection.own(models.Address).delete()
+        selection.own(models.PlaceKey).delete()
         drop_results(selection.owner_id)
     else:
         if selection.is_span:
             keep_remnants(selection)
         span = time_of(selection)
         if selection.device_id is None:  # Otherwise the other devices may show the same places.
-            _drop_addresses(span)
+            _drop_keys(span)
         _drop_commutes(span)
         start, end = _drop_timeline(span)
         span.own(models.Place).exclude(Exists(span.own(models.Visit).filter(place=OuterRef("pk")))).delete()
@@ -54,14 +54,14 @@ def _overlapping(span: Selection, model: type[Any]) -> QuerySet[Any]:
     return span.own(model).filter(start__lt=span.span[1], end__gt=span.span[0])
 
 
-def _drop_addresses(span: Selection) -> None:
+def _drop_keys(span: Selection) -> None:
     """Those whose every visit goes. A merged place stays, and may lose some of its own."""
     spared = span.own(models.Visit).exclude(start__gte=span.span[0], end__lte=span.span[1])
-    addresses = span.own(models.Address).filter(place__in=_overlapping(span, models.Visit).values("place"))
-    addresses.exclude(Exists(spared.filter(place=OuterRef("place")))).delete()
-    is_merged = Exists(span.own(models.Address).filter(place=OuterRef("place")).exclude(pk=OuterRef("pk")))
-    for gone in [address for address in addresses.filter(is_merged, is_alias=False) if not has_visits(address, spared)]:
-        addresses.filter(lat=gone.lat, lon=gone.lon).delete()  # With its aliases.
+    place_keys = span.own(models.PlaceKey).filter(place__in=_overlapping(span, models.Visit).values("place"))
+    place_keys.exclude(Exists(spared.filter(place=OuterRef("place")))).delete()
+    is_merged = Exists(span.own(models.PlaceKey).filter(place=OuterRef("place")).exclude(pk=OuterRef("pk")))
+    for gone in [one for one in place_keys.filter(is_merged, is_alias=False) if not has_visits(one, spared)]:
+        place_keys.filter(lat=gone.lat, lon=gone.lon).delete()  # With its aliases.
 
 
 def _drop_commutes(span: Selection) -> None:
@@ -95,7 +95,7 @@ def _drop_periods(span: Selection) -> None:
 
 
 RESULTS = Holding(
-    history=[*DERIVED, models.Address],
+    history=[*DERIVED, models.PlaceKey],
     account=[models.Progress, models.KnownRegion],
     lock=partial(lock, ANALYSIS_LOCK),
     count=_count,

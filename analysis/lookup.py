@@ -18,11 +18,11 @@ from accounts.models import Person
 from analysis.core.corrections import PLACE_EDITS, Edit
 from analysis.core.geo import to_xyz_m
 from analysis.core.places.edits import ANCHOR_WITHIN_M, EditedPlaces, Subject, reach_m
-from analysis.models import Address, Correction, Place, Visit
+from analysis.models import Correction, Place, PlaceKey, Visit
 from analysis.store.rows import correction_of
 from base.times import EARLIEST_MS, LATEST_MS, from_ms
 
-BAND_DEG = 0.003  # Of latitude, 330 m. Only the addresses in or beside a correction's band can bear on it.
+BAND_DEG = 0.003  # Of latitude, 330 m. Only the keys in or beside a correction's band can bear on it.
 
 
 def key_from(seed: str) -> str:
@@ -31,10 +31,10 @@ def key_from(seed: str) -> str:
 
 
 def place_by_key(owner: Person, key: str) -> Place | None:
-    """The keys of 0.1.0 named the owner and a moment spent there. Each became the seed of its place's address."""
+    """The keys of 0.1.0 named the owner and a moment spent there. Each became the seed of its place's present key."""
     if not re.fullmatch(r"[0-9a-f-]{1,30}", key):
         return None
-    if place := Place.objects.filter(addresses__owner=owner, addresses__key__in=[key, key_from(key)]).first():
+    if place := Place.objects.filter(place_keys__owner=owner, place_keys__key__in=[key, key_from(key)]).first():
         return place
     parts = re.fullmatch(rf"{owner.pk:x}-(-?[0-9a-f]{{1,12}})", key)
     if parts is None or not EARLIEST_MS <= int(parts[1], 16) <= LATEST_MS:
@@ -48,13 +48,13 @@ def visit_at(owner_id: int, moment: datetime) -> Visit | None:
     return visit if visit and visit.end >= moment else None
 
 
-def place_at(owner_id: int, spot: Point) -> Place | None:
-    return _places_around(owner_id, spot, ANCHOR_WITHIN_M).first()
+def place_at(owner_id: int, position: Point) -> Place | None:
+    return _places_around(owner_id, position, ANCHOR_WITHIN_M).first()
 
 
-def _places_around(owner_id: int, spot: Point, within_m: float) -> QuerySet:
-    near = Place.objects.filter(owner_id=owner_id, position__dwithin=(spot, within_m))
-    return near.annotate(away=Distance("position", spot)).order_by("away")
+def _places_around(owner_id: int, position: Point, within_m: float) -> QuerySet:
+    near = Place.objects.filter(owner_id=owner_id, position__dwithin=(position, within_m))
+    return near.annotate(away=Distance("position", position)).order_by("away")
 
 
 def anchor(correction: Correction) -> None:
@@ -71,7 +71,7 @@ def anchor(correction: Correction) -> None:
 
 
 class Replay(NamedTuple):
-    """The corrections of places, applied to the stored addresses. A label is an index into `keys`."""
+    """The corrections of places, applied to the stored keys. A label is an index into `keys`."""
 
     keys: list[str]
     edited: EditedPlaces
@@ -80,29 +80,29 @@ class Replay(NamedTuple):
 
 def replay(owner_id: int) -> Replay:
     corrections = Correction.objects.filter(owner_id=owner_id, edit__in=PLACE_EDITS).order_by("created_at", "pk")
-    addresses = Address.objects.filter(owner_id=owner_id, place__isnull=False, is_alias=False).order_by("pk")
+    place_keys = PlaceKey.objects.filter(owner_id=owner_id, place__isnull=False, is_alias=False).order_by("pk")
     lats_deg = [position.y for row in corrections for position in (row.at, row.to) if position]
     bands = {floor(lat_deg / BAND_DEG) + step for lat_deg in lats_deg for step in (-1, 0, 1)}
-    near = addresses.alias(band=Floor(F("lat") / BAND_DEG)).filter(band__in=bands)
+    near = place_keys.alias(band=Floor(F("lat") / BAND_DEG)).filter(band__in=bands)
     rows = list(near.values_list("key", "lat", "lon"))
     edited = EditedPlaces(to_xyz_m([row[1] for row in rows], [row[2] for row in rows]))
     return Replay([row[0] for row in rows], edited, {row.pk: edited.apply(correction_of(row)) for row in corrections})
 
 
-def places_of(owner_id: int) -> dict[int, list[Address | None]]:
-    """By id, what each correction of a place is about: one address, or two for a merge, and None for one gone."""
+def places_of(owner_id: int) -> dict[int, list[PlaceKey | None]]:
+    """By id, what each correction of a place is about: one key, or two for a merge, and None for one gone."""
     keys, _edited, subjects = replay(owner_id)
     wanted = {keys[subject.label] for some in subjects.values() for subject in some if subject}
-    found = {row.key: row for row in Address.objects.filter(owner_id=owner_id, key__in=wanted).select_related("place")}
+    found = {row.key: row for row in PlaceKey.objects.filter(owner_id=owner_id, key__in=wanted).select_related("place")}
     return {pk: [subject and found.get(keys[subject.label]) for subject in some] for pk, some in subjects.items()}
 
 
-def has_visits(address: Address, visits: QuerySet[Visit]) -> bool:
-    """Whether any of these visits is to an address. Of a merged place's visits, each is to the nearest."""
-    visits = visits.filter(place=address.place)
-    others = Address.objects.filter(place=address.place, is_alias=False).exclude(pk=address.pk)
+def has_visits(place_key: PlaceKey, visits: QuerySet[Visit]) -> bool:
+    """Whether any of these visits is to a key. Of a merged place's visits, each is to the nearest."""
+    visits = visits.filter(place=place_key.place)
+    others = PlaceKey.objects.filter(place=place_key.place, is_alias=False).exclude(pk=place_key.pk)
     if not others:
         return visits.exists()
     visits_m = to_xyz_m(*np.reshape(list(visits.values_list("lat", "lon")), (-1, 2)).T)
-    apart_m = [np.linalg.norm(visits_m - to_xyz_m(one.lat, one.lon), axis=1) for one in (address, *others)]
+    apart_m = [np.linalg.norm(visits_m - to_xyz_m(one.lat, one.lon), axis=1) for one in (place_key, *others)]
     return bool((np.argmin(apart_m, axis=0) == 0).any())

@@ -1,6 +1,6 @@
 """Names for places from the installed OpenStreetMap regions."""
 
-from analysis.core.places.items import Category, Name, Namer
+from analysis.core.places.items import Category, Namer, PlaceName
 from roads.atlas import Atlas
 
 LEAST_SEARCH_RADIUS_M = 100.0  # A large building's label can lie this far from where someone sat.
@@ -9,10 +9,10 @@ NAMED_FROM_AFAR = (Category.NONE, Category.TRANSPORT)  # Addresses, streets and 
 
 
 def namer_for(atlas: Atlas) -> Namer:
-    def best_name(lat_deg: float, lon_deg: float, radius_m: float) -> Name | None:
+    def best_name(lat_deg: float, lon_deg: float, radius_m: float) -> PlaceName | None:
         names = atlas.names_near(lat_deg, lon_deg, max(radius_m, LEAST_SEARCH_RADIUS_M))
         reach_m = max(radius_m, LEAST_VENUE_REACH_M)
         best = next((name for name in names if name.category in NAMED_FROM_AFAR or name.distance_m <= reach_m), None)
-        return Name(best.text, Category(best.category)) if best else None
+        return PlaceName(best.text, Category(best.category)) if best else None
 
     return best_name

@@ -1,4 +1,4 @@
-"""Log lines that say what happened and where in the code, but never to whom or at which spot.
+"""Log lines that say what happened and where in the code, but never to whom or at which position.
 
 Paths hold tokens and tile numbers, and exception texts quote rows and files. No pattern finds all of those, so
 the rule is the reverse: a line keeps its fixed wording, whole numbers and names from the code, and loses the rest.

@@ -12,7 +12,7 @@ from analysis.geodata.towns import largest_towns
 from dashboard.history.mercator import Tile, unproject
 
 TOWNS_PER_TILE = 80
-DEEPEST_ZOOM = 10
+DEEPEST_TOWN_ZOOM = 10
 KEPT_S = 30 * 24 * 3600
 
 
@@ -30,7 +30,7 @@ def _packed_countries(scale: str) -> bytes:
 @require_safe
 @cache_control(private=True, max_age=KEPT_S)
 def towns(request: HttpRequest, z: int, x: int, y: int) -> JsonResponse:
-    if z > DEEPEST_ZOOM or max(x, y) >= 2**z:
+    if z > DEEPEST_TOWN_ZOOM or max(x, y) >= 2**z:
         raise Http404
     (west, north), (east, south) = unproject(Tile(z, x, y).corners(margin=0)).tolist()
     found = largest_towns(south, west, north, east, TOWNS_PER_TILE)

@@ -55,8 +55,8 @@ def _row(person: Person, correction: Correction, dependence: editing.Dependence)
     if correction.edit in TIMELINE_EDITS and (moment := correction.new_start or correction.start):
         return row | {"icon": "calendar-days", "moment": local(person, moment), "anchor": anchor_of(moment)}
     if correction.edit in PLACE_EDITS:
-        address = dependence.subjects.get(correction.pk, [None])[-1]
-        return row | {"icon": "map-pin", "place": address and address.place}
+        place_key = dependence.subjects.get(correction.pk, [None])[-1]
+        return row | {"icon": "map-pin", "place": place_key and place_key.place}
     row["place"] = place_at(person.pk, correction.at) if correction.at else None
     dates = DateRange(*(local(person, end).date() if end else None for end in (correction.start, correction.end)))
     return row | {"icon": "house" if correction.edit == Edit.SET_HOME else "briefcase-business", "dates": dates}

@@ -23,7 +23,7 @@ class Kind(IntEnum):
 
     FIX = 0
     PATH = 1  # A vertex of a path that Google smoothed and timed to the minute.
-    PLACE_CENTRE = 2  # The start or end of a visit or journey that a file reported.
+    PLACE_CENTRE = 2  # The start or end of a visit or trip that a file reported.
 
 
 @dataclass(frozen=True, slots=True)

@@ -21,7 +21,7 @@ class Atlas:
         self._folders = [Path(folder) for folder in folders]
         self._routers: dict[Path, Router] = {}
 
-    def names_near(self, lat: float, lon: float, radius_m: float) -> list[names.Name]:
+    def names_near(self, lat: float, lon: float, radius_m: float) -> list[names.NearbyName]:
         return names.names_near((folder / layout.NAMES for folder in self._folders), lat, lon, radius_m)
 
     def route(self, waypoints: Sequence["Waypoint"], travel: "Travel") -> NDArray[np.float64] | None:

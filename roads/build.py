@@ -11,18 +11,18 @@ import valhalla
 
 from roads import layout
 from roads.building.index import build_index
-from roads.building.osm import Report, as_pbf
+from roads.building.osm import TellShare, as_pbf
 from roads.building.programs import THREADS, run_program
 from roads.building.street_map import build_street_map
 from roads.extracts import UnusableExtract
 
-type Progress = Callable[[str, float], object]  # Given the step, and the share of the whole build that is done.
+type TellStep = Callable[[str, float], object]  # Given the step, and the share of the whole build that is done.
 
 
-def build_region(extract: Path, folder: Path, progress: Progress | None = None, *, street_map: bool = True) -> None:
+def build_region(extract: Path, folder: Path, progress: TellStep | None = None, *, street_map: bool = True) -> None:
     """Fill the folder with the files in `roads.layout`, or raise UnusableExtract and add nothing to it."""
 
-    def begin(step: str, start: float, end: float) -> Report:
+    def begin(step: str, start: float, end: float) -> TellShare:
         def report(share: float) -> None:
             if progress:
                 progress(step, start + share * (end - start))

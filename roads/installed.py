@@ -33,7 +33,7 @@ def installed_atlas() -> Atlas:
     return _atlas(tuple(files.local_folder(build) for build in builds))
 
 
-def installed_names_near(lat: float, lon: float, radius_m: float) -> list[names.Name]:
+def installed_names_near(lat: float, lon: float, radius_m: float) -> list[names.NearbyName]:
     """As the atlas gives them, without fetching routing graphs to a machine that only serves pages."""
     return names.names_near([files.local_copy(build, layout.NAMES) for build in _builds()], lat, lon, radius_m)
 

@@ -1,4 +1,4 @@
-"""What a spot could be called, from the on-disk indexes of the regions."""
+"""What a position could be called, from the on-disk indexes of the regions."""
 
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
@@ -15,14 +15,14 @@ MAX_NAMES = 12
 
 
 @dataclass(frozen=True, slots=True)
-class Name:
+class NearbyName:
     text: str
     category: str  # Empty for addresses, streets and plain buildings.
     distance_m: float
 
 
-class Kind(IntEnum):
-    """How something on the map competes for a spot's name. The numbers are stored in the index."""
+class Claimant(IntEnum):
+    """How something on the map competes for a position's name. The numbers are stored in the index."""
 
     STATION = 1
     LANDMARK = 2  # A school, hospital or mall: one is there, whatever small thing is nearer.
@@ -34,21 +34,21 @@ class Kind(IntEnum):
     STREET = 8
 
 
-# Each kind's claim to a spot right on it, and the distance in metres at which that claim has halved.
+# Each kind's claim to a position right on it, and the distance in metres at which that claim has halved.
 # So a café 15 m off beats the nearest house number, and one 40 m off loses even to the street.
 CLAIMS = {
-    Kind.STATION: (2.6, 50.0),
-    Kind.LANDMARK: (2.5, 30.0),
-    Kind.VENUE: (2.0, 20.0),
-    Kind.PREMISES: (1.2, 15.0),
-    Kind.ADDRESS: (1.0, 25.0),
-    Kind.PARK: (0.9, 30.0),
-    Kind.MINOR: (0.45, 15.0),
-    Kind.STREET: (0.3, 60.0),
+    Claimant.STATION: (2.6, 50.0),
+    Claimant.LANDMARK: (2.5, 30.0),
+    Claimant.VENUE: (2.0, 20.0),
+    Claimant.PREMISES: (1.2, 15.0),
+    Claimant.ADDRESS: (1.0, 25.0),
+    Claimant.PARK: (0.9, 30.0),
+    Claimant.MINOR: (0.45, 15.0),
+    Claimant.STREET: (0.3, 60.0),
 }
 OUTSIDE_OUTLINE = 0.5  # An outline says exactly where something ends, so its neighbours are not part of it.
 OUTLINE_HALVING_M = 15.0
-OTHER_BUILDING = 0.4  # For what lies outside the building that the spot is in.
+OTHER_BUILDING = 0.4  # For what lies outside the building that the position is in.
 VAST_PARK_M2 = 4e6  # A larger one has villages in it, and says less than their streets.
 VAST_PARK_CLAIM = 0.2
 
@@ -61,14 +61,14 @@ ANY_ROAD = "SELECT 1 FROM roads WHERE east >= ? AND west <= ? AND north >= ? AND
 
 @dataclass(frozen=True, slots=True)
 class _Candidate:
-    name: Name
-    kind: Kind
+    name: NearbyName
+    kind: Claimant
     area_m2: float  # Zero for points and lines.
     is_building: bool
     shape_m: NDArray
 
 
-def names_near(indexes: Iterable[Path], lat: float, lon: float, radius_m: float) -> list[Name]:
+def names_near(indexes: Iterable[Path], lat: float, lon: float, radius_m: float) -> list[NearbyName]:
     """The names within the radius, best first, each once."""
     candidates = [
         candidate
@@ -78,7 +78,7 @@ def names_near(indexes: Iterable[Path], lat: float, lon: float, radius_m: float)
     ]
     buildings = [each.shape_m for each in candidates if each.is_building and each.name.distance_m == 0]
     candidates.sort(key=lambda each: (-_claim(each, buildings), each.area_m2, each.name.text))
-    best: dict[str, Name] = {}
+    best: dict[str, NearbyName] = {}
     for candidate in candidates:
         best.setdefault(candidate.name.text.casefold(), candidate.name)
     return list(best.values())[:MAX_NAMES]
@@ -89,7 +89,7 @@ def has_road_near(index: Path, lat: float, lon: float, radius_m: float) -> bool:
 
 
 def _boxes(lat: float, lon: float, radius_m: float) -> Iterator[tuple[float, float, float, float]]:
-    """West, east, south and north around a spot: twice where that reaches over the date line."""
+    """West, east, south and north around a position: twice where that reaches over the date line."""
     lat, lon = float(lat), float(lon)
     lon_deg, lat_deg = (float(radius_m) / metres for metres in shapes.metres_per_degree(lat))
     for middle in (lon, lon - 360, lon + 360):
@@ -103,13 +103,13 @@ def _candidates(index: Path, lat: float, lon: float, radius_m: float) -> Iterato
             shape_m = shapes.around(lat, lon, np.frombuffer(packed, shapes.STORED_AS).reshape(-1, 2))
             inside = area_m2 > 0 and shapes.surrounds_origin(shape_m)
             distance_m = 0.0 if inside else round(shapes.distance_from_origin_m(shape_m), 1)
-            yield _Candidate(Name(text, category, distance_m), Kind(kind), area_m2, is_building, shape_m)
+            yield _Candidate(NearbyName(text, category, distance_m), Claimant(kind), area_m2, is_building, shape_m)
 
 
 def _claim(candidate: _Candidate, buildings: list[NDArray]) -> float:
-    """How well a name fits a spot that lies within these buildings' outlines."""
+    """How well a name fits a position that lies within these buildings' outlines."""
     claim, halving_m = CLAIMS[candidate.kind]
-    if candidate.kind is Kind.PARK and candidate.area_m2 > VAST_PARK_M2:
+    if candidate.kind is Claimant.PARK and candidate.area_m2 > VAST_PARK_M2:
         claim = VAST_PARK_CLAIM
     if candidate.name.distance_m == 0:
         return claim

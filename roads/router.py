@@ -54,7 +54,7 @@ class Router:
 
 
 def _without_repeats(waypoints: Sequence[Waypoint]) -> list[Waypoint]:
-    """A route may not turn back, so to pass the same spot twice running it would go round the block."""
+    """A route may not turn back, so to pass the same position twice running it would go round the block."""
     kept, end = [waypoints[0]], waypoints[-1]
     for waypoint in waypoints[1:-1]:
         if not _is_repeat(waypoint, kept[-1]):
@@ -76,7 +76,7 @@ def _location(waypoint: Waypoint) -> dict[str, Any]:
         "lon": float(lon),
         "radius": radius_m,
         "search_cutoff": radius_m + MAX_SNAP_M,
-        # No turning back, as with "through", which however fails when neighbouring waypoints snap to one spot.
+        # No turning back, as with "through", which however fails when neighbouring waypoints snap to one position.
         "type": "break_through",
     }
 

@@ -76,7 +76,7 @@ class StreetMapSerializer(serializers.Serializer[Any]):
     regions = StreetMapRegionSerializer(many=True)
 
 
-class SpotSerializer(serializers.Serializer[Any]):
+class PositionQuerySerializer(serializers.Serializer[Any]):
     lat = serializers.FloatField(min_value=-90, max_value=90)
     lon = serializers.FloatField(min_value=-180, max_value=180)
     radius_m = serializers.FloatField(min_value=1, max_value=500, default=150)

@@ -18,7 +18,7 @@ def metres_per_degree(lat: float) -> tuple[float, float]:
 
 
 def around(lat: float, lon: float, shape: NDArray) -> NDArray[np.float64]:
-    """The shape in metres east and north of a spot."""
+    """The shape in metres east and north of a position."""
     offsets = shape - np.array([lon, lat])
     offsets[:, 0] = (offsets[:, 0] + 180) % 360 - 180
     return offsets * metres_per_degree(lat)

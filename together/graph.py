@@ -58,16 +58,16 @@ def _ring(count: int, radius: float) -> list[tuple[float, float]]:
     return [(radius * math.cos(angle), radius * math.sin(angle)) for angle in angles]
 
 
-def _drawn(names: Sequence[str], spots: Sequence[tuple[float, float]], edges: Sequence[Edge]) -> dict[str, Any]:
+def _drawn(names: Sequence[str], positions: Sequence[tuple[float, float]], edges: Sequence[Edge]) -> dict[str, Any]:
     is_crowded = len(names) > MOST_LEVEL_LABELS
-    top, bottom = min(y for _, y in spots) - MARGIN, max(y for _, y in spots) + MARGIN
+    top, bottom = min(y for _, y in positions) - MARGIN, max(y for _, y in positions) + MARGIN
     return {
         "top": top,
         "height": bottom - top,
         "is_crowded": is_crowded,
         "has_dashes": any(not edge.stands and edge.verdict != Verdict.NONE for edge in edges),
-        "nodes": [_node(name, *spot, is_crowded) for name, spot in zip(names, spots, strict=True)],
-        "edges": [_line(edge, names, spots) for edge in edges],
+        "nodes": [_node(name, *position, is_crowded) for name, position in zip(names, positions, strict=True)],
+        "edges": [_line(edge, names, positions) for edge in edges],
     }
 
 
@@ -86,8 +86,8 @@ def _node(name: str, x: float, y: float, is_turned: bool) -> dict[str, Any]:
     }
 
 
-def _line(edge: Edge, names: Sequence[str], spots: Sequence[tuple[float, float]]) -> dict[str, Any]:
-    (x1, y1), (x2, y2) = spots[edge.a], spots[edge.b]
+def _line(edge: Edge, names: Sequence[str], positions: Sequence[tuple[float, float]]) -> dict[str, Any]:
+    (x1, y1), (x2, y2) = positions[edge.a], positions[edge.b]
     share = 0.6 if edge.a == 0 else 0.4  # Off the middle, where the diameters of a ring all cross.
     ends = {"x1": x1, "y1": y1, "x2": x2, "y2": y2, "x": x1 + share * (x2 - x1), "y": y1 + share * (y2 - y1)}
     return {"a": names[edge.a], "b": names[edge.b], "verdict": edge.verdict, "stands": edge.stands, **ends}

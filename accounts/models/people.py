@@ -11,7 +11,7 @@ class Person(AbstractUser):
         KILOMETRES = "km", _("Kilometres")
         MILES = "mi", _("Miles")
 
-    class Clock(models.IntegerChoices):
+    class ClockFormat(models.IntegerChoices):
         HOURS_24 = 24, _("24 hours")
         HOURS_12 = 12, _("12 hours")
 
@@ -31,7 +31,7 @@ class Person(AbstractUser):
     email_when_silent = models.BooleanField(default=False)
 
     distance_unit = models.CharField(choices=DistanceUnit, default=DistanceUnit.KILOMETRES)
-    clock = models.PositiveSmallIntegerField(choices=Clock, default=Clock.HOURS_24)
+    clock = models.PositiveSmallIntegerField(choices=ClockFormat, default=ClockFormat.HOURS_24)
     week_start = models.PositiveSmallIntegerField(choices=WeekStart, default=WeekStart.MONDAY)
     base_map = models.CharField(choices=BaseMap, default=BaseMap.OFFLINE)
 

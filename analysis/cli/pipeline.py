@@ -20,13 +20,13 @@ from roads.atlas import Atlas
 
 
 @dataclass(frozen=True)
-class Result:
+class Analysed:
     timeline: Timeline
     places: Places
     commutes: list[Commute]
 
 
-def analyse(history: History, atlas: Atlas) -> Result:
+def analyse(history: History, atlas: Atlas) -> Analysed:
     timeline = build_timeline(
         history.points,
         offline_world(),
@@ -41,7 +41,7 @@ def analyse(history: History, atlas: Atlas) -> Result:
     fitted = [_fitted(trip, atlas) for trip in timeline.trips]
     trips = [replace(trip, distance_m=fit.distance_m) for trip, fit in zip(timeline.trips, fitted, strict=True)]
     to_and_from_work = [pair for pair in visit_pairs(placed_visits(visits, places)) if pair.direction]
-    return Result(replace(timeline, trips=trips), places, find_commutes(to_and_from_work, fitted))
+    return Analysed(replace(timeline, trips=trips), places, find_commutes(to_and_from_work, fitted))
 
 
 def _fitted(trip: Trip, atlas: Atlas) -> FittedTrip:

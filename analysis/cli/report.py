@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 
 from analysis.cli.files import History
-from analysis.cli.pipeline import Result
+from analysis.cli.pipeline import Analysed
 from analysis.core.commutes.routes import Commute
 from analysis.core.items import Mode, Reason, Trip, Visit
 from analysis.core.places.items import Finding, Period, Place, Role
@@ -17,7 +17,7 @@ MOST_PLACES_LISTED = 15
 MOST_ROUTES_LISTED = 6
 
 
-def as_json(history: History, result: Result) -> dict[str, Any]:
+def as_json(history: History, result: Analysed) -> dict[str, Any]:
     times_ms, timeline, found = history.points.time_ms, result.timeline, result.places
     first_ms, last_ms = (times_ms[0], times_ms[-1]) if len(times_ms) else (None, None)
     return {
@@ -55,12 +55,12 @@ def as_json(history: History, result: Result) -> dict[str, Any]:
     }
 
 
-def as_text(history: History, result: Result) -> str:
+def as_text(history: History, result: Analysed) -> str:
     # Names come from files, and must not be able to steer the terminal.
     return "\n".join("".join(filter(str.isprintable, line)) for line in _lines(history, result))
 
 
-def _lines(history: History, result: Result) -> Iterator[str]:
+def _lines(history: History, result: Analysed) -> Iterator[str]:
     timeline, found = result.timeline, result.places
     kept_ms = history.points.time_ms[timeline.reasons == Reason.KEPT]
     dates = f", {from_ms(kept_ms[0]).date()} to {from_ms(kept_ms[-1]).date()}" if len(kept_ms) else ""
@@ -107,11 +107,11 @@ def _commute_lines(commutes: list[Commute]) -> Iterator[str]:
     yield f"Commutes  {len(commutes):,}"
     for route, count in Counter(commute.route for commute in commutes).most_common(MOST_ROUTES_LISTED):
         minutes = np.median([commute.duration_s for commute in commutes if commute.route is route]) / 60
-        way = f"{route.direction.replace('_', ' ')}, {route.distance_m / 1000:,.1f} km, {minutes:.0f} min"
-        yield f"{count:15,} x {way}{'' if route.fitted else ' (not fitted to roads)'}"
+        described = f"{route.direction.replace('_', ' ')}, {route.distance_m / 1000:,.1f} km, {minutes:.0f} min"
+        yield f"{count:15,} x {described}{'' if route.fitted else ' (not fitted to roads)'}"
 
 
-def _ranked_places(result: Result) -> list[tuple[Place, float]]:
+def _ranked_places(result: Analysed) -> list[tuple[Place, float]]:
     """Every place but homes, workplaces and airports, with its hours, the most first."""
     hours = np.array([(visit.end_ms - visit.start_ms) / HOUR_MS for visit in result.timeline.visits])
     plain = [

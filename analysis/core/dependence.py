@@ -6,8 +6,8 @@ from dataclasses import dataclass, replace
 from analysis.core.corrections import PLACE_EDITS, POINT_EDITS, VISIT_EDITS, Correction, Edit
 from analysis.core.geo import distance_m
 from analysis.core.items import Position
-from analysis.core.timeline.meant import DRIFT_M, given, new_span_of, shares_most, span_of
-from analysis.core.timeline.visits import Interval, extent, overlapping
+from analysis.core.timeline.meant import CENTRE_SHIFT_M, given, new_span_of, shares_most, span_of
+from analysis.core.timeline.visits import Span, extent, overlapping
 
 
 def taken_along(parents: Sequence[set[int]], undone: int) -> list[int]:
@@ -71,13 +71,13 @@ def _may_overrule(later: Correction, first: Correction) -> bool:
     return later.edit in roles
 
 
-def _reach(correction: Correction) -> Interval:
+def _reach(correction: Correction) -> Span:
     span = span_of(correction)
     return extent([span, new_span_of(correction)]) if correction.edit == Edit.RETIME_VISIT else span
 
 
 def _is_close(one: Position, other: Position) -> bool:
-    return bool(distance_m(*one, *other) <= DRIFT_M)
+    return bool(distance_m(*one, *other) <= CENTRE_SHIFT_M)
 
 
 @dataclass(frozen=True, slots=True)
@@ -115,7 +115,7 @@ def _visit_parents(corrections: Sequence[Correction]) -> list[set[int]]:
                 cut_ms = span.start_ms
                 whole = meant[0] if meant else _Made(cut_ms - 1, cut_ms + 1, None, index)
                 halves = replace(whole, end_ms=cut_ms, maker=index), replace(whole, start_ms=cut_ms, maker=index)
-                _replace(made, Interval(whole.start_ms, whole.end_ms), *halves)
+                _replace(made, Span(whole.start_ms, whole.end_ms), *halves)
     return parents
 
 
@@ -143,12 +143,12 @@ def _needed(correction: Correction, maker: int, corrections: Sequence[Correction
     return {maker}
 
 
-def _finds(correction: Correction, visit: Interval) -> bool:
+def _finds(correction: Correction, visit: Span) -> bool:
     span = span_of(correction)
     return visit.start_ms < span.end_ms and span.start_ms < visit.end_ms and shares_most(visit, span)
 
 
-def _replace(made: list[_Made], span: Interval, *new: _Made) -> None:
+def _replace(made: list[_Made], span: Span, *new: _Made) -> None:
     touched = overlapping(made, *span)
     before = [replace(one, end_ms=span.start_ms) for one in made[touched] if one.start_ms < span.start_ms]
     after = [replace(one, start_ms=span.end_ms) for one in made[touched] if one.end_ms > span.end_ms]

@@ -92,7 +92,7 @@ class DatedPositionSerializer(DatesSerializer):
     lon = DegreesField(180)
 
 
-class PeriodView(APIView):
+class RoleView(APIView):
     permission_classes = [StoresOnlyAfterOptIn]
     edit: Edit
 
@@ -112,13 +112,13 @@ class PeriodView(APIView):
         return Response(correction.data)
 
 
-class Home(PeriodView):
+class Home(RoleView):
     """Say where home is, or was. The newest correction wins where two overlap."""
 
     edit = Edit.SET_HOME
 
 
-class Work(PeriodView):
+class Work(RoleView):
     """Say where work is, or was. The newest correction wins where two overlap."""
 
     edit = Edit.SET_WORK

@@ -17,7 +17,7 @@ from analysis.core.dependence import is_repeat, rests_on, taken_along
 from analysis.core.geo import distance_m
 from analysis.corrections.seen import record_what_is_seen
 from analysis.lookup import anchor, has_visits, places_of
-from analysis.models import Address, Correction, Visit
+from analysis.models import Correction, PlaceKey, Visit
 from analysis.schedule import CORRECTION_SHOWS_WITHIN, corrections_changed, wait_for_corrections
 from analysis.store.rows import correction_of, load_corrections
 from base.locks import CORRECTION_LOCK, lock
@@ -112,28 +112,28 @@ class Dependence:
         pins = [{Edit.ADD_VISIT: one.at, Edit.MOVE_VISIT: one.to}.get(one.edit) for one in corrections]
         self.pins_deg = np.reshape([pin or (np.nan, np.nan) for pin in pins], (-1, 2))
         self.subjects = places_of(owner_id)
-        edits: dict[Address, list[int]] = defaultdict(list)
+        edits: dict[PlaceKey, list[int]] = defaultdict(list)
         for pk in self.subjects.keys() & self.indexes.keys():
-            for address in filter(None, self.subjects[pk]):
-                edits[address].append(self.indexes[pk])
-        for address, indexes in edits.items():
-            self._add_parents(address, indexes)
+            for place_key in filter(None, self.subjects[pk]):
+                edits[place_key].append(self.indexes[pk])
+        for place_key, indexes in edits.items():
+            self._add_parents(place_key, indexes)
 
     def taken_along(self, correction: Correction) -> list[Correction]:
         index = self.indexes.get(correction.pk)
         return [] if index is None else [self.rows[other] for other in taken_along(self.parents, index)]
 
-    def _add_parents(self, address: Address, edits: list[int]) -> None:
+    def _add_parents(self, place_key: PlaceKey, edits: list[int]) -> None:
         """A place that was hidden twice is shown by one undo. One that a single correction made goes with it."""
         hides = {index for index in edits if self.rows[index].edit == Edit.HIDE_PLACE}
-        maker = self._maker_of(address)
+        maker = self._maker_of(place_key)
         for index in edits:
             self.parents[index] |= hides if index in hides else set()
             if maker is not None and maker < index:
                 self.parents[index].add(maker)
 
-    def _maker_of(self, address: Address) -> int | None:
+    def _maker_of(self, place_key: PlaceKey) -> int | None:
         lat_deg, lon_deg = self.pins_deg.T
-        near = np.flatnonzero(distance_m(lat_deg, lon_deg, address.lat, address.lon) <= SAME_PIN_M).tolist()
-        measured = Visit.objects.filter(owner_id=address.owner_id, pinned=False)
-        return near[0] if len(near) == 1 and not has_visits(address, measured) else None
+        near = np.flatnonzero(distance_m(lat_deg, lon_deg, place_key.lat, place_key.lon) <= SAME_PIN_M).tolist()
+        measured = Visit.objects.filter(owner_id=place_key.owner_id, pinned=False)
+        return near[0] if len(near) == 1 and not has_visits(place_key, measured) else None

@@ -16,7 +16,7 @@ from analysis.core.geo import distance_m
 from analysis.core.places.edits import ANCHOR_WITHIN_M
 from analysis.corrections.archive import CORRECTIONS_ARCHIVED
 from analysis.lookup import has_visits, place_at, places_of, visit_at
-from analysis.models import Address, Correction, Visit
+from analysis.models import Correction, PlaceKey, Visit
 from analysis.schedule import corrections_changed
 from base.times import EARLIEST_MS, LATEST_MS, from_ms, to_ms
 from ingest.models import ChangedSpan, PlaceReport
@@ -129,13 +129,13 @@ def _forgotten_places(selection: Selection) -> list[int]:
     return [pk for pk, lon, lat in rows if _is_forgotten(selection, Position(lon, lat, srid=4326))]
 
 
-def _loses_its_place(selection: Selection, row: Correction, addresses: list[Address | None]) -> bool:
+def _loses_its_place(selection: Selection, row: Correction, place_keys: list[PlaceKey | None]) -> bool:
     """One whose place is not there just now, as after its visit was deleted, goes with the points that lie there."""
     given = (row.at, row.at_within_m), (row.to, row.to_within_m)
     anchors = [(position, within_m or ANCHOR_WITHIN_M) for position, within_m in given if position]
-    for address, near in zip(addresses, anchors, strict=False):
-        if address:
-            is_lost = _loses_every_visit(selection, selection.own(Visit).filter(place=address.place_id), address)
+    for place_key, near in zip(place_keys, anchors, strict=False):
+        if place_key:
+            is_lost = _loses_every_visit(selection, selection.own(Visit).filter(place=place_key.place_id), place_key)
         else:
             visits = selection.own(Visit).filter(position__dwithin=near)
             goes, stays = witnesses(selection, *selection.span, near)
@@ -147,26 +147,26 @@ def _loses_its_place(selection: Selection, row: Correction, addresses: list[Addr
 
 def _is_forgotten(selection: Selection, position: Position) -> bool:
     """There were visits to the nearest place, or else to this position, and every one of them goes."""
-    addresses = selection.own(Address).filter(place__isnull=False, is_alias=False)
+    place_keys = selection.own(PlaceKey).filter(place__isnull=False, is_alias=False)
     reach_deg = ANCHOR_WITHIN_M / METRES_PER_DEGREE
     away_m = {
-        address: float(distance_m(address.lat, address.lon, position.y, position.x))
-        for address in addresses.filter(lat__range=(position.y - reach_deg, position.y + reach_deg))
+        place_key: float(distance_m(place_key.lat, place_key.lon, position.y, position.x))
+        for place_key in place_keys.filter(lat__range=(position.y - reach_deg, position.y + reach_deg))
     }
-    address = min((one for one in away_m if away_m[one] <= ANCHOR_WITHIN_M), key=away_m.__getitem__, default=None)
-    place = address.place if address else place_at(selection.owner_id, position)  # One may have been moved here.
+    place_key = min((one for one in away_m if away_m[one] <= ANCHOR_WITHIN_M), key=away_m.__getitem__, default=None)
+    place = place_key.place if place_key else place_at(selection.owner_id, position)  # One may have been moved here.
     visits = selection.own(Visit).filter(
         **{"place": place} if place else {"position__dwithin": (position, ANCHOR_WITHIN_M)}
     )
-    near = position, max(address.radius_m, away_m[address]) if address else ANCHOR_WITHIN_M
-    return _loses_every_visit(selection, visits, address) and not _awaits_analysis(selection, near)
+    near = position, max(place_key.radius_m, away_m[place_key]) if place_key else ANCHOR_WITHIN_M
+    return _loses_every_visit(selection, visits, place_key) and not _awaits_analysis(selection, near)
 
 
-def _loses_every_visit(selection: Selection, visits: QuerySet[Visit], address: Address | None = None) -> bool:
-    """Of a merged place's visits, only those to the address count."""
+def _loses_every_visit(selection: Selection, visits: QuerySet[Visit], place_key: PlaceKey | None = None) -> bool:
+    """Of a merged place's visits, only those to the key count."""
 
     def any_of(some: QuerySet[Visit]) -> bool:
-        return has_visits(address, some) if address else some.exists()
+        return has_visits(place_key, some) if place_key else some.exists()
 
     if selection.is_span:
         within = {"start__gte": selection.span[0], "end__lte": selection.span[1]}

@@ -8,7 +8,7 @@ from rest_framework.exceptions import ValidationError
 from analysis.core.corrections import Edit
 from analysis.core.items import TRACK_POINT, Position
 from analysis.core.timeline.meant import away_m, goes_far, has_times, meant_visits, shares_most, span_of
-from analysis.core.timeline.visits import Interval, Span, extent, overlapping
+from analysis.core.timeline.visits import Span, Timed, extent, overlapping
 from analysis.models import Correction, Trip, Visit
 from analysis.store.rows import correction_of, load_visits
 from base.times import to_ms
@@ -55,7 +55,7 @@ def _trip_seen(row: Correction, during: dict[str, object]) -> Position | None:
     trips = [
         (times, track)
         for start, end, track in Trip.objects.filter(**during).values_list("start", "end", "track")
-        if shares_most(times := Interval(to_ms(start), to_ms(end)), span)
+        if shares_most(times := Span(to_ms(start), to_ms(end)), span)
     ]
     if len(trips) != 1 or not _is_named(trips[0][0], row):
         return None
@@ -63,6 +63,6 @@ def _trip_seen(row: Correction, during: dict[str, object]) -> Position | None:
     return Position(*track[len(track) // 2].item()[1:3])
 
 
-def _is_named(item: Span, row: Correction) -> bool:
+def _is_named(item: Timed, row: Correction) -> bool:
     span = span_of(correction_of(row))
-    return has_times(Interval(item.start_ms, min(item.end_ms, span.end_ms)) if row.under_way else item, span)
+    return has_times(Span(item.start_ms, min(item.end_ms, span.end_ms)) if row.under_way else item, span)

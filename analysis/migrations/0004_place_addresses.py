@@ -57,7 +57,7 @@ class Migration(migrations.Migration):
             field=models.CharField(blank=True, max_length=64),
         ),
         migrations.CreateModel(
-            name="Address",
+            name="PlaceKey",
             fields=[
                 ("id", models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name="ID")),
                 ("key", models.CharField(max_length=30)),
@@ -76,13 +76,13 @@ class Migration(migrations.Migration):
                     models.ForeignKey(
                         null=True,
                         on_delete=django.db.models.deletion.SET_NULL,
-                        related_name="addresses",
+                        related_name="place_keys",
                         to="analysis.place",
                     ),
                 ),
             ],
             options={
-                "constraints": [models.UniqueConstraint(fields=("owner", "key"), name="one_address_per_key")],
+                "constraints": [models.UniqueConstraint(fields=("owner", "key"), name="one_row_per_place_key")],
             },
         ),
     ]

@@ -1,4 +1,4 @@
-"""Each place's key, which named a moment, becomes the seed of an address; English that stood for a code goes."""
+"""Each place's key, which named a moment, becomes the seed of a PlaceKey; English that stood for a code goes."""
 
 from typing import Any
 
@@ -7,20 +7,20 @@ from django.db.models import F, Q
 from django.utils.crypto import salted_hmac
 
 
-def give_addresses(apps: Any, schema_editor: object) -> None:
-    places, addresses = (apps.get_model("analysis", name) for name in ("Place", "Address"))
+def give_keys(apps: Any, schema_editor: object) -> None:
+    places, place_keys = (apps.get_model("analysis", name) for name in ("Place", "PlaceKey"))
     rows = list(places.objects.only("owner_id", "key", "lat", "lon", "radius_m"))
     for row in rows:
         row.key = salted_hmac("place key", row.key, algorithm="sha256").hexdigest()[:16]
     places.objects.bulk_update(rows, ["key"], batch_size=500)
     moves = apps.get_model("analysis", "Correction").objects.filter(edit="move_place")
-    for move in moves.order_by("-created_at", "-pk"):  # An address is where the visits are.
+    for move in moves.order_by("-created_at", "-pk"):  # A key is where the visits are.
         for row in rows:
             if row.owner_id == move.owner_id and abs(row.lat - move.to.y) + abs(row.lon - move.to.x) < 1e-6:
                 row.lon, row.lat = move.at.coords
     copied = ("owner_id", "key", "lat", "lon", "radius_m")
-    addresses.objects.bulk_create(
-        (addresses(place=row, **{name: getattr(row, name) for name in copied}) for row in rows), batch_size=1000
+    place_keys.objects.bulk_create(
+        (place_keys(place=row, **{name: getattr(row, name) for name in copied}) for row in rows), batch_size=1000
     )
     coded = Q(role="home", name="Home") | Q(role="work", name="Work") | Q(role="", name="Unnamed place")
     places.objects.filter(coded).update(name="")
@@ -30,4 +30,4 @@ def give_addresses(apps: Any, schema_editor: object) -> None:
 
 class Migration(migrations.Migration):
     dependencies = [("analysis", "0004_place_addresses")]
-    operations = [migrations.RunPython(give_addresses, migrations.RunPython.noop)]
+    operations = [migrations.RunPython(give_keys, migrations.RunPython.noop)]

@@ -1,11 +1,10 @@
 from analysis.models.commutes import Commute, Route
 from analysis.models.corrections import Correction
-from analysis.models.places import Address, Period, Place
+from analysis.models.places import Period, Place, PlaceKey
 from analysis.models.progress import Progress
 from analysis.models.timeline import Day, KnownRegion, LastSeen, Rejection, Stay, Trip, Visit
 
 __all__ = [
-    "Address",
     "Commute",
     "Correction",
     "Day",
@@ -13,6 +12,7 @@ __all__ = [
     "LastSeen",
     "Period",
     "Place",
+    "PlaceKey",
     "Progress",
     "Rejection",
     "Route",

@@ -11,7 +11,7 @@ class Direction(models.TextChoices):
 
 
 class Route(models.Model):
-    """One way from a home to a workplace, or back."""
+    """A path that commutes follow from a home to a workplace, or back."""
 
     owner = models.ForeignKey(Person, models.CASCADE, db_index=False)
     key = models.CharField(max_length=16)  # Survives a rebuild.

@@ -24,7 +24,7 @@ def title_in_sql() -> models.Case:
 
 class Place(Located):
     owner = models.ForeignKey(Person, models.CASCADE, db_index=False)
-    key = models.CharField(max_length=30)  # That of its own Address.
+    key = models.CharField(max_length=30)  # That of its own PlaceKey.
     radius_m = models.FloatField()
     town = models.TextField(blank=True)
     country = models.CharField(max_length=2, blank=True)
@@ -45,7 +45,7 @@ class Place(Located):
         return title_of(self.name, self.role)
 
 
-class Address(models.Model):
+class PlaceKey(models.Model):
     """The key in a place's URL, and where its visits lie before any correction. A merged place has several.
 
     A rebuild leaves these rows, and each place that is found again takes the nearest.
@@ -56,11 +56,11 @@ class Address(models.Model):
     lat = models.FloatField()
     lon = models.FloatField()
     radius_m = models.FloatField()
-    place = models.ForeignKey(Place, models.SET_NULL, null=True, related_name="addresses")
+    place = models.ForeignKey(Place, models.SET_NULL, null=True, related_name="place_keys")
     is_alias = models.BooleanField(default=False)  # Its visits have since become one cluster with another's.
 
     class Meta:
-        constraints = [models.UniqueConstraint(fields=["owner", "key"], name="one_address_per_key")]
+        constraints = [models.UniqueConstraint(fields=["owner", "key"], name="one_row_per_place_key")]
 
 
 class Period(Located):

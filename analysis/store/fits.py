@@ -13,7 +13,7 @@ from django.contrib.gis.geos import Polygon
 from django.db.models import Q, QuerySet
 
 from analysis import models
-from analysis.core.commutes.road_fit import NETWORKS, Router, fit_trip
+from analysis.core.commutes.road_fit import NETWORKS, FindPath, fit_trip
 from analysis.core.geo import drawn_path
 from analysis.core.items import TRACK_POINT, Mode
 from analysis.events import timeline_changed
@@ -111,7 +111,7 @@ def _boxes(west: float, south: float, east: float, north: float) -> list[Polygon
     return [Polygon.from_bbox((west + turn_deg, south, east + turn_deg, north)) for turn_deg in (-360, 0, 360)]
 
 
-def _changes(trip: models.Trip, router: Router) -> dict[str, Any]:
+def _changes(trip: models.Trip, router: FindPath) -> dict[str, Any]:
     track = np.frombuffer(trip.track, TRACK_POINT)
     if fit := fit_trip(track, Mode(trip.mode), router):
         return {"fitted": True, "path": line_ewkb(fit.path), "distance_m": fit.distance_m, "waypoints": fit.waypoints}

@@ -1,4 +1,4 @@
-"""Stores the places that were found, each under the address that it had before."""
+"""Stores the places that were found, each under the key that it had before."""
 
 from collections.abc import Sequence
 from itertools import batched, count
@@ -14,7 +14,7 @@ from analysis.core.geo import to_xyz_m
 from analysis.core.items import Position
 from analysis.core.places.clustering import ROUNDS
 from analysis.core.places.edits import LEAST_DRIFT_M
-from analysis.core.places.items import Category, Name, Namer, Place, Role
+from analysis.core.places.items import Category, Namer, Place, PlaceName, Role
 from analysis.core.places.nearby import nearest_each
 from analysis.lookup import key_from
 from analysis.models.progress import ALGORITHM_VERSION
@@ -41,7 +41,7 @@ class PlaceRow(NamedTuple):
     found_category: str
 
 
-class AddressRow(NamedTuple):
+class PlaceKeyRow(NamedTuple):
     key: str
     lat: float
     lon: float
@@ -68,17 +68,17 @@ class StoredPlaces:
             if row.roads_version == self.roads_version and row.role == Role.PLAIN
         }
 
-        def name_at(lat_deg: float, lon_deg: float, radius_m: float) -> Name | None:
+        def name_at(lat_deg: float, lon_deg: float, radius_m: float) -> PlaceName | None:
             if named := known.get((lat_deg, lon_deg, radius_m)):
-                return Name(named[0], Category(named[1]))
+                return PlaceName(named[0], Category(named[1]))
             return ask_map(lat_deg, lon_deg, radius_m)
 
         return name_at
 
     def store(self, places: Sequence[Place], *, is_whole: bool) -> Pieces[list[int]]:
-        """Returns their ids. Unless the history is whole, an address that finds no place of its own waits for it."""
-        stored = models.Address.objects.filter(owner_id=self.owner_id)
-        before = list(map(AddressRow._make, stored.order_by("pk").values_list(*AddressRow._fields)))
+        """Returns their ids. Unless the history is whole, a key that finds no place of its own waits for it."""
+        stored = models.PlaceKey.objects.filter(owner_id=self.owner_id)
+        before = list(map(PlaceKeyRow._make, stored.order_by("pk").values_list(*PlaceKeyRow._fields)))
         yield
         claims, unchanged, taken = _claims(before, places), set(before), {row.key for row in before}
         left, place_ids = set(taken), []
@@ -86,15 +86,15 @@ class StoredPlaces:
             yield
             keys = [[self._keys(at, claims, taken, is_whole) for at in place.found_at] for place in page]
             ids = self._store_page(page, [own[0][0] for own in keys])
-            addresses = [
-                AddressRow(key, *at, place.radius_m, pk, rank > 0)
+            place_keys = [
+                PlaceKeyRow(key, *at, place.radius_m, pk, rank > 0)
                 for place, pk, own in zip(page, ids, keys, strict=True)
                 for at, its_keys in zip(place.found_at, own, strict=True)
                 for rank, key in enumerate(its_keys)
             ]
-            changed = [row._asdict() for row in addresses if row not in unchanged]
-            _upsert(models.Address, self.owner_id, changed, AddressRow._fields)
-            left -= {row.key for row in addresses}
+            changed = [row._asdict() for row in place_keys if row not in unchanged]
+            _upsert(models.PlaceKey, self.owner_id, changed, PlaceKeyRow._fields)
+            left -= {row.key for row in place_keys}
             place_ids += ids
         for keys_left in batched(left, ROWS_A_PIECE, strict=False):
             yield
@@ -108,12 +108,12 @@ class StoredPlaces:
             yield
 
     def _keys(
-        self, at: Position, claims: dict[Position, list[AddressRow]], taken: set[str], is_whole: bool
+        self, at: Position, claims: dict[Position, list[PlaceKeyRow]], taken: set[str], is_whole: bool
     ) -> list[str]:
         """The key of the visits found at a position, and then its aliases."""
         if rows := claims.pop(at, None):
             return [row.key for row in rows if is_whole or row.is_alias or row is rows[0]]
-        # Made from the position, so that a place which goes and comes back unchanged has its old address.
+        # Made from the position, so that a place which goes and comes back unchanged has its old key.
         seeds = (f"{self.owner_id} {at.lat_deg:.4f} {at.lon_deg:.4f} {attempt}" for attempt in count())
         taken.add(key := next(key for key in map(key_from, seeds) if key not in taken))
         return [key]
@@ -129,15 +129,15 @@ class StoredPlaces:
         return [self.ids[key] for key in keys]
 
 
-def _claims(addresses: list[AddressRow], places: Sequence[Place]) -> dict[Position, list[AddressRow]]:
-    """For each position where visits were found, the addresses that lead there now, the best claim first."""
+def _claims(place_keys: list[PlaceKeyRow], places: Sequence[Place]) -> dict[Position, list[PlaceKeyRow]]:
+    """For each position where visits were found, the keys that lead there now, the best claim first."""
     radii_m = {at: place.radius_m for place in places for at in place.found_at}
-    claims: dict[Position, list[AddressRow]] = {}
-    if not addresses or not radii_m:
+    claims: dict[Position, list[PlaceKeyRow]] = {}
+    if not place_keys or not radii_m:
         return claims
     positions = list(radii_m)
-    matches = [(row, at, 0.0) for row in addresses if (at := Position(row.lat, row.lon)) in radii_m]
-    if shifted := [row for row in addresses if (row.lat, row.lon) not in radii_m]:
+    matches = [(row, at, 0.0) for row in place_keys if (at := Position(row.lat, row.lon)) in radii_m]
+    if shifted := [row for row in place_keys if (row.lat, row.lon) not in radii_m]:
         shifted_m = to_xyz_m([row.lat for row in shifted], [row.lon for row in shifted])
         nearest, apart_m = nearest_each(shifted_m, to_xyz_m(*np.transpose(positions)), ROUNDS[-1].radius_m)
         matches += zip(shifted, (positions[index] for index in nearest), apart_m.tolist(), strict=True)

@@ -14,7 +14,7 @@ from analysis.core.items import Position, Stay, Timeline, Trip, Visit
 from analysis.core.places.items import ONE_PLACE_WITHIN_M
 from analysis.core.timeline.build import interpret, observe
 from analysis.core.timeline.fixes import VAGUE_M, Fixes
-from analysis.core.timeline.visits import Interval, Span, extent, overlapping, shared_ms
+from analysis.core.timeline.visits import Span, Timed, extent, overlapping, shared_ms
 from analysis.events import timeline_changed
 from analysis.geodata.world import offline_world
 from analysis.models.columns import EpochMs
@@ -77,7 +77,7 @@ class StoredVisit(NamedTuple):
 class Window(NamedTuple):
     """What some points gave. It holds between the seams, and for the visits that reach across them."""
 
-    seams: Interval
+    seams: Span
     points: Points
     fixes: Fixes
     stored: Surroundings
@@ -135,7 +135,7 @@ def apply_change(owner_id: int, change: Change) -> None:
 
 
 def _compute(owner_id: int, before: Side, after: Side) -> Window:
-    read, seams = Interval(before.read_to_ms, after.read_to_ms), Interval(before.seam_ms, after.seam_ms)
+    read, seams = Span(before.read_to_ms, after.read_to_ms), Span(before.seam_ms, after.seam_ms)
     points, stored, world = read_points(owner_id, *read), surroundings_of(owner_id, read), offline_world()
     software = dict(Device.objects.filter(owner_id=owner_id).values_list("pk", "software"))
     opening = across(stored.stays, read.start_ms)
@@ -196,7 +196,7 @@ def _store_items(owner_id: int, window: Window) -> list[tuple[int, int]]:
 
     new_visits = {digest: visit for digest, visit in visits.items() if shared_ms(visit, *seams)}
     gone_visits = [visit for visit in gone if shared_ms(visit, *seams)]
-    new: list[Span] = [*new_visits.values(), *trips.values()]
+    new: list[Timed] = [*new_visits.values(), *trips.values()]
     changed = [*new, *gone_visits, *gone_trips]
     if not changed and window.stays == window.stored.stays:
         return []
@@ -219,13 +219,13 @@ def _store_items(owner_id: int, window: Window) -> list[tuple[int, int]]:
     return [*further, *_loose_ends(gone, list(visits.values()), seams)]
 
 
-def _by_digest[I: (Visit, Trip)](items: list[I], span: Interval) -> dict[int, I]:
+def _by_digest[I: (Visit, Trip)](items: list[I], span: Span) -> dict[int, I]:
     return {digest_of(item): item for item in items[overlapping(items, *span)]}
 
 
-def _make_room(owner_id: int, item: Span, seams: Interval, gone: Sequence[Span]) -> Iterator[tuple[int, int]]:
+def _make_room(owner_id: int, item: Timed, seams: Span, gone: Sequence[Timed]) -> Iterator[tuple[int, int]]:
     """Remove what lies under a new item beyond the seams, unless an old visit took that time. Yields what is bared."""
-    for part in (Interval(item.start_ms, seams.start_ms), Interval(seams.end_ms, item.end_ms)):
+    for part in (Span(item.start_ms, seams.start_ms), Span(seams.end_ms, item.end_ms)):
         if part.start_ms < part.end_ms and not any(extent([old, part]) == extent([old]) for old in gone):
             for model in (models.Visit, models.Trip):
                 under = list(map(StoredItem._make, rows_during(model, owner_id, part, "digest")))
@@ -234,12 +234,12 @@ def _make_room(owner_id: int, item: Span, seams: Interval, gone: Sequence[Span])
                 yield from ((item.end_ms, old.end_ms) for old in under if old.end_ms > item.end_ms)
 
 
-def _delete(model: type[Model], owner_id: int, spans: Sequence[Span]) -> None:
+def _delete(model: type[Model], owner_id: int, spans: Sequence[Timed]) -> None:
     if spans:
         model._default_manager.filter(owner_id=owner_id, start__in=[from_ms(span.start_ms) for span in spans]).delete()
 
 
-def _loose_ends(gone: Sequence[StoredVisit], come: Sequence[Visit], seams: Interval) -> Iterator[tuple[int, int]]:
+def _loose_ends(gone: Sequence[StoredVisit], come: Sequence[Visit], seams: Span) -> Iterator[tuple[int, int]]:
     """Trips run from door to door. So where a visit has changed beyond the seams, its surroundings must follow."""
     old, new = _doors(gone), _doors(come)
     for time_ms, *_ in old ^ new:
@@ -285,7 +285,7 @@ def _nearest_placings(visits: list[Visit], known: Any) -> list[dict[str, Any]]:
     return placings
 
 
-def _store_rejections(owner_id: int, points: Points, reasons: NDArray[np.uint8], seams: Interval) -> None:
+def _store_rejections(owner_id: int, points: Points, reasons: NDArray[np.uint8], seams: Span) -> None:
     rows = np.flatnonzero((reasons != 0) & (seams.start_ms <= points.time_ms) & (points.time_ms < seams.end_ms))
     rejected = points[rows]
     new = set(zip(rejected.time_ms.tolist(), rejected.position_hash().tolist(), reasons[rows].tolist(), strict=True))

@@ -18,7 +18,7 @@ from analysis.core.items import Stay
 from analysis.core.timeline.build import CONTEXT_MS, Facts
 from analysis.core.timeline.carried import TOGETHER_M
 from analysis.core.timeline.stays import LONG_STAY_MS
-from analysis.core.timeline.visits import Interval, Span, extent, overlapping
+from analysis.core.timeline.visits import Span, Timed, extent, overlapping
 from analysis.models.columns import EpochMs
 from analysis.store.rows import load_corrections
 from base.times import DAY_MS, HOUR_MS
@@ -36,7 +36,7 @@ class Side(NamedTuple):
 class Surroundings(NamedTuple):
     """All but the points that the visits in a window rest on. It reaches as far as they do."""
 
-    span: Interval
+    span: Span
     stays: list[Stay]
     facts: Facts
 
@@ -61,7 +61,7 @@ def side_after(owner_id: int, time_ms: int) -> Side:
     return Side(seam_ms, point_after_ms(owner_id, point_after_ms(owner_id, seam_ms) + READ_MS) + 1)
 
 
-def rows_during(model: type[Model], owner_id: int, span: Span, columns: str) -> list[Any]:
+def rows_during(model: type[Model], owner_id: int, span: Timed, columns: str) -> list[Any]:
     """The times and other columns of stays, visits or trips. None overlap, so at most one begins before the span."""
     own = f"FROM {model._meta.db_table} WHERE owner_id = %(owner)s"
     times = ", ".join(EpochMs.template % {"expressions": column} for column in ("start", '"end"'))
@@ -72,7 +72,7 @@ def rows_during(model: type[Model], owner_id: int, span: Span, columns: str) -> 
     return fetch_rows(sql, {"owner": owner_id, "start": bound(span.start_ms), "end": bound(span.end_ms)})
 
 
-def surroundings_of(owner_id: int, span: Interval) -> Surroundings:
+def surroundings_of(owner_id: int, span: Span) -> Surroundings:
     is_first = True
     while True:
         stays = list(map(Stay._make, rows_during(models.Stay, owner_id, span, "lat, lon, accuracy_m, witnessed")))
@@ -80,14 +80,14 @@ def surroundings_of(owner_id: int, span: Interval) -> Surroundings:
         (visits, trips), (cuts, remnants) = read_reports(owner_id, *span), read_cuts(owner_id, *span)
         corrections = _corrections(owner_id, span)
         # Reports follow one another without end, so only the nearest widen the span.
-        reported: list[Span] = [*visits, *remnants] if is_first else []
+        reported: list[Timed] = [*visits, *remnants] if is_first else []
         wider = extent([span, *reported, *_spans_near(corrections, span)])
         if wider == span:
             return Surroundings(span, stays, Facts(visits, trips, corrections, cuts, remnants))
         span, is_first = wider, False
 
 
-def _corrections(owner_id: int, span: Interval) -> list[Correction]:
+def _corrections(owner_id: int, span: Span) -> list[Correction]:
     start, end = map(bound, span)
     touches = (
         Q(start__lte=end, end__gte=start) | Q(start__range=(start, end)) | Q(new_start__lte=end, new_end__gte=start)
@@ -95,14 +95,14 @@ def _corrections(owner_id: int, span: Interval) -> list[Correction]:
     return load_corrections(models.Correction.objects.filter(touches, owner_id=owner_id, edit__in=TIMELINE_EDITS))
 
 
-def _spans_near(corrections: Sequence[Correction], span: Interval) -> list[Interval]:
+def _spans_near(corrections: Sequence[Correction], span: Span) -> list[Span]:
     """A visit that was retimed to years away does not bring in the years between."""
     pairs = (pair for one in corrections for pair in ((one.start_ms, one.end_ms), (one.new_start_ms, one.new_end_ms)))
-    spans = (Interval(start_ms, end_ms or start_ms) for start_ms, end_ms in pairs if start_ms is not None)
+    spans = (Span(start_ms, end_ms or start_ms) for start_ms, end_ms in pairs if start_ms is not None)
     return [near for near in spans if near.start_ms <= span.end_ms + DAY_MS and near.end_ms >= span.start_ms - DAY_MS]
 
 
-def across[S: Span](spans: Sequence[S], time_ms: int) -> S | None:
+def across[S: Timed](spans: Sequence[S], time_ms: int) -> S | None:
     return next(iter(spans[overlapping(spans, time_ms, time_ms)]), None)
 
 

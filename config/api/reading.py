@@ -15,7 +15,7 @@ from rest_framework.throttling import BaseThrottle
 
 from base.rates import RateLimit
 
-MAX_JSON_DEPTH = 20  # No call takes more than two levels.
+MAX_BODY_DEPTH = 20  # No call takes more than two levels.
 
 
 class JsonParser(parsers.JSONParser):
@@ -24,7 +24,7 @@ class JsonParser(parsers.JSONParser):
             body = super().parse(*args, **kwargs)
             _check(body)
         except RecursionError:
-            raise ParseError(_("The JSON is nested more than %d levels deep.") % MAX_JSON_DEPTH) from None
+            raise ParseError(_("The JSON is nested more than %d levels deep.") % MAX_BODY_DEPTH) from None
         except UnicodeEncodeError:
             raise ParseError(_("The JSON holds half of a surrogate pair, which is not text.")) from None
         return body
@@ -32,7 +32,7 @@ class JsonParser(parsers.JSONParser):
 
 def _check(value: object, depth: int = 0) -> None:
     """An error may quote any part of the body, so every part must be one that can be written out again."""
-    if depth > MAX_JSON_DEPTH:
+    if depth > MAX_BODY_DEPTH:
         raise RecursionError
     if isinstance(value, str):
         value.encode()

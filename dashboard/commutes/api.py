@@ -22,7 +22,7 @@ class Commutes(TypedDict):
     commutes: list[figures.CommuteView]
 
 
-class Next(TypedDict):
+class ComingCommute(TypedDict):
     next: NextCommute | None
 
 
@@ -48,7 +48,7 @@ def one_commute(request: Request, time_ms: int) -> Response:
     return Response(commute_detail(CommuteScope.of(request), time_ms))
 
 
-@replies_with(Next, parameters=[NextQuery])
+@replies_with(ComingCommute, parameters=[NextQuery])
 @api_view()
 def coming(request: Request) -> Response:
     """The next usual commute, and when to leave to arrive in time nine days in ten. Null where too little is known."""

@@ -161,5 +161,9 @@ def commute_detail(scope: CommuteScope, time_ms: int) -> CommuteDetail:
         **view,
         "path": path_view(commute.path),
         "points": day_points(scope.person, view["start"], view["end"])["points"],
-        "waypoints": [spot for spots in trips.order_by("start").values_list("waypoints", flat=True) for spot in spots],
+        "waypoints": [
+            position
+            for positions in trips.order_by("start").values_list("waypoints", flat=True)
+            for position in positions
+        ],
     }

@@ -12,7 +12,7 @@ from accounts.models import Person
 from analysis.core.commutes.candidates import LONGEST_MS
 from analysis.core.commutes.evidence import VAGUEST_M
 from analysis.core.commutes.habits import clock_offset_s, departure_of
-from analysis.core.commutes.pace import LATELY_MS, best_other_route, pace_of, whereabouts
+from analysis.core.commutes.pace import LATELY_MS, best_other_route, pace_of, route_position
 from analysis.core.commutes.routes import Commute
 from analysis.core.items import TRACK_POINT
 from analysis.models import LastSeen, Rejection, Visit
@@ -63,7 +63,7 @@ def commute_now(person: Person, now: datetime) -> CommuteNow:
     recent = recent_commutes(person, LEAVING[origin.role], now)
     earlier = [commute for commute in recent if commute.end_ms < start_ms]
     alike = _at_that_hour(earlier, start)
-    if not alike or (where := whereabouts(track, earlier)) is None:
+    if not alike or (where := route_position(track, earlier)) is None:
         return NO_COMMUTE
     compared = [commute for commute in alike if commute.route is where.route and commute.timed][:MOST_COMPARED]
     if (pace := pace_of(where, start_ms, tracks_of(person.pk, compared))) is None:

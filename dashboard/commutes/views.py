@@ -45,12 +45,14 @@ def commutes_page(request: HttpRequest) -> HttpResponse:
     coming = next_commute(person, now, **checked(NextQuery, request))
     upcoming = live["under_way"] or coming
     direction = scope.direction or (upcoming["direction"] if upcoming else Direction.TO_WORK)
-    both_ways = replace(scope, direction="").within(dates)
-    context = _figures(request, person, [commute for commute in both_ways if commute.route.direction == direction])
+    both_directions = replace(scope, direction="").within(dates)
+    context = _figures(
+        request, person, [commute for commute in both_directions if commute.route.direction == direction]
+    )
     context |= {
         "dates": dates,
         "direction": direction,
-        "hours": _hours(both_ways),
+        "hours": _hours(both_directions),
         "next": coming,
         "expected": coming and context["marks"].get(coming["route"]["id"]),
         "roles": set(owned(Period, request).values_list("role", flat=True)),

@@ -38,17 +38,17 @@ def _seconds_shown(start_ms: int, end_ms: int) -> float:
 
 
 def _visits(visits: list[VisitView]) -> Iterator[Entry]:
-    """Spots with no icon of their own are numbered, so that the list and the map can be matched at a glance."""
+    """Positions with no icon of their own are numbered, so that the list and the map can be matched at a glance."""
     numbers: dict[object, int] = {}
     for visit in visits:
         tone = visit["role"] or visit["category"] or "place"
         title = visit["name"] or (_("A stop in %s") % visit["town"] if visit["town"] else _("A stop"))
-        spot = visit["place"] or (visit["lat"], visit["lon"])
+        position = visit["place"] or (visit["lat"], visit["lon"])
         yield {
             **visit,
             "kind": "visit",
             "tone": tone,
-            "number": numbers.setdefault(spot, len(numbers) + 1) if tone == "place" else None,
+            "number": numbers.setdefault(position, len(numbers) + 1) if tone == "place" else None,
             "title": title,
             "detail": "" if visit["town"] in title else visit["town"],
         }

@@ -14,7 +14,7 @@ from analysis.store.rows import line_of
 MOST_REPLAY_STEPS = 300
 
 
-class Span(TypedDict):
+class SpanView(TypedDict):
     start: datetime
     end: datetime
 
@@ -24,7 +24,7 @@ class PositionView(TypedDict):
     lon: float
 
 
-class VisitView(Span):
+class VisitView(SpanView):
     lat: float
     lon: float
     zone: str
@@ -38,7 +38,7 @@ class VisitView(Span):
     corrected: bool
 
 
-class TripView(Span):
+class TripView(SpanView):
     mode: Mode
     distance_m: float
     start_zone: str

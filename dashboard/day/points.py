@@ -17,7 +17,7 @@ from dashboard.frame.labels import REASONS
 from ingest.columns import Points, Source
 from ingest.reading import read_points
 
-MOST_POINTS = 1500  # Of the kept, and of the rejected.
+MOST_DRAWN_POINTS = 1500  # Of the kept, and of the rejected.
 
 
 class PointView(TypedDict):
@@ -61,7 +61,7 @@ def thinned(points: Points) -> NDArray[np.intp]:
     """
     rows, cell_m = np.arange(len(points)), 1.0
     xyz_m = to_xyz_m(points.lat_deg, points.lon_deg)
-    while len(rows) > MOST_POINTS:
+    while len(rows) > MOST_DRAWN_POINTS:
         rows = rows[np.unique(xyz_m[rows] // cell_m, axis=0, return_index=True)[1]]
         cell_m *= 2
     return rows

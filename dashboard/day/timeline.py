@@ -8,7 +8,7 @@ from django.utils import timezone
 
 from accounts.models import Person
 from analysis.models import Trip, Visit
-from dashboard.day.items import Span, TripView, VisitView, trip_view, visit_view
+from dashboard.day.items import SpanView, TripView, VisitView, trip_view, visit_view
 from dashboard.frame.ranges import ONE_DAY, DateRange
 from dashboard.frame.zones import zone_at
 from dashboard.totals import distance_by_mode, overlapping
@@ -22,7 +22,7 @@ class DayView(TypedDict):
     end: datetime
     visits: list[VisitView]
     trips: list[TripView]
-    gaps: list[Span]
+    gaps: list[SpanView]
     distance_m: float
     moving_s: float
 
@@ -36,7 +36,7 @@ def day_view(person: Person, day: date) -> DayView:
     dates = DateRange(day, day)
     visits = list(map(visit_view, overlapping(Visit, person, dates).select_related("place").order_by("start")))
     trips = list(map(trip_view, overlapping(Trip, person, dates).order_by("start")))
-    items: list[Span] = sorted([*visits, *trips], key=lambda item: utc(item["start"]))
+    items: list[SpanView] = sorted([*visits, *trips], key=lambda item: utc(item["start"]))
     start, end = _bounds(person, day, items)
     by_mode = distance_by_mode(person, dates).values()
     return {
@@ -51,7 +51,7 @@ def day_view(person: Person, day: date) -> DayView:
     }
 
 
-def _bounds(person: Person, day: date, items: list[Span]) -> tuple[datetime, datetime]:
+def _bounds(person: Person, day: date, items: list[SpanView]) -> tuple[datetime, datetime]:
     """From midnight where the day began to midnight where it ended: 23 or 25 hours, or any length after a flight."""
     if not items:
         zone = zone_at(person, datetime.combine(day, time(12), UTC))
@@ -62,7 +62,7 @@ def _bounds(person: Person, day: date, items: list[Span]) -> tuple[datetime, dat
     return _day_begins(day, first), _midnight(day + ONE_DAY, last["end"].tzinfo)
 
 
-def _day_begins(day: date, item: Span) -> datetime:
+def _day_begins(day: date, item: SpanView) -> datetime:
     """At midnight where the item starts, unless it is a flight east that has landed on this date before then."""
     return min(_midnight(day, item["start"].tzinfo), item["end"], key=utc)
 
@@ -72,8 +72,8 @@ def _midnight(day: date, zone: tzinfo | None) -> datetime:
     return utc(datetime.combine(day, time(), zone)).astimezone(zone)
 
 
-def _gaps(items: list[Span], start: datetime, end: datetime) -> list[Span]:
-    spans: list[Span] = [{"start": start, "end": start}, *items, {"start": end, "end": end}]
+def _gaps(items: list[SpanView], start: datetime, end: datetime) -> list[SpanView]:
+    spans: list[SpanView] = [{"start": start, "end": start}, *items, {"start": end, "end": end}]
     return [
         {"start": before["end"], "end": after["start"]}
         for before, after in pairwise(spans)

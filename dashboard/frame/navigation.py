@@ -36,7 +36,7 @@ ADMIN = [
 ]
 
 
-class Link(NamedTuple):
+class MenuItem(NamedTuple):
     url: str
     label: str
     icon: str
@@ -55,9 +55,9 @@ def links_for(request: HttpRequest) -> dict[str, Any]:
     }
 
 
-def _links(entries: list[tuple[str, str, str]], path: str) -> list[Link]:
+def _links(entries: list[tuple[str, str, str]], path: str) -> list[MenuItem]:
     links = []
     for name, label, icon in entries:
         url = reverse(name)
-        links.append(Link(url, gettext(label), icon, path == url or (url != "/" and path.startswith(url))))
+        links.append(MenuItem(url, gettext(label), icon, path == url or (url != "/" and path.startswith(url))))
     return links

@@ -39,7 +39,7 @@ def duration(length: float | timedelta) -> str:
 
 def clock(moment: datetime, person: Person) -> str:
     """The time of day in the moment's own zone."""
-    return dateformat.time_format(moment.time(), "g:i A" if person.clock == Person.Clock.HOURS_12 else "H:i")
+    return dateformat.time_format(moment.time(), "g:i A" if person.clock == Person.ClockFormat.HOURS_12 else "H:i")
 
 
 def day(when: date) -> str:

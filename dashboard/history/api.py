@@ -11,8 +11,8 @@ from accounts.access import person_of
 from dashboard.day.items import PositionView
 from dashboard.frame.ranges import RANGE_PARAMETERS, DateRange
 from dashboard.frame.replies import replies_with
+from dashboard.history.circle import Circle, CircleQuery, Pass, latest_passes, visits_at
 from dashboard.history.mercator import Tile
-from dashboard.history.spot import Pass, Spot, SpotQuery, latest_passes, visits_at
 from dashboard.history.tiles import TileView, outline, tile_view
 from dashboard.places.visits import PAGE_PARAMETER, VisitList, visit_list
 
@@ -25,7 +25,7 @@ MOST_ZOOM = 22
 def tile(request: Request, z: int, x: int, y: int) -> HttpResponse:
     """One web map tile of your history, with x and y from 0 to 1024 across it and a margin around.
 
-    `lines` has, for each mode, x0, y0, x1, y1 of one segment after another. `heat` has [x, y, seconds] for each spot.
+    `lines` has, for each mode, x0, y0, x1, y1 of one segment after another. `heat` has [x, y, seconds] for each cell.
     """
     if z > MOST_ZOOM or max(x, y) >= 2**z:
         raise Http404
@@ -48,11 +48,11 @@ class TimesThere(VisitList):
     passes: list[Pass]
 
 
-@replies_with(TimesThere, parameters=[SpotQuery, PAGE_PARAMETER, *RANGE_PARAMETERS])
+@replies_with(TimesThere, parameters=[CircleQuery, PAGE_PARAMETER, *RANGE_PARAMETERS])
 @api_view()
 def times_there(request: Request) -> Response:
-    """The visits around a spot, newest first, and the latest trips through it."""
-    query = SpotQuery(data=request.query_params)
+    """The visits around a position, newest first, and the latest trips through it."""
+    query = CircleQuery(data=request.query_params)
     query.is_valid(raise_exception=True)
-    asked = person_of(request), DateRange.of(request), Spot(**query.validated_data)
+    asked = person_of(request), DateRange.of(request), Circle(**query.validated_data)
     return Response({**visit_list(visits_at(*asked), request.GET.get("page")), "passes": latest_passes(*asked)})

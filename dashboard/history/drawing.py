@@ -11,7 +11,7 @@ from dashboard.history.shapes import MODES, Segments
 UNITS = 1024  # Along a tile's side: two to a pixel.
 LINE_MARGIN = 1 / 128  # In tile widths. What lies just outside is wide enough to show inside.
 HEAT_MARGIN = 1 / 8
-SPOT_UNITS = 16  # Visits closer than this make one spot.
+HEAT_CELL_UNITS = 16  # Visits closer than this make one cell.
 
 
 def lines_by_mode(batches: Sequence[Segments], tile: Tile) -> dict[str, list[int]]:
@@ -25,16 +25,16 @@ def lines_by_mode(batches: Sequence[Segments], tile: Tile) -> dict[str, list[int
     return {mode.value: group.ravel().tolist() for mode, group in zip(MODES, groups, strict=True) if len(group)}
 
 
-def heat_spots(heat: NDArray[np.void], tile: Tile) -> list[list[int]]:
-    """The x, y and seconds of each spot. Neighbouring tiles agree on the spots that they share."""
+def heat_cells(heat: NDArray[np.void], tile: Tile) -> list[list[int]]:
+    """The x, y and seconds of each cell. Neighbouring tiles agree on the cells that they share."""
     xy = tile.locate(heat["xy"])
     xy[:, 0] += tile.wrap(xy[:, 0])
     shown = np.flatnonzero((abs(xy[:, 0] - 0.5) < 0.5 + HEAT_MARGIN) & (abs(xy[:, 1] - 0.5) < 0.5 + HEAT_MARGIN))
     (x, y), seconds = xy[shown].T * UNITS, np.maximum(heat["seconds"][shown], 1e-3, dtype=float)
-    cells = ((x + UNITS) // SPOT_UNITS * UNITS + (y + UNITS) // SPOT_UNITS).astype(int)
-    spots = np.unique(cells, return_inverse=True)[1]
-    total = np.bincount(spots, seconds)
-    centres = [np.bincount(spots, seconds * values) / total for values in (x, y)]
+    cells = ((x + UNITS) // HEAT_CELL_UNITS * UNITS + (y + UNITS) // HEAT_CELL_UNITS).astype(int)
+    indexes = np.unique(cells, return_inverse=True)[1]
+    total = np.bincount(indexes, seconds)
+    centres = [np.bincount(indexes, seconds * values) / total for values in (x, y)]
     return np.column_stack([*centres, total]).round().astype(int).tolist()
 
 

@@ -12,7 +12,7 @@ from analysis.models import Trip
 from dashboard import totals
 from dashboard.frame.ranges import ONE_DAY, DateRange
 from dashboard.history.crossings import CROSSING, DEEPEST_ZOOM, latest_trips
-from dashboard.history.drawing import LINE_MARGIN, heat_spots, lines_by_mode
+from dashboard.history.drawing import LINE_MARGIN, heat_cells, lines_by_mode
 from dashboard.history.mercator import Tile, outermost, unproject
 from dashboard.history.shapes import HEAT, heat_of, path_meets, segments_of, unpack
 from dashboard.models import IndexedMonth, IndexedTile
@@ -39,7 +39,7 @@ def tile_view(person: Person, dates: DateRange, tile: Tile) -> TileView:
     chosen += [totals.trips_in(person, days) for days in rest]
     return {
         "lines": lines_by_mode([segments_of(trips.filter(near)) for trips in chosen], tile),
-        "heat": heat_spots(np.concatenate(heat), tile),
+        "heat": heat_cells(np.concatenate(heat), tile),
     }
 
 

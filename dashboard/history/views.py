@@ -1,4 +1,4 @@
-"""All history: a heat map and the travelled lines, and the times spent at whatever spot is clicked."""
+"""All history: a heat map and the travelled lines, and the times spent at whatever position is clicked."""
 
 from typing import Any
 
@@ -15,7 +15,7 @@ from analysis.models import Period
 from dashboard import totals
 from dashboard.frame.progress import progress_of
 from dashboard.frame.ranges import DateRange
-from dashboard.history.spot import Spot, SpotQuery, latest_passes, visits_at
+from dashboard.history.circle import Circle, CircleQuery, latest_passes, visits_at
 from dashboard.history.tiles import outline
 from dashboard.places.visits import pager_of, visit_list
 from dashboard.travel.presence import presence
@@ -24,29 +24,34 @@ from dashboard.travel.presence import presence
 @require_safe
 def history_page(request: HttpRequest) -> HttpResponse:
     person, dates = person_of(request), DateRange.of(request)
-    spot = _spot(request)
+    circle = _circle(request)
     drawn = {
         "tiles": reverse("api-history-tile", args=[0, 0, 0]).removesuffix("0/0/0/"),
         "dates": dates.query,
         "revision": progress_of(person)["revision"],
         "outline": outline(person, dates),
-        "spot": spot and spot._asdict(),
+        "circle": circle and circle._asdict(),
     }
-    if spot:
-        visits = visit_list(visits_at(person, dates, spot), request.GET.get("page"))
-        shown = {"spot": spot, "list": visits, "pager": pager_of(visits), "passes": latest_passes(person, dates, spot)}
+    if circle:
+        visits = visit_list(visits_at(person, dates, circle), request.GET.get("page"))
+        shown = {
+            "circle": circle,
+            "list": visits,
+            "pager": pager_of(visits),
+            "passes": latest_passes(person, dates, circle),
+        }
     else:
         shown = _summary(request, dates)
     return render(request, "history/history.html", {"dates": dates, "drawn": drawn, **shown})
 
 
-def _spot(request: HttpRequest) -> Spot | None:
+def _circle(request: HttpRequest) -> Circle | None:
     if "lat" not in request.GET:
         return None
-    query = SpotQuery(data=request.GET)
+    query = CircleQuery(data=request.GET)
     if not query.is_valid():
-        raise BadRequest(_("That is not a spot on the map."))
-    return Spot(**query.validated_data)
+        raise BadRequest(_("That is not a position on the map."))
+    return Circle(**query.validated_data)
 
 
 def _summary(request: HttpRequest, dates: DateRange) -> dict[str, Any]:

@@ -22,12 +22,12 @@ from ingest.removal import count_points
 MOST_CHOICES = 30
 
 
-class Summary(HomeAndWork):
+class HistorySummary(HomeAndWork):
     points: int
     analysis_pending: bool
 
 
-@replies_with(Summary)
+@replies_with(HistorySummary)
 @api_view()
 def summary(request: Request) -> Response:
     """How many points are stored, whether their analysis is finished, and each period of home and work."""

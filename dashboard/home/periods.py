@@ -47,9 +47,9 @@ def home_and_work(person: Person) -> HomeAndWork:
     }
 
 
-def left_on(person: Person, role: str, spot: Point) -> datetime | None:
+def left_on(person: Person, role: str, position: Point) -> datetime | None:
     """When a home or a workplace stopped being one, unless it still is."""
-    periods = Period.objects.filter(owner=person, role=role, position__dwithin=(spot, ANCHOR_WITHIN_M))
+    periods = Period.objects.filter(owner=person, role=role, position__dwithin=(position, ANCHOR_WITHIN_M))
     last = periods.order_by(F("end").desc(nulls_first=True)).first()
     return local(person, last.end) if last and last.end else None
 

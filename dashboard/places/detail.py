@@ -82,5 +82,5 @@ def _week(visits: QuerySet[Any]) -> list[list[int]]:
 def _hidden_by(place: Place) -> int | None:
     if not place.hidden:
         return None
-    own = [pk for pk, (address, *_) in places_of(place.owner_id).items() if address and address.key == place.key]
+    own = [pk for pk, (place_key, *_) in places_of(place.owner_id).items() if place_key and place_key.key == place.key]
     return Correction.objects.filter(pk__in=own, edit=Edit.HIDE_PLACE).values_list("pk", flat=True).last()

@@ -82,7 +82,7 @@ def share_bar(parts: Sequence[tuple[str, str, float, str]]) -> Chart:
 def week_grid(seconds: Sequence[Sequence[float]], person: Person, title: str, tone: str = "accent") -> Chart:
     """Time spent in each of 24 hours of 7 weekdays, given from Monday and shown from the person's first day."""
     most = max(map(max, seconds)) or 1
-    twelve = person.clock == Person.Clock.HOURS_12
+    twelve = person.clock == Person.ClockFormat.HOURS_12
     hours = [f"{hour % 12 or 12} {'AM' if hour < 12 else 'PM'}" if twelve else f"{hour:02}:00" for hour in range(24)]
     columns = [{"x": _percent(100 * hour / 24), "text": text} for hour, text in enumerate(hours)]
     rows = []

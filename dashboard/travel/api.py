@@ -15,7 +15,7 @@ from dashboard.travel import report
 TABLES = {"countries": report.country_rows, "towns": report.town_rows}
 
 
-@replies_with(report.Travel, parameters=RANGE_PARAMETERS)
+@replies_with(report.TravelSummary, parameters=RANGE_PARAMETERS)
 @api_view()
 def travel(request: Request) -> Response:
     """Journeys, days in each country and town, and days at the workplace.

@@ -8,7 +8,7 @@ from django.contrib.postgres.aggregates import ArrayAgg
 from django.db.models import Func, IntegerField
 from numpy.typing import NDArray
 
-EPOCH = date(1970, 1, 1)
+DAY_ZERO = date(1970, 1, 1)
 
 type Days = NDArray[np.int64]
 
@@ -18,7 +18,7 @@ def day_numbers(field: str) -> ArrayAgg:
 
 
 def number_of(day: date) -> int:
-    return (day - EPOCH).days
+    return (day - DAY_ZERO).days
 
 
 def covered(firsts: Sequence[int] | Days, lasts: Sequence[int] | Days) -> Days:

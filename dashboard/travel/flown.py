@@ -23,7 +23,7 @@ FLIGHT_REACH = 3 * ONE_DAY  # A flight this far outside the range can still make
 type DaysBy[K] = defaultdict[K, list[Any]]
 
 
-class Flight(NamedTuple):
+class FlownTrip(NamedTuple):
     start: datetime
     end: datetime
     start_date: date
@@ -32,16 +32,16 @@ class Flight(NamedTuple):
     to_airport: str
     start_zone: str
     end_zone: str
-    next_stay: datetime | None  # The start of the next visit outside an airport.
+    next_visit: datetime | None  # The start of the next visit outside an airport.
 
 
 def flown_days(person: Person, dates: DateRange) -> tuple[DaysBy[str], DaysBy[str]]:
     """By country: the days of take-offs and landings, and apart from them the days of transfers."""
     first, last = dates.bounds
-    stays = Visit.objects.filter(owner=person, start__gte=OuterRef("end"), airport="").order_by("start")
+    visits = Visit.objects.filter(owner=person, start__gte=OuterRef("end"), airport="").order_by("start")
     trips = totals.trips_in(person, DateRange(first - FLIGHT_REACH, last + FLIGHT_REACH)).filter(mode=Mode.FLIGHT)
-    rows = trips.annotate(next_stay=Subquery(stays.values("start")[:1])).order_by("start")
-    flights = [Flight(*row) for row in rows.values_list(*Flight._fields)]
+    rows = trips.annotate(next_visit=Subquery(visits.values("start")[:1])).order_by("start")
+    flights = [FlownTrip(*row) for row in rows.values_list(*FlownTrip._fields)]
 
     ends: DaysBy[str] = defaultdict(list)
     transfers: DaysBy[str] = defaultdict(list)
@@ -54,13 +54,13 @@ def flown_days(person: Person, dates: DateRange) -> tuple[DaysBy[str], DaysBy[st
     return ends, transfers
 
 
-def _is_transfer(landed: Flight, left: Flight) -> bool:
-    stayed_inside = landed.next_stay is None or landed.next_stay >= left.start
+def _is_transfer(landed: FlownTrip, left: FlownTrip) -> bool:
+    stayed_inside = landed.next_visit is None or landed.next_visit >= left.start
     is_same_airport = landed.to_airport == left.from_airport != ""
     return is_same_airport and stayed_inside and left.start - landed.end <= LONGEST_TRANSFER
 
 
-def _landing_date(flight: Flight) -> date:
+def _landing_date(flight: FlownTrip) -> date:
     """Unlike the stored end date, this can be the day before take-off."""
     return flight.end.astimezone(ZoneInfo(flight.end_zone)).date()
 

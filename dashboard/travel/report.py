@@ -17,7 +17,7 @@ from dashboard.travel.presence import DaysThere, presence
 from dashboard.travel.work import work_days_by_month
 
 
-class Travel(TypedDict):
+class TravelSummary(TypedDict):
     country_count: int
     town_count: int
     countries: list[DaysThere]
@@ -29,12 +29,12 @@ class Travel(TypedDict):
     work_days_by_month: dict[str, int]
 
 
-class Review(Travel, Figures):
+class Review(TravelSummary, Figures):
     year: int
     distance_by_month: list[dict[str, float]]  # From January, metres by mode.
 
 
-def travel(person: Person, dates: DateRange, most_towns: int | None = None) -> Travel:
+def travel(person: Person, dates: DateRange, most_towns: int | None = None) -> TravelSummary:
     found, away = presence(person, dates), journeys(person, dates)
     return {
         "country_count": found.country_count,

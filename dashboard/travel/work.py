@@ -11,7 +11,7 @@ from analysis.core.places.items import Role
 from base.times import DAY_S
 from dashboard import totals
 from dashboard.frame.ranges import DateRange
-from dashboard.travel.days import EPOCH, counts_by, covered, day_numbers, number_of, united
+from dashboard.travel.days import DAY_ZERO, counts_by, covered, day_numbers, number_of, united
 
 
 class WorkWeek(TypedDict):
@@ -31,7 +31,7 @@ def work_by_week(person: Person, dates: DateRange) -> list[WorkWeek]:
     if not len(firsts):
         return []
     days = np.maximum(firsts, number_of(dates.bounds[0]))
-    start = DateRange.week_of(EPOCH + timedelta(int(days.min())), person.week_start).bounds[0]
+    start = DateRange.week_of(DAY_ZERO + timedelta(int(days.min())), person.week_start).bounds[0]
     weekly = np.bincount((days - number_of(start)) // 7, seconds).tolist()
     return [{"first_date": start + timedelta(weeks=week), "seconds": total} for week, total in enumerate(weekly)]
 

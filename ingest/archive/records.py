@@ -26,10 +26,10 @@ encode_lines = msgspec.json.Encoder().encode_lines
 Moment = Annotated[datetime, Meta(tz=True)]
 Latitude = Annotated[float, Meta(ge=-90, le=90)]
 Longitude = Annotated[float, Meta(ge=-180, le=180)]
-Name = Annotated[str, Meta(max_length=MAX_TEXT_LENGTH, pattern=r"^[^\x00]*$")]
+ShortText = Annotated[str, Meta(max_length=MAX_TEXT_LENGTH, pattern=r"^[^\x00]*$")]
 Software = Annotated[str, Meta(max_length=30, pattern=r"^[^\x00]*$")]
 Label = Literal["", "home", "work"]
-Mode = Literal["walk", "run", "cycle", "drive", "rail", "boat", "flight", "unknown"]
+ModeCode = Literal["walk", "run", "cycle", "drive", "rail", "boat", "flight", "unknown"]
 
 
 def check_order(*moments: datetime) -> None:
@@ -46,7 +46,7 @@ class Stamp(Struct):
 
 class Preferences(Struct):
     distance_unit: Person.DistanceUnit
-    clock: Person.Clock
+    clock: Person.ClockFormat
     week_start: Person.WeekStart
     base_map: Person.BaseMap
     email_when_silent: bool
@@ -57,11 +57,11 @@ class OfDevice(Struct):
     """Names a device as the last two columns of the points do."""
 
     software: Software
-    device: Name
+    device: ShortText
 
 
 class DeviceRecord(OfDevice):
-    name: Name
+    name: ShortText
 
 
 class PauseRecord(Struct):
@@ -95,19 +95,19 @@ class TimedRecord(OfDevice):
 class VisitRecord(TimedRecord, tag="visit"):
     lat: Latitude
     lon: Longitude
-    name: Name
+    name: ShortText
     label: Label
 
 
 class TripRecord(TimedRecord, tag="trip"):
-    mode: Mode
+    mode: ModeCode
     distance_m: Annotated[float, Meta(ge=0, le=4e7)]
 
 
 class PlaceRecord(OfDevice, tag="place"):
     lat: Latitude
     lon: Longitude
-    name: Name
+    name: ShortText
     label: Label
 
 
@@ -118,7 +118,7 @@ class RemnantRecord(TimedRecord):
     lat: Latitude
     lon: Longitude
     accuracy_m: Annotated[float, Meta(ge=0, le=4e7)]
-    mode: Mode | None
+    mode: ModeCode | None
 
 
 class CutRecord(Struct):

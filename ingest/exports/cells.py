@@ -17,12 +17,12 @@ SOURCES = np.array([source.name.lower() if source else "" for source in Source],
 KINDS = np.array([kind.name.lower() for kind in Kind], object)
 
 # Time, latitude, longitude, accuracy, altitude, speed, battery, source, kind, and the device. Unknown is empty.
-type Rows = Iterator[tuple[str, ...]]
+type CellRows = Iterator[tuple[str, ...]]
 
 
 def point_rows(
     owner_id: int, start_ms: int | None, end_ms: int | None, device_id: int | None, spell: Callable[[DeviceLabel], str]
-) -> Iterator[Rows]:
+) -> Iterator[CellRows]:
     """Chunks of rows in time order, none of them empty. `spell` writes a device, which is done once and not per row."""
     for page in iter_points(owner_id, start_ms, end_ms):
         points = page if device_id is None else page[page.device == device_id]
@@ -32,7 +32,7 @@ def point_rows(
             yield _rows(points[first : first + CHUNK_POINTS], devices)
 
 
-def _rows(points: Points, devices: dict[int, str]) -> Rows:
+def _rows(points: Points, devices: dict[int, str]) -> CellRows:
     measures = (points.accuracy_m, points.altitude_m, points.speed_mps, points.battery_percent)
     return zip(
         np.datetime_as_string(points.time_ms.astype("datetime64[ms]"), timezone="UTC").tolist(),

@@ -7,7 +7,7 @@ from xml.sax.saxutils import escape
 
 from base.text import csv_lines
 from ingest.batch import DeviceLabel
-from ingest.exports.cells import Rows, point_rows
+from ingest.exports.cells import CellRows, point_rows
 
 CSV_HEADER = "time,latitude,longitude,accuracy,altitude,speed,battery,source,kind,device,software\r\n"
 XML_DECLARATION = '<?xml version="1.0" encoding="UTF-8"?>\n'
@@ -16,7 +16,7 @@ KML_ROOT = '<kml xmlns="http://www.opengis.net/kml/2.2">'
 
 
 class Format(NamedTuple):
-    file: Callable[[Iterable[Rows]], Iterator[str]]
+    file: Callable[[Iterable[CellRows]], Iterator[str]]
     device: Callable[[DeviceLabel], str]
 
 
@@ -27,7 +27,7 @@ def export_points(
     return chosen.file(point_rows(owner_id, start_ms, end_ms, device_id, chosen.device))
 
 
-def _csv(chunks: Iterable[Rows]) -> Iterator[str]:
+def _csv(chunks: Iterable[CellRows]) -> Iterator[str]:
     yield CSV_HEADER
     for rows in chunks:
         yield "".join(map(",".join, rows))
@@ -38,7 +38,7 @@ def _csv_device(label: DeviceLabel) -> str:
     return csv_lines([(label.tag, label.software)])
 
 
-def _gpx(chunks: Iterable[Rows]) -> Iterator[str]:
+def _gpx(chunks: Iterable[CellRows]) -> Iterator[str]:
     yield f"{XML_DECLARATION}{GPX_ROOT}\n<trk><name>Sojourn</name><trkseg>\n"
     for rows in chunks:
         yield "".join(
@@ -58,7 +58,7 @@ def _element(name: str, content: str) -> str:
     return content and f"<{name}>{content}</{name}>"
 
 
-def _kml(chunks: Iterable[Rows]) -> Iterator[str]:
+def _kml(chunks: Iterable[CellRows]) -> Iterator[str]:
     """A placemark for each point. A track lists all its times before its positions, and so cannot be streamed."""
     yield f"{XML_DECLARATION}{KML_ROOT}\n<Document><name>Sojourn</name>\n"
     for rows in chunks:
@@ -90,11 +90,11 @@ def feature_collection(chunks: Iterable[Iterable[str]]) -> Iterator[str]:
     yield "\n]}\n"
 
 
-def _geojson(chunks: Iterable[Rows]) -> Iterator[str]:
+def _geojson(chunks: Iterable[CellRows]) -> Iterator[str]:
     return feature_collection(map(_features, chunks))
 
 
-def _features(rows: Rows) -> Iterator[str]:
+def _features(rows: CellRows) -> Iterator[str]:
     return (
         f'{{"type":"Feature","geometry":{{"type":"Point","coordinates":[{lon},{lat}{altitude and ","}{altitude}]}},'
         f'"properties":{{"time":"{time}","accuracy":{accuracy or "null"},"speed":{speed or "null"},'

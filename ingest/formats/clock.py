@@ -38,7 +38,7 @@ class AmbiguousDate(ValueError):
     """The argument is a date such as 03/04/2031, in a file that has not shown whether the day comes first."""
 
 
-class Clock:
+class FileClock:
     """Reads the times of one file, and remembers what it had to assume."""
 
     def __init__(self, zone: tzinfo | None = None, *, stops_at_ambiguity: bool = False) -> None:

@@ -10,7 +10,7 @@ from typing import Any
 from zoneinfo import ZoneInfo
 
 from ingest.formats import limits
-from ingest.formats.clock import Clock
+from ingest.formats.clock import FileClock
 from ingest.formats.errors import OversizedArchive
 
 
@@ -50,7 +50,7 @@ class Content(io.BufferedIOBase):
 
     def __init__(self, source: Any, name: str, upload: Upload, depth: int = 0) -> None:
         self.name, self.upload, self.depth = name, upload, depth
-        self.clock = Clock(upload.zone, stops_at_ambiguity=True)
+        self.clock = FileClock(upload.zone, stops_at_ambiguity=True)
         self.is_damaged = False  # Set by whoever finds the file cut short or broken.
         self._source = source
         self._position = 0

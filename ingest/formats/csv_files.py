@@ -6,7 +6,7 @@ from datetime import UTC
 from itertools import chain
 
 from ingest.batch import Batch
-from ingest.formats.clock import YEAR_LAST_DATE, Clock
+from ingest.formats.clock import YEAR_LAST_DATE, FileClock
 from ingest.formats.content import Content
 from ingest.formats.csv_cells import columns_of
 from ingest.formats.csv_layout import Layout, find_layout
@@ -21,7 +21,7 @@ def read(content: Content) -> Iterator[Batch]:
     layout = find_layout(next(filter(None, content.line_blocks()), []))
     sample = next((rows[:_SAMPLE_ROWS] for rows, _ in _row_blocks(content, layout) if rows), [])
     layout.learn_from(sample)
-    clock = Clock(UTC, stops_at_ambiguity=True) if layout.is_utc else content.clock
+    clock = FileClock(UTC, stops_at_ambiguity=True) if layout.is_utc else content.clock
     if any(map(YEAR_LAST_DATE.search, layout.dates(sample))):
         _settle_date_order(content, layout, clock)
     for rows, skipped in _row_blocks(content, layout):
@@ -31,7 +31,7 @@ def read(content: Content) -> Iterator[Batch]:
     content.upload.why_empty = _why_empty(sample, layout)
 
 
-def _settle_date_order(content: Content, layout: Layout, clock: Clock) -> None:
+def _settle_date_order(content: Content, layout: Layout, clock: FileClock) -> None:
     for rows, _ in _row_blocks(content, layout):
         clock.settle_date_order(layout.dates(rows))
         if clock.day_first is not None:

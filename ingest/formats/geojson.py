@@ -7,7 +7,7 @@ from typing import Any
 from ingest.formats.content import Upload
 from ingest.formats.fields import reading_of
 from ingest.formats.phones import overland_reading
-from ingest.formats.readings import Finding, Reading, Skip
+from ingest.formats.readings import Entry, Reading, Skip
 from ingest.formats.values import KMH_MPS, dig, listed, number
 
 _NO_TIMES = (
@@ -15,7 +15,7 @@ _NO_TIMES = (
 )
 
 
-def findings(feature: dict[str, Any], upload: Upload) -> Iterator[Finding]:
+def findings(feature: dict[str, Any], upload: Upload) -> Iterator[Entry]:
     properties = feature.get("properties")
     if not isinstance(properties, dict):
         properties = {}

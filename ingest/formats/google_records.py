@@ -6,7 +6,7 @@ from typing import Any
 import msgspec
 
 from ingest.batch import Batch
-from ingest.formats.clock import Clock
+from ingest.formats.clock import FileClock
 from ingest.formats.json_stream import items_of
 from ingest.formats.readings import Skip, batch_of_columns
 from ingest.formats.values import degrees_from_e7, numbers
@@ -35,7 +35,7 @@ def holds(run: bytes) -> bool:
     return _OWN_KEY.search(run) is not None
 
 
-def batch_from(run: bytes, clock: Clock) -> Batch:
+def batch_from(run: bytes, clock: FileClock) -> Batch:
     records, damaged = _records(run)
     columns = {
         "time": [record.timestamp or record.timestamp_ms for record in records],

@@ -7,9 +7,9 @@ from typing import Any
 
 from ingest.columns import Kind
 from ingest.formats import reported
-from ingest.formats.clock import Clock
-from ingest.formats.readings import Finding, Reading, is_valid_position
-from ingest.formats.reported import Position, Span
+from ingest.formats.clock import FileClock
+from ingest.formats.readings import Entry, Reading, is_valid_position
+from ingest.formats.reported import LatLon, ReportedTimes
 from ingest.formats.values import degrees_from_e7, dig, listed, number, text
 
 _SOFTWARE = "google"
@@ -31,11 +31,11 @@ def is_segment(record: dict[str, Any]) -> bool:
     return "startTime" in record and not record.keys().isdisjoint(("visit", "activity", "timelinePath"))
 
 
-def findings(record: dict[str, Any], clock: Clock) -> Iterator[Finding]:
+def findings(record: dict[str, Any], clock: FileClock) -> Iterator[Entry]:
     if "startTime" in record:
-        yield from _segment(record, Span.of(record["startTime"], record.get("endTime"), clock))
-    elif isinstance(stay := record.get("placeVisit"), dict):
-        yield from _place_visit(stay, _duration(stay, clock))
+        yield from _segment(record, ReportedTimes.of(record["startTime"], record.get("endTime"), clock))
+    elif isinstance(visit := record.get("placeVisit"), dict):
+        yield from _place_visit(visit, _duration(visit, clock))
     elif isinstance(movement := record.get("activitySegment"), dict):
         yield from _activity_segment(movement, _duration(movement, clock))
     elif isinstance(fix := record.get("position") or dig(record, "rawSignal", "signal", "position"), dict):
@@ -44,29 +44,29 @@ def findings(record: dict[str, Any], clock: Clock) -> Iterator[Finding]:
         yield from reported.place(_position(dig(frequent, "placeLocation")), label=dig(frequent, "label"))
 
 
-def _segment(segment: dict[str, Any], span: Span) -> Iterator[Finding]:
+def _segment(segment: dict[str, Any], span: ReportedTimes) -> Iterator[Entry]:
     for vertex in listed(segment.get("timelinePath")):
         minutes = number(dig(vertex, "durationMinutesOffsetFromStartTime"))
         time = dig(vertex, "time") or (None if span.start_ms is None else span.start_ms / 1000 + minutes * 60)
         yield Reading(time, *_position(dig(vertex, "point")), kind=Kind.PATH.name, software=_SOFTWARE)
-    if (stay := segment.get("visit")) and not number(dig(stay, "hierarchyLevel")) > 0:
-        position = _position(dig(stay, "topCandidate", "placeLocation"))
+    if (visit := segment.get("visit")) and not number(dig(visit, "hierarchyLevel")) > 0:
+        position = _position(dig(visit, "topCandidate", "placeLocation"))
         yield from reported.ends(span, position, position, _SOFTWARE)
-        yield from reported.visit(span, position, label=dig(stay, "topCandidate", "semanticType"))
+        yield from reported.visit(span, position, label=dig(visit, "topCandidate", "semanticType"))
     if movement := segment.get("activity"):
         yield from reported.ends(span, _position(dig(movement, "start")), _position(dig(movement, "end")), _SOFTWARE)
         yield from reported.trip(span, _mode(dig(movement, "topCandidate", "type")), dig(movement, "distanceMeters"))
 
 
-def _place_visit(stay: dict[str, Any], span: Span) -> Iterator[Finding]:
-    location = stay.get("location")
-    position = _position(location, stay)
+def _place_visit(visit: dict[str, Any], span: ReportedTimes) -> Iterator[Entry]:
+    location = visit.get("location")
+    position = _position(location, visit)
     yield from reported.ends(span, position, position, _SOFTWARE)
     yield from reported.visit(span, position, dig(location, "name"), dig(location, "semanticType"))
-    yield from _raw_path(stay)
+    yield from _raw_path(visit)
 
 
-def _activity_segment(movement: dict[str, Any], span: Span) -> Iterator[Finding]:
+def _activity_segment(movement: dict[str, Any], span: ReportedTimes) -> Iterator[Entry]:
     waypoints = listed(dig(movement, "waypointPath", "waypoints"))
     start = _position(movement.get("startLocation"), *waypoints[:1])
     end = _position(movement.get("endLocation"), *waypoints[-1:])
@@ -92,14 +92,14 @@ def _fix(fix: dict[str, Any], device: Any = None) -> Reading:
     )
 
 
-def _duration(entry: dict[str, Any], clock: Clock) -> Span:
+def _duration(entry: dict[str, Any], clock: FileClock) -> ReportedTimes:
     start, end = (
         dig(entry, "duration", key) or dig(entry, "duration", f"{key}Ms") for key in ("startTimestamp", "endTimestamp")
     )
-    return Span.of(start, end, clock)
+    return ReportedTimes.of(start, end, clock)
 
 
-def _position(*candidates: Any) -> Position:
+def _position(*candidates: Any) -> LatLon:
     """The first valid one, be it "12.3°, -45.6°", "geo:12.3,-45.6", an object with such text, or E7 values."""
     for candidate in candidates:
         spelling = dig(candidate, "latLng") or candidate

@@ -10,7 +10,7 @@ from ingest.formats.content import Content
 from ingest.formats.fields import reading_fields, reading_of
 from ingest.formats.json_stream import items_of, parse, root_keys, runs
 from ingest.formats.phones import overland_reading, owntracks_reading
-from ingest.formats.readings import Finding, Skip, batches_of
+from ingest.formats.readings import Entry, Skip, batches_of
 from ingest.formats.recognition import EXPORT_FROM_THE_PHONE, unknown_format
 
 _JSON_LINES = re.compile(r"\{[^\n]*\}\s*\n\{")
@@ -73,7 +73,7 @@ def _batches(records: Iterable[Any], key: str, content: Content) -> Iterator[Bat
     return batches_of(findings, content.clock)
 
 
-def _findings(record: Any, key: str, content: Content) -> Iterable[Finding]:
+def _findings(record: Any, key: str, content: Content) -> Iterable[Entry]:
     """Nothing at all comes of a record of no known shape, so unrelated JSON in an archive is passed over."""
     if not isinstance(record, dict):
         return [Skip.DAMAGED] if record is None else []

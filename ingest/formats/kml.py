@@ -1,4 +1,4 @@
-"""KML: timed tracks, timed points and stays. Coordinates have the longitude first."""
+"""KML: timed tracks, timed points and visits. Coordinates have the longitude first."""
 
 import re
 from collections.abc import Iterator
@@ -8,11 +8,11 @@ from itertools import zip_longest
 from ingest.batch import Batch
 from ingest.columns import Kind
 from ingest.formats import limits, reported
-from ingest.formats.clock import Clock
+from ingest.formats.clock import FileClock
 from ingest.formats.content import Content
 from ingest.formats.errors import Cause, UnreadableFile
 from ingest.formats.fields import reading_fields, reading_of
-from ingest.formats.readings import Finding, Reading, batches_of
+from ingest.formats.readings import Entry, Reading, batches_of
 from ingest.formats.values import number
 from ingest.formats.xml_stream import Element, ended_elements, local_name
 
@@ -61,10 +61,12 @@ class Placemark:
             row = dict(zip(track, values, strict=True))
             yield _reading(row.get("when"), row.get("coord", ""), self.extras | row)
 
-    def stay(self, clock: Clock) -> Iterator[Finding]:
+    def visit(self, clock: FileClock) -> Iterator[Entry]:
         if "coordinates" in self.texts and self._has_span:
             lon_deg, lat_deg, _ = map(number, _numbers(self.texts["coordinates"]))
-            span = reported.Span.of(_fix_time(self.texts.get("begin")), _fix_time(self.texts.get("end")), clock)
+            span = reported.ReportedTimes.of(
+                _fix_time(self.texts.get("begin")), _fix_time(self.texts.get("end")), clock
+            )
             yield from reported.ends(span, (lat_deg, lon_deg), (lat_deg, lon_deg))
             yield from reported.visit(span, (lat_deg, lon_deg), self.texts.get("name"))
 
@@ -91,15 +93,15 @@ def read(content: Content) -> Iterator[Batch]:
         yield from batches_of(_findings(content, with_stamps=True), content.clock)
 
 
-def _findings(content: Content, with_stamps: bool) -> Iterator[Finding]:
-    """Yield either the tracks and stays, or the single points."""
+def _findings(content: Content, with_stamps: bool) -> Iterator[Entry]:
+    """Yield either the tracks and visits, or the single points."""
     placemark = Placemark()
     for element in ended_elements(content, "kml", _NAMES):
         name = local_name(element.tag)
         if name == "Track":
             yield from placemark.end_track()
         elif name == "Placemark":
-            yield from placemark.point() if with_stamps else placemark.stay(content.clock)
+            yield from placemark.point() if with_stamps else placemark.visit(content.clock)
             placemark = Placemark()
         elif not (with_stamps and local_name(element.getparent().tag) in ("Track", "SimpleArrayData")):
             placemark.take(name, element)

@@ -6,7 +6,7 @@ from itertools import chain, dropwhile
 from ingest.batch import Batch
 from ingest.formats.clock import seconds_from_day_numbers
 from ingest.formats.content import Content
-from ingest.formats.readings import Finding, Reading, Skip, batch_of
+from ingest.formats.readings import Entry, Reading, Skip, batch_of
 from ingest.formats.values import FOOT_M, number
 
 _HEADER_LINES = 6
@@ -20,7 +20,7 @@ def read(content: Content) -> Iterator[Batch]:
         yield batch_of(map(_finding, filter(str.strip, lines)), content.clock)
 
 
-def _finding(line: str) -> Finding:
+def _finding(line: str) -> Entry:
     """The day number gives the time, since the written date may be in any language."""
     cells = line.split(",")
     if len(cells) < 5 or (len(cells) == 5 and not line.endswith("\n")):

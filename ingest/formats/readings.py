@@ -11,7 +11,7 @@ from numpy.typing import NDArray
 
 from ingest.batch import Batch, DeviceLabel
 from ingest.columns import E7, Kind, Points, Source
-from ingest.formats.clock import Clock
+from ingest.formats.clock import FileClock
 from ingest.formats.values import numbers, text
 from ingest.reports import ReportedPlace, ReportedTrip, ReportedVisit
 
@@ -59,7 +59,7 @@ class Reading(NamedTuple):
     software: Any = None
 
 
-type Finding = Reading | Skip | ReportedVisit | ReportedTrip | ReportedPlace
+type Entry = Reading | Skip | ReportedVisit | ReportedTrip | ReportedPlace
 
 
 def is_valid_position(lat_deg: Any, lon_deg: Any) -> Any:
@@ -68,22 +68,22 @@ def is_valid_position(lat_deg: Any, lon_deg: Any) -> Any:
     return (lat_size <= 90) & (lon_size <= 180) & ((lat_size > 0.5 / E7) | (lon_size > 0.5 / E7))
 
 
-def batch_of(findings: Iterable[Finding], clock: Clock | None = None) -> Batch:
+def batch_of(findings: Iterable[Entry], clock: FileClock | None = None) -> Batch:
     by_type: dict[type, list[Any]] = {Reading: [], Skip: [], ReportedVisit: [], ReportedTrip: [], ReportedPlace: []}
     for finding in findings:
         by_type[type(finding)].append(finding)
     columns = dict(zip(Reading._fields, zip(*by_type[Reading], strict=True), strict=False))
-    batch = batch_of_columns(columns, clock or Clock()) if columns else Batch.empty()
+    batch = batch_of_columns(columns, clock or FileClock()) if columns else Batch.empty()
     batch.skipped.update(skip.value for skip in by_type[Skip])
     batch.visits, batch.trips, batch.places = by_type[ReportedVisit], by_type[ReportedTrip], by_type[ReportedPlace]
     return batch
 
 
-def batches_of(findings: Iterable[Finding], clock: Clock) -> Iterator[Batch]:
+def batches_of(findings: Iterable[Entry], clock: FileClock) -> Iterator[Batch]:
     return (batch_of(some, clock) for some in batched(findings, _FINDINGS_AT_ONCE, strict=False))
 
 
-def batch_of_columns(columns: Mapping[str, Any], clock: Clock) -> Batch:
+def batch_of_columns(columns: Mapping[str, Any], clock: FileClock) -> Batch:
     """The columns are named as the fields of `Reading`. Time, latitude and longitude are required."""
     given = {name: column for name, column in columns.items() if not _is_absent(column)}
     time_ms = clock.times_ms(columns["time"])

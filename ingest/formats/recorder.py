@@ -6,7 +6,7 @@ from ingest.batch import Batch
 from ingest.formats.content import Content
 from ingest.formats.json_stream import parse
 from ingest.formats.phones import owntracks_reading
-from ingest.formats.readings import Finding, Skip, batch_of
+from ingest.formats.readings import Entry, Skip, batch_of
 
 
 def read(content: Content) -> Iterator[Batch]:
@@ -14,7 +14,7 @@ def read(content: Content) -> Iterator[Batch]:
         yield batch_of(map(_finding, filter(str.strip, lines)), content.clock)
 
 
-def _finding(line: str) -> Finding:
+def _finding(line: str) -> Entry:
     if "{" not in line:
         return Skip.NOT_A_POINT
     message = parse(line[line.index("{") :].encode())

@@ -27,7 +27,7 @@ class Encrypted(Unreadable):
     pass
 
 
-class TooLarge(Unreadable):
+class MessageTooLarge(Unreadable):
     pass
 
 
@@ -138,5 +138,5 @@ def _limited(items: object) -> list[Any]:
     if not isinstance(items, list):
         raise Unreadable
     if len(items) > MAX_BATCH_POINTS:
-        raise TooLarge
+        raise MessageTooLarge
     return items

@@ -10,7 +10,7 @@ from ingest.admission import Phone, UnknownPhone
 from ingest.batch import Batch
 from ingest.formats.readings import Skip, batch_of
 from ingest.protocols.apps import Protocol, Receipt
-from ingest.protocols.messages import MAX_BATCH_POINTS, Encrypted, Readings, TooLarge, Unreadable
+from ingest.protocols.messages import MAX_BATCH_POINTS, Encrypted, MessageTooLarge, Readings, Unreadable
 from ingest.protocols.senders import phone_with, seconds_to_wait, token_of
 from ingest.quota import TooManyPoints
 from ingest.traffic import Cause, Outcome
@@ -29,7 +29,7 @@ EXPLANATIONS = {
 }
 
 
-CAUSES = {Encrypted: Cause.ENCRYPTED, TooLarge: Cause.TOO_LARGE}
+CAUSES = {Encrypted: Cause.ENCRYPTED, MessageTooLarge: Cause.TOO_LARGE}
 
 
 @csrf_exempt
@@ -81,7 +81,7 @@ def _body(request: HttpRequest) -> str:
         length = int(stated) if stated.isdecimal() else 0
         body = request.read() if length <= MAX_BODY_BYTES else b""
     if length > MAX_BODY_BYTES:
-        raise TooLarge
+        raise MessageTooLarge
     if len(body) < length:
         raise ConnectionAbortedError
     return body.decode("utf-8-sig", errors="replace").strip()

@@ -15,7 +15,7 @@ from analysis.models import Day, Rejection
 FILTERS = [reason for reason in Reason if reason is not Reason.KEPT]
 
 
-class Phone(TypedDict):
+class PhoneStatus(TypedDict):
     name: str
     software: str
     last_report_at: datetime | None
@@ -27,7 +27,7 @@ class Account(TypedDict):
     is_storing: bool
     points: int
     last_report_at: datetime | None
-    phones: list[Phone]
+    phones: list[PhoneStatus]
 
 
 class Quality(TypedDict):
@@ -53,11 +53,11 @@ def accounts() -> list[Account]:
     return sorted(found, key=lambda account: not any(phone["is_silent"] for phone in account["phones"]))
 
 
-def _phones_by_owner() -> defaultdict[int, list[Phone]]:
+def _phones_by_owner() -> defaultdict[int, list[PhoneStatus]]:
     silent = set(silent_phones().values_list("pk", flat=True))
     by_owner = defaultdict(list)
     for row in phones().order_by("name"):
-        phone = Phone(
+        phone = PhoneStatus(
             name=row.name, software=row.software, last_report_at=row.last_report_at, is_silent=row.pk in silent
         )
         by_owner[row.owner_id].append(phone)

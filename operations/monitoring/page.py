@@ -48,7 +48,7 @@ def monitoring(request: HttpRequest) -> HttpResponse:
     window = request.GET.get("window", "")
     window = window if window in WINDOWS else "day"
     now = snapshot(WINDOWS[window])
-    hour_format = "g A" if admin.clock == Person.Clock.HOURS_12 else "H:i"
+    hour_format = "g A" if admin.clock == Person.ClockFormat.HOURS_12 else "H:i"
     context = {
         **now,
         **_traffic_charts(now["received"], hour_format if window == "day" else "j M"),

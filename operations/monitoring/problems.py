@@ -17,7 +17,7 @@ from ingest.models import Import
 from operations.heartbeats import SCHEDULER
 from operations.monitoring.histories import Account
 from operations.monitoring.storage import Storage
-from operations.monitoring.work import QUEUES, ImportStatus, Work
+from operations.monitoring.work import QUEUES, ImportStatus, Workload
 
 LONG_LAG_S = 600
 LITTLE_DISK_BYTES = 2 * 1024**3
@@ -29,7 +29,7 @@ class Problem(TypedDict):
     text: str
 
 
-def problems(work: Work, storage: Storage, imports: list[ImportStatus], accounts: list[Account]) -> list[Problem]:
+def problems(work: Workload, storage: Storage, imports: list[ImportStatus], accounts: list[Account]) -> list[Problem]:
     found = [*_of_work(work), *_of_storage(storage), *_of_mail(), *_of_people(imports, accounts)]
     return sorted(found, key=lambda problem: problem["severity"])
 
@@ -42,7 +42,7 @@ def _warning(code: str, text: str) -> Problem:
     return Problem(code=code, severity="warning", text=text)
 
 
-def _of_work(work: Work) -> Iterator[Problem]:
+def _of_work(work: Workload) -> Iterator[Problem]:
     if failed := len(work["failed_jobs"]):
         yield _error("jobs_failed", ngettext("%d job keeps failing.", "%d jobs keep failing.", failed) % failed)
     if not work["redis_is_up"]:

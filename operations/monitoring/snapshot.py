@@ -3,8 +3,8 @@ from typing import TypedDict
 from operations.monitoring.histories import Account, Quality, accounts, quality
 from operations.monitoring.problems import Problem, problems
 from operations.monitoring.storage import Storage, storage
-from operations.monitoring.traffic import Received, TurnedAway, Window, received, turned_away
-from operations.monitoring.work import ImportStatus, Work, imports, work
+from operations.monitoring.traffic import Received, TimeScale, TurnedAway, received, turned_away
+from operations.monitoring.work import ImportStatus, Workload, imports, work
 
 
 class Snapshot(TypedDict):
@@ -16,11 +16,11 @@ class Snapshot(TypedDict):
     accounts: list[Account]
     quality: Quality
     imports: list[ImportStatus]
-    work: Work
+    work: Workload
     storage: Storage
 
 
-def snapshot(window: Window) -> Snapshot:
+def snapshot(window: TimeScale) -> Snapshot:
     """The one source of the page, the API and the metrics."""
     work_now, storage_now, imports_now, accounts_now = work(), storage(), imports(), accounts()
     return Snapshot(

@@ -29,7 +29,7 @@ class ImportStatus(TypedDict):
     can_retry: bool
 
 
-class Work(TypedDict):
+class Workload(TypedDict):
     redis_is_up: bool
     queue_depths: dict[str, int]
     heartbeats: list[Heartbeat]
@@ -56,7 +56,7 @@ def imports() -> list[ImportStatus]:
     ]
 
 
-def work() -> Work:
+def work() -> Workload:
     try:
         beats, redis_is_up = heartbeats(), True
     except RedisError:
@@ -64,7 +64,7 @@ def work() -> Work:
     changes = ChangedSpan.objects.aggregate(oldest=Min("created_at"), owners=Count("owner", distinct=True))
     due_at = Job.objects.filter(kind=HISTORY.name).aggregate(oldest=Min("due_at"))["oldest"]
     now = timezone.now()
-    return Work(
+    return Workload(
         redis_is_up=redis_is_up,
         queue_depths={
             queue: sum(at <= now for at in ready_times(Job.objects.all(), queue).values()) for queue in QUEUES

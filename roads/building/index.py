@@ -12,10 +12,10 @@ import shapely
 from numpy.typing import NDArray
 
 from roads import shapes
-from roads.building.osm import Report, objects_with, wkb_of
-from roads.building.tags import MAX_TEXT_LENGTH, names_of
+from roads.building.osm import TellShare, objects_with, wkb_of
+from roads.building.tags import MAX_NAME_LENGTH, names_of
 from roads.extracts import UnusableExtract
-from roads.names import Kind
+from roads.names import Claimant
 
 SCHEMA = """
     PRAGMA journal_mode = OFF;
@@ -34,12 +34,12 @@ RING_BREAK = np.full(2, np.nan, shapes.STORED_AS).tobytes()
 class Feature(NamedTuple):
     text: str  # Empty for a road without a name.
     category: str
-    kind: Kind
+    kind: Claimant
     is_building: bool
     wkb: str
 
 
-def build_index(pbf: Path, index: Path, report: Report) -> None:
+def build_index(pbf: Path, index: Path, report: TellShare) -> None:
     with closing(sqlite3.connect(index)) as database:
         database.executescript(SCHEMA)
         for number, batch in enumerate(batched(_features(pbf, report), BATCH_SIZE, strict=False)):
@@ -51,7 +51,7 @@ def build_index(pbf: Path, index: Path, report: Report) -> None:
             )
 
 
-def _features(pbf: Path, report: Report) -> Iterator[Feature]:
+def _features(pbf: Path, report: TellShare) -> Iterator[Feature]:
     for item in objects_with(KEYS, pbf, report):
         tags = item.tags
         if not item.is_way():
@@ -59,7 +59,7 @@ def _features(pbf: Path, report: Report) -> Iterator[Feature]:
                 if wkb := wkb_of(item):
                     yield Feature(text, category, kind, item.is_area() and "building" in tags, wkb)
         elif tags.get("highway") not in NOT_ROADS and (wkb := wkb_of(item)):
-            yield Feature(tags.get("name", "")[:MAX_TEXT_LENGTH], "", Kind.STREET, False, wkb)
+            yield Feature(tags.get("name", "")[:MAX_NAME_LENGTH], "", Claimant.STREET, False, wkb)
 
 
 def _insert(database: sqlite3.Connection, features: tuple[Feature, ...], first_id: int) -> None:
@@ -70,7 +70,7 @@ def _insert(database: sqlite3.Connection, features: tuple[Feature, ...], first_i
     rows = list(enumerate(zip(features, boxes, areas_m2.tolist(), _packed(geometries), strict=True), first_id))
     database.executemany(
         "INSERT INTO roads VALUES (?, ?, ?, ?, ?)",
-        ((id_, *box) for id_, (feature, box, _, _) in rows if feature.kind is Kind.STREET),
+        ((id_, *box) for id_, (feature, box, _, _) in rows if feature.kind is Claimant.STREET),
     )
     database.executemany(
         "INSERT INTO boxes VALUES (?, ?, ?, ?, ?)", ((id_, *box) for id_, (feature, box, _, _) in rows if feature.text)

@@ -80,16 +80,18 @@ def _faces(squares: NDArray, coasts: shapely.STRtree) -> Iterator[shapely.Geomet
                 yield face
 
 
-def _are_sea(spots: NDArray, coasts: shapely.STRtree) -> NDArray[np.bool_]:
+def _are_sea(positions: NDArray, coasts: shapely.STRtree) -> NDArray[np.bool_]:
     nearest: dict[int, list[shapely.Geometry]] = defaultdict(list)
-    for spot, coast in coasts.query_nearest(spots, max_distance=FARTHEST_COAST_DEG).T.tolist():
-        nearest[spot].append(coasts.geometries[coast])
-    return np.array([i in nearest and _is_on_the_right(spot, nearest[i]) for i, spot in enumerate(spots)], dtype=bool)
+    for index, coast in coasts.query_nearest(positions, max_distance=FARTHEST_COAST_DEG).T.tolist():
+        nearest[index].append(coasts.geometries[coast])
+    return np.array(
+        [i in nearest and _is_on_the_right(position, nearest[i]) for i, position in enumerate(positions)], dtype=bool
+    )
 
 
-def _is_on_the_right(spot: shapely.Point, lines: list[shapely.Geometry]) -> bool:
+def _is_on_the_right(position: shapely.Point, lines: list[shapely.Geometry]) -> bool:
     """The side of the nearest segment. Off a headland two are nearest and may disagree, so their sides are added."""
-    paths = [(shapely.get_coordinates(line) - (spot.x, spot.y)) @ (1, 1j) for line in lines]
+    paths = [(shapely.get_coordinates(line) - (position.x, position.y)) @ (1, 1j) for line in lines]
     starts = np.concatenate([path[:-1] for path in paths])
     steps = np.concatenate([np.diff(path) for path in paths])
     lengths = np.maximum(np.abs(steps), 1e-12)

@@ -12,7 +12,7 @@ import shapely
 from roads.building.osm import wkb_of
 from roads.building.tags import names_of
 from roads.layout import MAX_ZOOM, MIN_ZOOM
-from roads.names import Kind
+from roads.names import Claimant
 
 # Key, values, layer, kind and first zoom.
 LINES = [
@@ -58,7 +58,7 @@ SETTLEMENTS = {
     "neighbourhood": ("district", 13, 100),
     "hamlet": ("district", 12, 100),
 }
-SIGHTS = {Kind.STATION: "station", Kind.LANDMARK: "landmark", Kind.PARK: "park"}
+SIGHTS = {Claimant.STATION: "station", Claimant.LANDMARK: "landmark", Claimant.PARK: "park"}
 SMALLEST_AREA_PX = 3  # An area appears once it is this wide, and its name once it is the next.
 SMALLEST_NAMED_AREA_PX = 40
 

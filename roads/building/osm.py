@@ -11,7 +11,7 @@ import shapely
 
 from roads.extracts import UnusableExtract, format_of_file
 
-type Report = Callable[[float], object]  # Given the share of a step that is done.
+type TellShare = Callable[[float], object]  # Given the share of a step that is done.
 
 MAX_SORTED_BYTES = 8_000_000  # Sorting happens in memory.
 REPORT_EVERY = 5_000
@@ -42,7 +42,7 @@ def _sort(pbf: Path) -> None:
         everything.apply(writer)
 
 
-def objects_with(keys: Sequence[str], pbf: Path, report: Report) -> Iterator[Any]:
+def objects_with(keys: Sequence[str], pbf: Path, report: TellShare) -> Iterator[Any]:
     """The nodes, ways and whole areas that have one of the keys. Each is valid only until the next is asked for."""
     node_locations = pbf.with_name("node-locations")  # On disk: a country's would not fit in memory.
     objects: Iterable[Any] = (
@@ -72,7 +72,7 @@ def wkb_of(item: Any) -> str | None:
     except osmium.InvalidLocationError:  # The extract's edge cuts the way: keep what is inside.
         inside = [(node.lon, node.lat) for node in item.nodes if node.location.valid()]
         return shapely.LineString(inside).wkb_hex if len(inside) > 1 else None
-    except RuntimeError:  # All its nodes are in one spot.
+    except RuntimeError:  # All its nodes are in one position.
         return None
 
 

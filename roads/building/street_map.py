@@ -16,7 +16,7 @@ import shapely
 
 from roads.building.land import Ground
 from roads.building.map_layers import KEYS, Drawing, drawings_of
-from roads.building.osm import Report, objects_with
+from roads.building.osm import TellShare, objects_with
 from roads.building.programs import THREADS, run_program
 from roads.extracts import UnusableExtract
 from roads.layout import MAX_ZOOM, MIN_ZOOM
@@ -35,7 +35,7 @@ OGR2OGR_OPTIONS = [
 ]
 
 
-def build_street_map(pbf: Path, street_map: Path, report: Report) -> None:
+def build_street_map(pbf: Path, street_map: Path, report: TellShare) -> None:
     tables = street_map.with_name("layers")
     tables.mkdir()
     layers = _write_tables(_drawings(pbf, lambda share: report(share * READING_SHARE)), tables)
@@ -52,7 +52,7 @@ def build_street_map(pbf: Path, street_map: Path, report: Report) -> None:
     shutil.rmtree(tables)
 
 
-def _drawings(pbf: Path, report: Report) -> Iterator[Drawing]:
+def _drawings(pbf: Path, report: TellShare) -> Iterator[Drawing]:
     ground = Ground()
     drawings = (drawing for item in objects_with(KEYS, pbf, report) for drawing in drawings_of(item))
     for batch in batched(drawings, BATCH_SIZE, strict=False):

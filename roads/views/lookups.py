@@ -13,19 +13,19 @@ from rest_framework.views import APIView
 from roads import files, layout, regions
 from roads.installed import installed_names_near
 from roads.models import Region
-from roads.serializers import NearbyNamesSerializer, SpotSerializer, StreetMapSerializer
+from roads.serializers import NearbyNamesSerializer, PositionQuerySerializer, StreetMapSerializer
 
 VECTOR_TILE = "application/vnd.mapbox-vector-tile"
 TILE_HEADERS = {"Cache-Control": "private, max-age=86400", "Vary": "Accept-Encoding"}  # The address names the build.
 
 
 class NearbyNames(APIView):
-    @extend_schema(parameters=[SpotSerializer], responses=NearbyNamesSerializer)
+    @extend_schema(parameters=[PositionQuerySerializer], responses=NearbyNamesSerializer)
     def get(self, request: Request) -> Response:
-        """What a spot could be called. There are no names outside the regions."""
-        spot = SpotSerializer(data=request.query_params)
-        spot.is_valid(raise_exception=True)
-        return Response(NearbyNamesSerializer({"names": installed_names_near(**spot.validated_data)}).data)
+        """What a position could be called. There are no names outside the regions."""
+        position = PositionQuerySerializer(data=request.query_params)
+        position.is_valid(raise_exception=True)
+        return Response(NearbyNamesSerializer({"names": installed_names_near(**position.validated_data)}).data)
 
 
 class StreetMap(APIView):

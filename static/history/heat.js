@@ -24,10 +24,10 @@ function palette() {
 
 const warmth = (seconds) => Math.min(Math.max(Math.log(seconds / LEAST_S) / Math.log(MOST_S / LEAST_S), 0.15), 1);
 
-/** A canvas for one tile, given spots as [x, y, seconds], with `units` along the tile's side. */
-export function heatPicture(spots, units) {
+/** A canvas for one tile, given cells as [x, y, seconds], with `units` along the tile's side. */
+export function heatPicture(cells, units) {
   const field = new Float32Array(GRID * GRID);
-  for (const [x, y, seconds] of spots) addSpot(field, (x * GRID) / units - 0.5, (y * GRID) / units - 0.5, warmth(seconds));
+  for (const [x, y, seconds] of cells) addCell(field, (x * GRID) / units - 0.5, (y * GRID) / units - 0.5, warmth(seconds));
   const image = new ImageData(GRID, GRID);
   const [pixels, colours] = [new Uint32Array(image.data.buffer), palette()];
   field.forEach((cubed, index) => cubed && (pixels[index] = colours[Math.min(255, Math.round(255 * Math.cbrt(cubed)))]));
@@ -36,8 +36,8 @@ export function heatPicture(spots, units) {
   return canvas;
 }
 
-/** Cubes are summed, so that neighbours blend without many cool spots passing for a hot one. */
-function addSpot(field, x, y, strength) {
+/** Cubes are summed, so that neighbours blend without many cool cells passing for a hot one. */
+function addCell(field, x, y, strength) {
   const radius = SMALLEST_RADIUS + (LARGEST_RADIUS - SMALLEST_RADIUS) * strength;
   for (let row = Math.max(0, Math.ceil(y - radius)); row < Math.min(GRID, y + radius); row++) {
     for (let column = Math.max(0, Math.ceil(x - radius)); column < Math.min(GRID, x + radius); column++) {

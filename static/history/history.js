@@ -1,4 +1,4 @@
-// All history: the tiles of a range, and the spot that was clicked.
+// All history: the tiles of a range, and the position that was clicked.
 import { on, readJson } from "../js/dom.js";
 import { createMap, fit, sameWorld, show, toned } from "../js/map.js";
 import { followPanel, openInPanel } from "../js/panel.js";
@@ -19,10 +19,10 @@ function draw() {
   const data = readJson("map-data");
   const query = String(new URLSearchParams(data.dates));
   const world = sameWorld(data.outline.map(({ lon }) => lon));
-  const circle = markSpot(data.spot, shown ? nearView(data.spot) : data.spot && world.position(data.spot));
+  const mark = markCircle(data.circle, shown ? nearView(data.circle) : data.circle && world.position(data.circle));
   if (query !== shown?.query || shown.isEmpty) fit(map, data.outline.map(world.position));
-  if (circle && !map.getBounds().contains(circle.getLatLng())) map.panTo(circle.getLatLng(), { animate: false });
-  if (circle && !shown) show(map, around(circle.getLatLng(), 30 * data.spot.radius_m), { animate: false });
+  if (mark && !map.getBounds().contains(mark.getLatLng())) map.panTo(mark.getLatLng(), { animate: false });
+  if (mark && !shown) show(map, around(mark.getLatLng(), 30 * data.circle.radius_m), { animate: false });
   if (query !== shown?.query || data.revision !== shown.revision) replaceTiles(data.tiles, query);
   for (const box of document.querySelectorAll("[data-layer]")) box.checked = !hidden.has(box.dataset.layer);
   shown = { query, revision: data.revision, isEmpty: !data.outline.length };
@@ -34,11 +34,11 @@ function around(latLng, widthM) {
 }
 
 /** The position in whichever copy of the world is being looked at. */
-const nearView = (spot) => spot && L.latLng(spot.lat, spot.lon + 360 * Math.round((map.getCenter().lng - spot.lon) / 360));
+const nearView = (circle) => circle && L.latLng(circle.lat, circle.lon + 360 * Math.round((map.getCenter().lng - circle.lon) / 360));
 
-function markSpot(spot, latLng) {
+function markCircle(circle, latLng) {
   marks.clearLayers();
-  return spot && toned(L.circle(latLng, { radius: spot.radius_m, weight: 2, fillOpacity: 0.1, interactive: false }), "accent").addTo(marks);
+  return circle && toned(L.circle(latLng, { radius: circle.radius_m, weight: 2, fillOpacity: 0.1, interactive: false }), "accent").addTo(marks);
 }
 
 /** The old tiles stay until the new have come, so that a phone's latest point does not make the map blink. */
@@ -54,9 +54,9 @@ function listTimesAt(latLng) {
   if (Math.abs(latLng.lat) > 85) return;
   const edge = map.containerPointToLatLng(map.latLngToContainerPoint(latLng).add([CLICK_RADIUS_PX, 0]));
   const radiusM = Math.min(Math.max(LEAST_RADIUS_M, Number(latLng.distanceTo(edge).toPrecision(2))), 1e6);
-  const spot = new URLSearchParams({ lat: latLng.lat.toFixed(5), lon: latLng.wrap().lng.toFixed(5), radius_m: radiusM });
+  const query = new URLSearchParams({ lat: latLng.lat.toFixed(5), lon: latLng.wrap().lng.toFixed(5), radius_m: radiusM });
   showBoth();
-  return openInPanel(`${location.pathname}?${[shown.query, spot].filter(Boolean).join("&")}`);
+  return openInPanel(`${location.pathname}?${[shown.query, query].filter(Boolean).join("&")}`);
 }
 
 map.on("click", ({ latlng }) => listTimesAt(latlng));

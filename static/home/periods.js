@@ -12,7 +12,7 @@ const noWork = document.getElementById("no-work");
 export function movePeriod(period, where) {
   const isHome = period.role === "home";
   const away = distance(L.latLng(period).distanceTo(where));
-  const target = where.name ? interpolate(gettext("To %s, %s away."), [where.name, away]) : interpolate(gettext("To a spot %s away, which is none of your places."), [away]);
+  const target = where.name ? interpolate(gettext("To %s, %s away."), [where.name, away]) : interpolate(gettext("To a position %s away, which is none of your places."), [away]);
   const dates = period.dates ? interpolate(gettext("This changes these dates: %s."), [period.dates]) : gettext("This changes all of your history.");
   return setRole(period.role, where, period, {
     title: isHome ? gettext("Move home?") : gettext("Move work?"),

@@ -1,4 +1,4 @@
-// Choosing a spot: one of the person's places, or a click on the map. Needs partials/place_picker.html.
+// Choosing a position: one of the person's places, or a click on the map. Needs partials/place_picker.html.
 import { api } from "./api.js";
 import { button, element } from "./dom.js";
 import { setSheet, showBoth } from "./sheet.js";
@@ -47,7 +47,7 @@ function hintFor({ name, town, visit_count: visits, distance_m }) {
   return name.includes(town) ? measure : `${town} · ${measure}`;
 }
 
-/** Resolves to the next spot clicked, or to null on Escape or Cancel. Enter takes the centre of the map.
+/** Resolves to the next position clicked, or to null on Escape or Cancel. Enter takes the centre of the map.
  * A page that draws places gives its map a `placeUnder(latLng)`, and a click on one then means that place. */
 export function pickOnMap(map) {
   return new Promise((resolve) => {

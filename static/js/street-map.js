@@ -13,7 +13,7 @@ let library;
 
 /**
  * The layer in "light" or "dark", or null when no region is installed. The options are those of L.GridLayer.
- * `await layer.covers(latLng)` tells whether a spot is in a region.
+ * `await layer.covers(latLng)` tells whether a position is in a region.
  */
 export async function streetMapLayer(theme, options = {}) {
   const { regions } = await api("GET", "street-map/");

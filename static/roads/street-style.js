@@ -88,7 +88,7 @@ function roadRules(colours) {
 /** In order of precedence where labels collide. */
 function labelRules(colours) {
   const lettering = (font, fill) => ({ labelProps: ["name"], font: `${font} ${TYPEFACE}`, fill, stroke: colours.land });
-  const spot = (kinds, minzoom, maxzoom, font, fill) => ({
+  const label = (kinds, minzoom, maxzoom, font, fill) => ({
     dataLayer: "labels",
     filter: ofKind(...kinds),
     minzoom,
@@ -108,17 +108,17 @@ function labelRules(colours) {
     }),
   });
   return [
-    spot(["city"], 11, 14, "600 15px", colours.placeText),
-    spot(["town"], 11, 15, "600 13px", colours.placeText),
-    spot(["village"], 11, 16, "500 12px", colours.placeText),
-    spot(["district"], 13, 15, "500 11px", colours.text),
-    spot(["station"], 14, 22, "500 11px", colours.placeText),
-    spot(["water"], 11, 22, "italic 11px", colours.waterText),
+    label(["city"], 11, 14, "600 15px", colours.placeText),
+    label(["town"], 11, 15, "600 13px", colours.placeText),
+    label(["village"], 11, 16, "500 12px", colours.placeText),
+    label(["district"], 13, 15, "500 11px", colours.text),
+    label(["station"], 14, 22, "500 11px", colours.placeText),
+    label(["water"], 11, 22, "italic 11px", colours.waterText),
     along("roads", ["highway", "major", "medium"], 14, "11px", colours.text),
     along("rivers", ["river"], 13, "italic 11px", colours.waterText),
     along("roads", ["minor"], 16, "11px", colours.text),
-    spot(["park"], 16, 22, "italic 11px", colours.parkText),
-    spot(["landmark"], 17, 22, "11px", colours.text),
+    label(["park"], 16, 22, "italic 11px", colours.parkText),
+    label(["landmark"], 17, 22, "11px", colours.text),
   ];
 }
 

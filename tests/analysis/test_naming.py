@@ -3,9 +3,13 @@ from types import SimpleNamespace
 import pytest
 
 from analysis.naming import namer_for
-from roads.names import Name
+from roads.names import NearbyName
 
-FAR_CAFE, NEAR_CAFE, STREET = Name("Café", "food", 90), Name("Café", "food", 15), Name("High Street", "", 90)
+FAR_CAFE, NEAR_CAFE, STREET = (
+    NearbyName("Café", "food", 90),
+    NearbyName("Café", "food", 15),
+    NearbyName("High Street", "", 90),
+)
 
 
 @pytest.mark.parametrize(

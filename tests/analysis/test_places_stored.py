@@ -1,4 +1,4 @@
-"""A place keeps its corrections and its address, and passes neither to a neighbour."""
+"""A place keeps its corrections and its key, and passes neither to a neighbour."""
 
 from datetime import UTC, datetime
 
@@ -7,7 +7,7 @@ import pytest
 from django.db.models import Q
 
 from analysis import lookup
-from analysis.models import Address, Correction, Period, Place, Progress, Visit
+from analysis.models import Correction, Period, Place, PlaceKey, Progress, Visit
 from analysis.rebuild import rebuild
 from analysis.schedule import AWAITED
 from analysis.store import history, places
@@ -113,7 +113,7 @@ def test_a_place_merged_into_one_that_is_gone_does_not_join_its_neighbour(week):
     assert week.names_on(0) == ["Home", "Work", "Home"]
 
 
-def test_a_name_and_an_address_come_back_with_their_place(week):
+def test_a_name_and_a_key_come_back_with_their_place(week):
     week.correct("rename_place", at=CLINIC, text="Clinic")
     key = week.place(CLINIC).key
 
@@ -139,8 +139,8 @@ def test_a_correction_tells_whether_its_own_visits_remain_after_a_merge(week):
 
     about = lookup.places_of(week.person.pk)
 
-    assert [address.place for address in about[renaming]] == [week.place(HOME)]
-    assert [lookup.has_visits(address, other_days) for address in about[merging]] == [False, True]
+    assert [place_key.place for place_key in about[renaming]] == [week.place(HOME)]
+    assert [lookup.has_visits(place_key, other_days) for place_key in about[merging]] == [False, True]
 
 
 def test_a_corrected_workplace_goes_along_when_its_place_is_moved(week):
@@ -171,7 +171,7 @@ def test_home_and_work_are_stored_as_codes_and_found_by_their_words(week):
     assert week.client.get(f"/api/v1/places/{week.place(CLINIC).key}/").json()["name"] == "Unnamed place"
 
 
-def test_an_address_outlasts_its_first_visit_older_history_and_a_rebuild(week):
+def test_a_key_outlasts_its_first_visit_older_history_and_a_rebuild(week):
     keys = week.place(HOME).key, week.place(OFFICE).key
 
     for change in (lambda: week.delete_day(0), lambda: send(week.person, days([-9])), lambda: rebuild(week.person.pk)):
@@ -179,7 +179,7 @@ def test_an_address_outlasts_its_first_visit_older_history_and_a_rebuild(week):
         assert (week.place(HOME).key, week.place(OFFICE).key) == keys
 
 
-def test_an_address_leads_to_a_merged_place_and_then_back(week):
+def test_a_key_leads_to_a_merged_place_and_then_back(week):
     clinic = week.place(CLINIC)
 
     merging = week.correct("merge_places", at=CLINIC, to=OFFICE)
@@ -190,13 +190,13 @@ def test_an_address_leads_to_a_merged_place_and_then_back(week):
     assert week.place(CLINIC).key == clinic.key
 
 
-def test_an_address_goes_with_the_last_visit(week):
+def test_a_key_goes_with_the_last_visit(week):
     key = week.place(CLINIC).key
 
     week.undo_import()
 
     assert lookup.place_by_key(week.person, key) is None
-    assert Address.objects.count() == 2
+    assert PlaceKey.objects.count() == 2
 
 
 def test_a_key_of_0_1_0_leads_to_the_place_of_its_moment(week):

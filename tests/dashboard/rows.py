@@ -22,7 +22,7 @@ def add_place(person, name, lat=47.1, lon=9.5, **fields):
     key = f"{person.pk:x}-{models.Place.objects.count():x}"
     where = {"owner": person, "key": key, "lat": lat, "lon": lon, "radius_m": 30}
     place = models.Place.objects.create(name=name, found_name=name, **where, **fields)
-    models.Address.objects.create(place=place, **where)
+    models.PlaceKey.objects.create(place=place, **where)
     return place
 
 

@@ -112,7 +112,7 @@ class Approval(OwnComparisons):
 
 
 @extend_schema(tags=["together"], responses=PreviewSerializer)
-class Preview(OwnComparisons):
+class MeetingsPreview(OwnComparisons):
     def get(self, request: Request, pk: int) -> Response:
         """The most that showing the meetings could reveal of you. It comes from your own history alone."""
         disclosure = self.own_disclosure()

@@ -8,7 +8,7 @@ import numpy as np
 
 from analysis.core.geo import centre
 from analysis.core.items import TRACK_POINT
-from analysis.core.relate.clock import STAY, Clock, Whereabouts, pair_up, sample
+from analysis.core.relate.clock import VISIT_RECORD, SamplingClock, Whereabouts, pair_up, sample
 from analysis.core.relate.drift import with_changes
 from analysis.core.relate.significance import relate
 from analysis.models import Trip, Visit
@@ -23,7 +23,7 @@ from together.models import Comparison
 CATCHING_UP_S = 10
 
 
-class Result(NamedTuple):
+class Compared(NamedTuple):
     totals: Summary
     meetings: Summary
     previews: dict[int, Summary]  # By person.
@@ -42,7 +42,7 @@ def run_comparison(run: Run) -> Turns:
 
 def _compute(
     comparison: Comparison, people: tuple[int, int], histories: list[tuple[Whereabouts, str]], report: Report
-) -> Result:
+) -> Compared:
     """Progress goes in fixed steps, which tell nothing of how much either has recorded."""
     report(0.3)
     clock = _clock_for([known for known, _ in histories])
@@ -53,7 +53,7 @@ def _compute(
     pair = pair_up(a, b, comparison.within_m)
     meetings = when_and_where(pair.days, a.xyz_m[np.isin(a.days, pair.days)], pair.is_meeting)
     previews = {person: _preview(known) for person, (known, _) in zip(people, histories, strict=True)}
-    return Result(totals(outcome), meetings, previews)
+    return Compared(totals(outcome), meetings, previews)
 
 
 def _preview(known: Whereabouts) -> Summary:
@@ -62,7 +62,7 @@ def _preview(known: Whereabouts) -> Summary:
     return when_and_where(series.days, series.xyz_m, series.is_known)
 
 
-def _store(comparison: Comparison, result: Result) -> None:
+def _store(comparison: Comparison, result: Compared) -> None:
     comparison.totals = result.totals
     if result.totals["hours"] is not None:
         comparison.meetings = result.meetings
@@ -75,7 +75,7 @@ def _read(owner_id: int, start_ms: int, end_ms: int) -> tuple[Whereabouts, str]:
     overlap = {"owner_id": owner_id, "start__lt": from_ms(end_ms), "end__gt": from_ms(start_ms)}
     columns = (EpochMs("start"), EpochMs("end"), "lat", "lon", "accuracy_m", "zone")
     rows = list(Visit.objects.filter(**overlap).order_by("start").values_list(*columns))
-    visits = np.array([row[:-1] for row in rows], STAY)
+    visits = np.array([row[:-1] for row in rows], VISIT_RECORD)
     visits["start_ms"], visits["end_ms"] = visits["start_ms"].clip(min=start_ms), visits["end_ms"].clip(max=end_ms - 1)
     packed = Trip.objects.filter(**overlap).order_by("start").values_list("track", flat=True)
     tracks = (np.frombuffer(track, TRACK_POINT) for track in packed)
@@ -84,6 +84,6 @@ def _read(owner_id: int, start_ms: int, end_ms: int) -> tuple[Whereabouts, str]:
     return Whereabouts(visits, in_range), max(zones, key=zones.__getitem__, default="UTC")
 
 
-def _clock_for(people: list[Whereabouts]) -> Clock:
+def _clock_for(people: list[Whereabouts]) -> SamplingClock:
     visits = np.concatenate([known.visits for known in people])
-    return Clock.at(centre(visits["lat_deg"], visits["lon_deg"]).lon_deg if len(visits) else 0, EVERY_MS)
+    return SamplingClock.at(centre(visits["lat_deg"], visits["lon_deg"]).lon_deg if len(visits) else 0, EVERY_MS)

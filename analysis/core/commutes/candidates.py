@@ -143,7 +143,7 @@ def candidate_of(pair: VisitPair, trips: Sequence[FittedTrip]) -> Candidate | No
 
 
 def without_outings(candidates: Sequence[Candidate]) -> list[Candidate]:
-    """Leave out those far longer than the usual way between the same two places: they were more than a commute."""
+    """Leave out those far longer than the usual route between the same two places: they were more than a commute."""
     usual_m = np.quantile([candidate.distance_m for candidate in candidates], 0.25) if candidates else 0.0
     return [candidate for candidate in candidates if candidate.distance_m <= MOST_DETOUR * usual_m + DETOUR_ALLOWANCE_M]
 

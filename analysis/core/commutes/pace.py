@@ -22,7 +22,7 @@ LEAST_DELAY_S = 5 * 60
 LEAST_DELAY_SHARE = 0.25  # Of the usual duration.
 
 
-class Whereabouts(NamedTuple):
+class RoutePosition(NamedTuple):
     route: Route
     along_m: float
     share: float  # Of the route, from 0 to 1.
@@ -39,7 +39,7 @@ class Pace(NamedTuple):
     is_late: bool
 
 
-def whereabouts(track: NDArray[np.void], earlier: Sequence[Commute]) -> Whereabouts | None:
+def route_position(track: NDArray[np.void], earlier: Sequence[Commute]) -> RoutePosition | None:
     """Where the track ends on the known route that it follows best; of equals, on the most used."""
     is_recent = track["time_ms"] >= track["time_ms"][-1] - LATELY_MS
     routes = [route for route, _ in Counter(commute.route for commute in earlier).most_common()]
@@ -52,10 +52,10 @@ def whereabouts(track: NDArray[np.void], earlier: Sequence[Commute]) -> Whereabo
     (along_m,), length_m = _along_m(route, last)
     if not DOORSTEP_M < along_m < length_m - DOORSTEP_M:
         return None
-    return Whereabouts(route, float(along_m), float(along_m / length_m), last)
+    return RoutePosition(route, float(along_m), float(along_m / length_m), last)
 
 
-def pace_of(where: Whereabouts, start_ms: int, earlier_tracks: Sequence[NDArray[np.void]]) -> Pace | None:
+def pace_of(where: RoutePosition, start_ms: int, earlier_tracks: Sequence[NDArray[np.void]]) -> Pace | None:
     """Compares the time taken so far with what earlier commutes on the route took to the same position."""
     if len(earlier_tracks) < FEWEST_TO_COMPARE:
         return None
@@ -72,7 +72,7 @@ def pace_of(where: Whereabouts, start_ms: int, earlier_tracks: Sequence[NDArray[
     return Pace(behind_s, float(np.median(np.subtract(whole_s, to_here_s))), is_late)
 
 
-def best_other_route(where: Whereabouts, earlier: Sequence[Commute]) -> tuple[Route, bool] | None:
+def best_other_route(where: RoutePosition, earlier: Sequence[Commute]) -> tuple[Route, bool] | None:
     """The route, and whether its turn-off is still ahead. That counts first, then being tried twice, then speed."""
 
     def is_ahead(route: Route) -> bool:

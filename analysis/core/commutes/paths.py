@@ -16,7 +16,7 @@ from analysis.core.plane import Plane, Positions, corners, nearest, reach_m
 CELL_M = 8.0  # Points are pooled by cell, so that a decade on one road costs little more than a month.
 OUTLINE_M = 5.0
 BEND_SHARE = 0.15  # How far the road typically strays from the middle of an unfitted step, as a share of its length.
-MOST_POINTS = 40  # Of one candidate. More would be neighbours, which share their errors.
+MOST_SIGHTINGS = 40  # Of one candidate. More would be neighbours, which share their errors.
 MOST_WITNESSES = 150
 MOST_OPTIONS = 32
 WORST_SURPRISE = 8.0  # Any point can be plain wrong...
@@ -53,7 +53,7 @@ class Sightings:
     """The usable points of some candidates."""
 
     def __init__(self, candidates: Sequence[Candidate], plane: Plane) -> None:
-        tracks = [candidate.track[:: len(candidate.track) // MOST_POINTS + 1] for candidate in candidates]
+        tracks = [candidate.track[:: len(candidate.track) // MOST_SIGHTINGS + 1] for candidate in candidates]
         points = np.frombuffer(b"".join(track.tobytes() for track in tracks), tracks[0].dtype)
         is_usable = points["accuracy_m"] <= VAGUEST_M
         self.count = len(candidates)

@@ -18,7 +18,7 @@ from analysis.core.plane import Plane, Positions, corners, nearest, reach_m, seg
 
 type Travel = Literal["walk", "cycle", "drive"]
 # From (lat, lon, radius in metres) waypoints to (lat, lon) rows, or None if there is no such route.
-type Router = Callable[[Sequence[tuple[float, float, float]], Travel], NDArray | None]
+type FindPath = Callable[[Sequence[tuple[float, float, float]], Travel], NDArray | None]
 
 # The networks to try, the likeliest first. A few points can make a slow drive look like a ride, or a ride like a run.
 NETWORKS: dict[Mode, tuple[Travel, ...]] = {
@@ -55,7 +55,7 @@ class _Attempt(NamedTuple):
     sigmas: NDArray  # How far off each point is.
 
 
-def fit_trip(track: NDArray[np.void], mode: Mode, router: Router) -> Fit | None:
+def fit_trip(track: NDArray[np.void], mode: Mode, router: FindPath) -> Fit | None:
     """None if the mode keeps to no roads, if none are known there, or if they do not explain the points."""
     if mode not in NETWORKS:
         return None
@@ -70,7 +70,7 @@ def fit_trip(track: NDArray[np.void], mode: Mode, router: Router) -> Fit | None:
 
 
 class _Fitting:
-    def __init__(self, track: NDArray[np.void], router: Router) -> None:
+    def __init__(self, track: NDArray[np.void], router: FindPath) -> None:
         self.track, self.router, self.calls = track, router, 0
         self.plane = Plane(track["lat_deg"][0], track["lon_deg"][0])
         self.path = np.column_stack([track["lon_deg"], track["lat_deg"]])

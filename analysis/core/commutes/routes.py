@@ -21,7 +21,7 @@ from analysis.core.geo import path_length_m
 from analysis.core.items import Mode
 from analysis.core.plane import Plane
 
-# Two paths are one route within this share of their length: the next street is another way to walk, but not to drive.
+# Two paths are one route within this share of their length: the next street is another route on foot, but not by car.
 SAME_ROUTE_SHARE = 0.04
 SAME_ROUTE_M = (80.0, 400.0)
 COMPASS = np.exp(2j * np.pi * np.arange(16) / 16)

@@ -49,15 +49,15 @@ class EditedPlaces:
         self.edited: set[int] = set()
         self.merged_by_hand: list[int] = []
 
-    def around(self, spot_m: NDArray, within_m: float) -> tuple[list[int], list[float]]:
+    def around(self, position_m: NDArray, within_m: float) -> tuple[list[int], list[float]]:
         """The labels within a distance and how far off each is, nearest first."""
-        labels = np.flatnonzero(np.abs(self.centres_m[:, 2] - spot_m[2]) <= within_m)
-        apart_m = np.linalg.norm(self.centres_m[labels] - spot_m, axis=1)
+        labels = np.flatnonzero(np.abs(self.centres_m[:, 2] - position_m[2]) <= within_m)
+        apart_m = np.linalg.norm(self.centres_m[labels] - position_m, axis=1)
         order = np.argsort(apart_m, kind="stable")[: np.count_nonzero(apart_m <= within_m)]
         return labels[order].tolist(), apart_m[order].tolist()
 
-    def nearest(self, spot_m: NDArray, within_m: float = ANCHOR_WITHIN_M) -> int | None:
-        return next(iter(self.around(spot_m, within_m)[0]), None)
+    def nearest(self, position_m: NDArray, within_m: float = ANCHOR_WITHIN_M) -> int | None:
+        return next(iter(self.around(position_m, within_m)[0]), None)
 
     def merge(self, source: int, target: int) -> None:
         if source != target:
@@ -95,12 +95,12 @@ class EditedPlaces:
             return None
         return Subject(labels[0], reach_m(apart_m, ANCHOR_WITHIN_M))
 
-    def _move(self, label: int, spot_m: NDArray) -> None:
-        # Visits that the person gave to this place after moving it lie at the new spot, in a cluster of their own.
-        there = self.nearest(spot_m, ONE_PLACE_WITHIN_M)
+    def _move(self, label: int, position_m: NDArray) -> None:
+        # Visits that the person gave to this place after moving it lie at the new position, in a cluster of their own.
+        there = self.nearest(position_m, ONE_PLACE_WITHIN_M)
         if there is not None and self.is_pinned[there]:
             self.merge(there, label)
-        self.centres_m[label] = spot_m
+        self.centres_m[label] = position_m
 
 
 def _anchors(correction: Correction) -> Iterable[tuple[Position | None, float | None]]:

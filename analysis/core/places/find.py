@@ -14,7 +14,7 @@ from analysis.core.items import Position
 from analysis.core.places.clustering import NO_CLUSTER, ROUNDS
 from analysis.core.places.grouping import GHOST_WITHIN_M, SIZE_UNIT_MS, Grouping, cluster_visits
 from analysis.core.places.home_work import Found, find_homes, find_works
-from analysis.core.places.items import Category, Finding, Name, Namer, Period, Place, Places, Role
+from analysis.core.places.items import Category, Finding, Namer, Period, Place, PlaceName, Places, Role
 from analysis.core.places.periods import bounds_ms, corrected_periods
 from analysis.core.places.visit_columns import VisitColumns
 from base.pieces import Pieces
@@ -78,11 +78,11 @@ def find_places(
         if role == Role.PLAIN and all_on_commute[group.label] and group.label not in grouping.edited:
             continue
         if role == Role.AIRPORT:
-            on_map: Name | None = Name(airport_name(visits.airport[group.best]), Category.TRANSPORT)
+            on_map: PlaceName | None = PlaceName(airport_name(visits.airport[group.best]), Category.TRANSPORT)
         else:
             on_map = namer(*group.centre, group.radius_m)
         listed_name = reported[group.label].name if group.label in reported else ""
-        places.append(_place(group, role, listed_name, on_map or Name(""), grouping))
+        places.append(_place(group, role, listed_name, on_map or PlaceName(""), grouping))
     places.sort(key=lambda place: place.visits[0])
     return Places(places, homes.periods, works.periods, homes.finding, works.finding, roles)
 
@@ -168,7 +168,7 @@ def _positions(xyz_m: NDArray) -> list[Position]:
     return list(map(Position, *(degrees.tolist() for degrees in to_degrees(xyz_m))))
 
 
-def _place(group: _Group, role: Role, listed_name: str, on_map: Name, grouping: Grouping) -> Place:
+def _place(group: _Group, role: Role, listed_name: str, on_map: PlaceName, grouping: Grouping) -> Place:
     visits = grouping.columns
     if role in ROLE_EDITS:
         name, category = listed_name, Category.NONE

@@ -13,7 +13,7 @@ from numpy.typing import NDArray
 from analysis.core.geo import to_degrees
 from analysis.core.places.clustering import NO_CLUSTER
 from analysis.core.places.items import Finding, Period
-from analysis.core.places.periods import best_runs
+from analysis.core.places.periods import best_stretches
 from analysis.core.places.visit_columns import VisitColumns
 from base.times import DAY_MS, HOUR_MS
 
@@ -145,7 +145,7 @@ def _stretches(
     switch_cost = np.pad(np.where(apart_m > FAR_M, far_cost, cost), (0, 1), constant_values=far_cost)
     np.fill_diagonal(switch_cost, 0)
     stretches = []
-    for state, run_days in best_runs(scores, switch_cost):
+    for state, run_days in best_stretches(scores, switch_cost):
         if state < len(candidates):
             rows = rows_of[state]
             stretches.append((rows[(run_days.start <= day_row[rows]) & (day_row[rows] < run_days.stop)], run_days))

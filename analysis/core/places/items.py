@@ -32,14 +32,14 @@ class Category(StrEnum):
 
 
 @dataclass(frozen=True, slots=True)
-class Name:
+class PlaceName:
     """Something on the map that a place could be called after."""
 
     text: str
     category: Category = Category.NONE
 
 
-type Namer = Callable[[float, float, float], Name | None]  # What the map has at a latitude, longitude and radius.
+type Namer = Callable[[float, float, float], PlaceName | None]  # What the map has at a latitude, longitude and radius.
 
 
 @dataclass(frozen=True, slots=True)

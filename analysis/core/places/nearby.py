@@ -30,17 +30,17 @@ def grid_of(xyz_m: NDArray, radius_m: float) -> Grid:
 
 
 @njit(cache=True)
-def around(grid: Grid, spot_m: NDArray, room: NDArray[np.intp]) -> NDArray[np.intp]:
+def around(grid: Grid, position_m: NDArray, room: NDArray[np.intp]) -> NDArray[np.intp]:
     """The rows within the grid's radius, written into `room`, which must be able to hold them all."""
-    (first_x, last_x), (first_y, last_y) = _cells_along(grid, spot_m[0]), _cells_along(grid, spot_m[1])
-    first_z, last_z = _cells_along(grid, spot_m[2])
+    (first_x, last_x), (first_y, last_y) = _cells_along(grid, position_m[0]), _cells_along(grid, position_m[1])
+    first_z, last_z = _cells_along(grid, position_m[2])
     count = 0
     for x in range(first_x, last_x + 1):
         for y in range(first_y, last_y + 1):
             column = (x * CELLS_PER_AXIS + y) * CELLS_PER_AXIS
             index = np.searchsorted(grid.cells, column + first_z)
             while index < len(grid.cells) and grid.cells[index] <= column + last_z:
-                if squared_m2(grid.xyz_m[index], spot_m) <= grid.radius_m**2:
+                if squared_m2(grid.xyz_m[index], position_m) <= grid.radius_m**2:
                     room[count] = grid.rows[index]
                     count += 1
                 index += 1
@@ -58,18 +58,18 @@ def squared_m2(one_m: NDArray, other_m: NDArray) -> float:
     return (one_m[0] - other_m[0]) ** 2 + (one_m[1] - other_m[1]) ** 2 + (one_m[2] - other_m[2]) ** 2
 
 
-def nearest_each(spots_m: NDArray, xyz_m: NDArray, within_m: float) -> tuple[NDArray[np.intp], NDArray]:
+def nearest_each(positions_m: NDArray, xyz_m: NDArray, within_m: float) -> tuple[NDArray[np.intp], NDArray]:
     """For each position the nearest point's row and its distance, which is infinite if none is within reach."""
-    return _nearest_each(grid_of(xyz_m, within_m), xyz_m, spots_m)
+    return _nearest_each(grid_of(xyz_m, within_m), xyz_m, positions_m)
 
 
 @njit(cache=True)
-def _nearest_each(grid: Grid, xyz_m: NDArray, spots_m: NDArray) -> tuple[NDArray[np.intp], NDArray]:
-    rows, least_m2 = np.zeros(len(spots_m), np.intp), np.full(len(spots_m), np.inf)
+def _nearest_each(grid: Grid, xyz_m: NDArray, positions_m: NDArray) -> tuple[NDArray[np.intp], NDArray]:
+    rows, least_m2 = np.zeros(len(positions_m), np.intp), np.full(len(positions_m), np.inf)
     room = np.empty(len(xyz_m), np.intp)
-    for index in range(len(spots_m)):
-        for row in around(grid, spots_m[index], room):
-            apart_m2 = squared_m2(xyz_m[row], spots_m[index])
+    for index in range(len(positions_m)):
+        for row in around(grid, positions_m[index], room):
+            apart_m2 = squared_m2(xyz_m[row], positions_m[index])
             if apart_m2 < least_m2[index]:
                 rows[index], least_m2[index] = row, apart_m2
     return rows, np.sqrt(least_m2)

@@ -13,12 +13,12 @@ from analysis.core.corrections import Correction
 from analysis.core.places.items import Period
 
 
-class Run(NamedTuple):
+class Stretch(NamedTuple):
     state: int
     days: slice
 
 
-def best_runs(scores: NDArray, switch_cost: NDArray) -> list[Run]:
+def best_stretches(scores: NDArray, switch_cost: NDArray) -> list[Stretch]:
     """Give each day (row) one state (column), for the highest total score less the cost of each switch (Viterbi)."""
     totals = scores[0].copy()
     came_from = np.zeros(scores.shape, np.intp)
@@ -31,7 +31,7 @@ def best_runs(scores: NDArray, switch_cost: NDArray) -> list[Run]:
         states.append(int(came_from[day, states[-1]]))
     runs, first = [], 0
     for state, days in groupby(reversed(states)):
-        runs.append(Run(state, slice(first, first := first + len(list(days)))))
+        runs.append(Stretch(state, slice(first, first := first + len(list(days)))))
     return runs
 
 

@@ -15,11 +15,13 @@ DAY_STARTS_AT_HOUR = 4  # By the sun, so that an evening out stays in one piece.
 LONGEST_STEP_MS = 10 * MINUTE_MS  # A longer step of a trip is a gap.
 SHARP_SHARE = 0.25  # Of the distance asked. A fix this good says more than the centre of its visit.
 
-STAY = np.dtype([("start_ms", "<i8"), ("end_ms", "<i8"), ("lat_deg", "<f8"), ("lon_deg", "<f8"), ("accuracy_m", "<f4")])
+VISIT_RECORD = np.dtype(
+    [("start_ms", "<i8"), ("end_ms", "<i8"), ("lat_deg", "<f8"), ("lon_deg", "<f8"), ("accuracy_m", "<f4")]
+)
 
 
 @dataclass(frozen=True, slots=True)
-class Clock:
+class SamplingClock:
     """Each day ticks at the same times, even if the interval does not divide it."""
 
     every_ms: int
@@ -43,7 +45,7 @@ class Clock:
 class Whereabouts:
     """What is known of one individual. Each part is in time order."""
 
-    visits: NDArray[np.void]  # STAYs
+    visits: NDArray[np.void]  # VISIT_RECORDs
     tracks: Sequence[NDArray[np.void]] = ()  # The TRACK_POINTs of each trip.
     fixes: NDArray[np.void] = field(default_factory=lambda: np.empty(0, TRACK_POINT))  # Those of a collar.
     fix_reach_ms: int = 0  # How far from a tick one of them may be taken.
@@ -88,7 +90,7 @@ def pair_up(a: Series, b: Series, within_m: float) -> Pair:
     return Pair(days[kept], centred(a.xyz_m[a_rows]), centred(b.xyz_m[b_rows]), is_shared, within_m)
 
 
-def sample(known: Whereabouts, clock: Clock, within_m: float) -> Series:
+def sample(known: Whereabouts, clock: SamplingClock, within_m: float) -> Series:
     """Where someone was at each tick. A position that may be off by more than the distance asked is unknown."""
     visits, fixes = (part[~(part["accuracy_m"] > within_m)] for part in (known.visits, known.fixes))
     tracks = [track[~(track["accuracy_m"] > within_m)] for track in known.tracks]
@@ -103,10 +105,10 @@ def sample(known: Whereabouts, clock: Clock, within_m: float) -> Series:
     return Series(days, xyz_m.reshape(*ticks_ms.shape, 3))
 
 
-def _days_touched(clock: Clock, visits: NDArray, tracks: list[NDArray]) -> NDArray[np.int64]:
+def _days_touched(clock: SamplingClock, visits: NDArray, tracks: list[NDArray]) -> NDArray[np.int64]:
     time_ms = np.concatenate([track["time_ms"] for track in tracks])
-    stays = map(np.arange, clock.day_of(visits["start_ms"]), clock.day_of(visits["end_ms"]) + 1)
-    return np.unique(np.concatenate([clock.day_of(time_ms), clock.day_of(time_ms + clock.every_ms // 2), *stays]))
+    visited = map(np.arange, clock.day_of(visits["start_ms"]), clock.day_of(visits["end_ms"]) + 1)
+    return np.unique(np.concatenate([clock.day_of(time_ms), clock.day_of(time_ms + clock.every_ms // 2), *visited]))
 
 
 def _xyz_m(rows: NDArray) -> NDArray[np.float64]:

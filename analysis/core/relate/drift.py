@@ -5,7 +5,7 @@ from dataclasses import replace
 import numpy as np
 from numpy.typing import NDArray
 
-from analysis.core.relate.clock import Clock, Series
+from analysis.core.relate.clock import SamplingClock, Series
 from analysis.core.relate.crowds import crowds, is_within
 from base.times import from_ms
 
@@ -16,8 +16,8 @@ ABSENCE_DAYS = 7
 SETTLED_SHARE = 0.6  # Whoever spends less of their time at bases roams, and has no routine to change.
 
 
-def with_changes(series: Series, clock: Clock, zone: str) -> Series:
-    """A base is a spot used for hours on end, day after day. Taking one up or leaving it for a week is a change."""
+def with_changes(series: Series, clock: SamplingClock, zone: str) -> Series:
+    """A base is a position used for hours on end, day after day. Taking one up or leaving it for a week is a change."""
     is_known = series.is_known
     day_rows, known_m = np.nonzero(is_known)[0], series.xyz_m[is_known]
     ticks_needed = BASE_HOURS_A_DAY / 24 * is_known.shape[1]
@@ -36,6 +36,6 @@ def with_changes(series: Series, clock: Clock, zone: str) -> Series:
     return replace(series, changes=days[(days >= series.days[0] + BASE_DAYS) & (days <= series.days[-1] - BASE_DAYS)])
 
 
-def _clock_changes(days: NDArray, clock: Clock, zone: str) -> NDArray[np.int64]:
+def _clock_changes(days: NDArray, clock: SamplingClock, zone: str) -> NDArray[np.int64]:
     offsets = np.array([from_ms(start_ms, zone).utcoffset() for start_ms in clock.ticks_ms(days)[:, 0].tolist()])
     return days[1:][offsets[1:] != offsets[:-1]]

@@ -8,7 +8,7 @@ from numpy.typing import NDArray
 
 from analysis.core.geo import centre
 from analysis.core.items import TRACK_POINT, Position, Reason
-from analysis.core.relate.clock import STAY, Clock, Series, Whereabouts, sample
+from analysis.core.relate.clock import VISIT_RECORD, SamplingClock, Series, Whereabouts, sample
 from analysis.core.relate.drift import with_changes
 from analysis.core.timeline.build import build_timeline
 from analysis.core.world import Airport, Locality
@@ -50,7 +50,7 @@ def on_one_clock(
     middle = _middle(everyone)
     # Tick when most fixes are taken, or a collar's would fall now to one tick and now to the next.
     phase_ms = int(np.bincount(everyone.time_ms % every_ms // MINUTE_MS).argmax()) * MINUTE_MS
-    clock = Clock.at(middle.lon_deg, every_ms, phase_ms)
+    clock = SamplingClock.at(middle.lon_deg, every_ms, phase_ms)
     series = {name: sample(_whereabouts(points, every_ms), clock, within_m) for name, points in group.items()}
     if zone_at is None:
         return series
@@ -70,8 +70,8 @@ def _interval_ms(points: Points) -> float:
 
 def _whereabouts(points: Points, every_ms: int) -> Whereabouts:
     timeline = build_timeline(points, OpenGround())
-    stays = [(v.start_ms, v.end_ms, v.lat_deg, v.lon_deg, v.accuracy_m) for v in timeline.visits]
-    visits, tracks = np.array(stays, STAY), [trip.track.copy() for trip in timeline.trips]
+    rows = [(v.start_ms, v.end_ms, v.lat_deg, v.lon_deg, v.accuracy_m) for v in timeline.visits]
+    visits, tracks = np.array(rows, VISIT_RECORD), [trip.track.copy() for trip in timeline.trips]
     if not (points.accuracy_m > 0).any():  # Unknown is not bad, so the timeline's guess at it must not count.
         for part in (visits, *tracks):
             part["accuracy_m"] = np.nan

@@ -17,7 +17,7 @@ PLAIN_ACCURACY_M = 70.0
 CELL_ACCURACY_M = 1000.0
 
 NEIGHBOURS = 5  # On each side.
-STRAY_S = 20 * 60  # Away and back within this is scatter more often than an errand.
+SCATTER_S = 20 * 60  # Away and back within this is scatter more often than an errand.
 
 STEADY_POINTS = 4  # On each side.
 WOBBLES = 1.25  # Points that scatter as much as they claim wobble by 1.15 times their accuracy, and get no credit.
@@ -70,7 +70,7 @@ def _stray_m(fixes: Fixes, rows: Rows, i: int) -> float:
             continue
         for later in range(i + 1, min(i + NEIGHBOURS + 1, len(rows))):
             after = fixes[rows[later]]
-            is_soon = elapsed_s(before, after) <= STRAY_S
+            is_soon = elapsed_s(before, after) <= SCATTER_S
             if is_soon and 0 < apart_m(before, after) < RESTING_WITHIN_M and is_back(before, fix, after):
                 stray_m = max(stray_m, min(apart_m(before, fix), apart_m(fix, after)))
     return stray_m

@@ -20,7 +20,7 @@ from analysis.core.timeline.flights import find_flown_over, mark_airport_waits
 from analysis.core.timeline.reported import Witnesses, label_reported_modes, use_reported_lengths, weigh_visits
 from analysis.core.timeline.stays import LONG_STAY_MS, find_stays
 from analysis.core.timeline.trips import label_steps, trip_lengths_m, trips_of
-from analysis.core.timeline.visits import Interval, positions_deg, visits_of
+from analysis.core.timeline.visits import Span, positions_deg, visits_of
 from analysis.core.world import World
 from base.times import DAY_MS, EARLIEST_MS
 from ingest.columns import Points
@@ -115,7 +115,7 @@ def _stays_in(fixes: Fixes, world: World) -> list[Stay]:
     found = found[~find_flown_over(found, fixes, world)]
     columns = (found["start_ms"], found["end_ms"], *positions_deg(found), found["accuracy_m"].round(1))
     return [
-        Stay._make((*row, witnesses.saw(Interval(row[0], min(row[1], row[0] + LONG_STAY_MS)))))
+        Stay._make((*row, witnesses.saw(Span(row[0], min(row[1], row[0] + LONG_STAY_MS)))))
         for row in zip(*(column.tolist() for column in columns), strict=True)
     ]
 

@@ -11,10 +11,10 @@ import numpy as np
 from analysis.core.geo import distance_m, to_degrees, to_xyz_m
 from analysis.core.items import Mode, Position, Timeline, Trip, Visit
 from analysis.core.timeline.fixes import FIX, Fixes
-from analysis.core.timeline.meant import DRIFT_M, is_near
+from analysis.core.timeline.meant import CENTRE_SHIFT_M, is_near
 from analysis.core.timeline.stays import STRAY_POINTS
 from analysis.core.timeline.steps import MODES, NO_TRIP, Steps
-from analysis.core.timeline.visits import Span, duration_ms, lay_over, overlapping, positions_deg, shared_ms, visit_at
+from analysis.core.timeline.visits import Timed, duration_ms, lay_over, overlapping, positions_deg, shared_ms, visit_at
 from analysis.core.world import World
 from base.times import MINUTE_MS
 from ingest.columns import Points
@@ -23,7 +23,7 @@ from ingest.reports import Cut, Remnant
 SEEN_WITHIN_MS = 5 * MINUTE_MS  # With a point this near the edge, a trip needs no estimate of where it was then.
 
 
-def cuts_in_force(cuts: Sequence[Cut], points: Points, reports: Sequence[Span]) -> list[Cut]:
+def cuts_in_force(cuts: Sequence[Cut], points: Points, reports: Sequence[Timed]) -> list[Cut]:
     """Time that has been supplied again is judged like any other."""
 
     def is_empty(cut: Cut) -> bool:
@@ -33,7 +33,7 @@ def cuts_in_force(cuts: Sequence[Cut], points: Points, reports: Sequence[Span]) 
     return sorted(filter(is_empty, cuts))
 
 
-def without_parts[R: Span](reports: Sequence[R], cuts: Sequence[Cut]) -> Sequence[R]:
+def without_parts[R: Timed](reports: Sequence[R], cuts: Sequence[Cut]) -> Sequence[R]:
     """A report that was cut gives way to the whole one, once its file is imported again."""
     starts_ms, ends_ms = {cut.start_ms for cut in cuts}, {cut.end_ms for cut in cuts}
 
@@ -72,7 +72,7 @@ def add_remnant_visits(visits: list[Visit], remnants: Sequence[Remnant], fixes: 
 def _agrees(fixes: Fixes, remnant: Remnant, start_ms: int, end_ms: int) -> bool:
     during = fixes[slice(*fixes["time_ms"].searchsorted((start_ms, end_ms)))]
     away_m = distance_m(*positions_deg(during), remnant.lat_deg, remnant.lon_deg)
-    return bool((away_m > DRIFT_M + 2 * (remnant.accuracy_m + during["accuracy_m"])).sum() <= STRAY_POINTS)
+    return bool((away_m > CENTRE_SHIFT_M + 2 * (remnant.accuracy_m + during["accuracy_m"])).sum() <= STRAY_POINTS)
 
 
 def trip_ends(cuts: Sequence[Cut], remnants: Sequence[Remnant]) -> dict[int, Remnant]:

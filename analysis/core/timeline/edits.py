@@ -26,7 +26,7 @@ from analysis.core.timeline.meant import (
 )
 from analysis.core.timeline.steps import MODES, Steps
 from analysis.core.timeline.visits import (
-    Interval,
+    Span,
     clear,
     duration_ms,
     extent,
@@ -84,7 +84,7 @@ def edit_modes(steps: Steps, corrections: Iterable[Correction]) -> set[int]:
     for correction in mode_edits:
         span = span_of(correction)
         for trip in range(np.searchsorted(ends_ms, span.start_ms, "right"), np.searchsorted(starts_ms, span.end_ms)):
-            times = Interval(starts_ms[trip], ends_ms[trip])
+            times = Span(starts_ms[trip], ends_ms[trip])
             if shares_most(times, span) and _passes(steps, firsts[trip], lasts[trip], correction.seen):
                 first, last = middles_ms.searchsorted(meant_part(times, correction))
                 if first < last:
@@ -114,14 +114,14 @@ def _add(visits: list[Visit], correction: Correction, world: World) -> None:
     lay_over(visits, _pinned(span_of(correction), given(correction.at), world))
 
 
-def _delete(visits: list[Visit], correction: Correction) -> list[Interval]:
+def _delete(visits: list[Visit], correction: Correction) -> list[Span]:
     """Returns the time that was cleared. What has been added to a visit since is not deleted with it."""
     span, cleared = span_of(correction), []
     for visit in meant_visits(visits, correction):
         part = meant_part(visit, correction)
         if correction.seen is None and 2 * shared_ms(visit, *span) < duration_ms(visit):
             part = _shared(visit, span)
-        cleared.append(Interval(part.start_ms, min(part.end_ms, span.end_ms)) if correction.under_way else part)
+        cleared.append(Span(part.start_ms, min(part.end_ms, span.end_ms)) if correction.under_way else part)
         clear(visits, *cleared[-1])
     return cleared
 
@@ -149,10 +149,10 @@ def _retime(visits: list[Visit], correction: Correction, world: World) -> None:
         start_ms, end_ms = extent(parts)
         vacated = extent([meant_part(part, correction) for part in parts])
         if correction.under_way or end_ms > old.end_ms + SHIFT_MS:
-            vacated = Interval(vacated.start_ms, min(end_ms, old.end_ms))
+            vacated = Span(vacated.start_ms, min(end_ms, old.end_ms))
         clear(visits, *vacated)
         goes_on = correction.under_way and new.start_ms < old.end_ms < new.end_ms < end_ms
-        followed = Interval(
+        followed = Span(
             start_ms if new.start_ms == old.start_ms else new.start_ms,
             end_ms if new.end_ms == old.end_ms or goes_on else new.end_ms,
         )
@@ -174,7 +174,7 @@ def _note(visits: list[Visit], correction: Correction, _: World) -> None:
         lay_over(visits, replace(visit, note=correction.text))
 
 
-def _joined(span: Interval, parts: Sequence[Visit], correction: Correction, world: World) -> Visit:
+def _joined(span: Span, parts: Sequence[Visit], correction: Correction, world: World) -> Visit:
     """One visit in place of some, with all that was written about them.
 
     It is the part at `at` with other times, and so stays in its place. Only if none lies there is it pinned.
@@ -196,12 +196,12 @@ def _joined(span: Interval, parts: Sequence[Visit], correction: Correction, worl
     )
 
 
-def _pinned(span: Interval, at: Position, world: World) -> Visit:
+def _pinned(span: Span, at: Position, world: World) -> Visit:
     return replace(visit_at(*span, at, PINNED_ACCURACY_M, world), corrected=True, pinned=True)
 
 
-def _shared(visit: Visit, span: Interval) -> Interval:
-    return Interval(max(visit.start_ms, span.start_ms), min(visit.end_ms, span.end_ms))
+def _shared(visit: Visit, span: Span) -> Span:
+    return Span(max(visit.start_ms, span.start_ms), min(visit.end_ms, span.end_ms))
 
 
 _VISIT_EDITS: dict[Edit, Callable[[list[Visit], Correction, World], None]] = {

@@ -19,7 +19,7 @@ RAIL_MPS = 47.0  # 170 km/h
 # A mode shows in the speed that is passed for some share of the moving time.
 PEAK_SHARE, CRUISING_SHARE, HALF = 0.05, 0.15, 0.5
 
-PACE_WINDOW_S = 15.0  # Speeds are averaged over this, since one late timestamp makes a short step look fast.
+SMOOTHING_S = 15.0  # Speeds are averaged over this, since one late timestamp makes a short step look fast.
 MOST_SECONDS_A_STEP = 90.0  # One silence does not outvote the steps that were seen.
 # A step of minutes hides bends, and in traffic stops as well, so the top speed was this much more than the average.
 HIDDEN_BY_BENDS, HIDDEN_IN_TRAFFIC = 0.25, 0.4
@@ -66,10 +66,10 @@ def _label_stretches(table: NDArray, stretches: NDArray, label: NDArray) -> None
 def _measure_paces(steps: NDArray) -> None:
     for i in range(len(steps)):
         window_m, window_s, reach = steps[i].metres, steps[i].seconds, 1
-        while window_s < PACE_WINDOW_S and reach < len(steps):
+        while window_s < SMOOTHING_S and reach < len(steps):
             for other in (i - reach, i + reach):
                 if 0 <= other < len(steps):
-                    share = min(1.0, PACE_WINDOW_S / 2 / steps[other].seconds)
+                    share = min(1.0, SMOOTHING_S / 2 / steps[other].seconds)
                     window_m += share * steps[other].metres
                     window_s += share * steps[other].seconds
             reach += 1

@@ -18,8 +18,8 @@ from analysis.core.timeline.stays import LONG_STAY_MS
 from analysis.core.timeline.steps import FLIGHT, MODES, NO_TRIP, UNKNOWN, Steps
 from analysis.core.timeline.visits import (
     SLIVER_MS,
-    Interval,
     Span,
+    Timed,
     duration_ms,
     extent,
     lay_over,
@@ -49,7 +49,7 @@ class Witnesses:
     def __init__(self, fixes: Fixes) -> None:
         self._times_ms = fixes["time_ms"][fixes["is_measured"] & (fixes["accuracy_m"] <= VAGUE_M)]
 
-    def saw(self, span: Span) -> bool:
+    def saw(self, span: Timed) -> bool:
         first, stop = self._times_ms.searchsorted((span.start_ms, span.end_ms + 1))
         return bool(stop - first >= ENOUGH_FIXES)
 
@@ -100,7 +100,7 @@ def _is_same_place(visit: Visit, report: ReportedVisit) -> bool:
     return bool(away_m <= SAME_PLACE_M + visit.accuracy_m)
 
 
-def _union(spans: Sequence[Span]) -> NDArray[np.int64]:
+def _union(spans: Sequence[Timed]) -> NDArray[np.int64]:
     """The starts and the ends, shape (2, n), of the time that any of the spans covers."""
     starts_ms, ends_ms = np.array(sorted((span.start_ms, span.end_ms) for span in spans)).T
     ends_ms = np.maximum.accumulate(ends_ms)
@@ -108,7 +108,7 @@ def _union(spans: Sequence[Span]) -> NDArray[np.int64]:
     return np.stack([starts_ms[opens], ends_ms[np.roll(opens, -1)]])
 
 
-def _covered_ms(union: NDArray[np.int64], span: Span) -> int:
+def _covered_ms(union: NDArray[np.int64], span: Timed) -> int:
     starts_ms, ends_ms = union[:, union[1].searchsorted(span.start_ms) : union[0].searchsorted(span.end_ms)]
     return int((np.minimum(ends_ms, span.end_ms) - np.maximum(starts_ms, span.start_ms)).sum())
 
@@ -152,7 +152,7 @@ def use_reported_lengths(
     starts_ms = np.array([report.start_ms for report in reported], np.int64)
     starts, ends = (steps.track[points] for points in steps.trips())
     straight_m = distance_m(starts["lat_deg"], starts["lon_deg"], ends["lat_deg"], ends["lon_deg"])
-    for trip, span in enumerate(map(Interval, starts["time_ms"].tolist(), ends["time_ms"].tolist())):
+    for trip, span in enumerate(map(Span, starts["time_ms"].tolist(), ends["time_ms"].tolist())):
         if not witnesses.saw(span):
             first, stop = starts_ms.searchsorted((span.start_ms - LEFTOVER_MS, span.end_ms))
             reported_m = _reported_length_m(span, reported[first:stop])
@@ -160,7 +160,7 @@ def use_reported_lengths(
                 lengths_m[trip] = reported_m
 
 
-def _reported_length_m(span: Span, reports: Sequence[ReportedTrip]) -> float:
+def _reported_length_m(span: Timed, reports: Sequence[ReportedTrip]) -> float:
     """The sum of the reports that fill a span, or 0 if they do not. A second copy of one finds its time taken."""
     total_m, covered_ms, free_ms = 0.0, 0, span.start_ms
     for report in reports:

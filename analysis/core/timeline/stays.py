@@ -14,7 +14,7 @@ from analysis.core.timeline.stay_edges import LONGEST_SILENCE_S, SETTLED_S, arri
 from base.times import DAY_MS, HOUR_MS
 
 LONG_STAY_MS = DAY_MS
-LATELY_MS = 12 * HOUR_MS
+RECENT_PART_MS = 12 * HOUR_MS
 CENTRING_PASSES = 3
 
 SHORTEST_STAY_S = 9 * 60  # Finds a ten-minute visit, and no red light or level crossing.
@@ -137,7 +137,7 @@ def _as_lately(stay: StayRecord, fixes: Fixes, scratch: NDArray) -> StayRecord:
 def _centre_on_latest(stay: StayRecord, fixes: Fixes, scratch: StayRecord) -> None:
     """The search starts from the last point, so that nothing is left of an earlier centre."""
     first = stay.last
-    while first > stay.first and fixes[stay.last].time_ms - fixes[first - 1].time_ms <= LATELY_MS:
+    while first > stay.first and fixes[stay.last].time_ms - fixes[first - 1].time_ms <= RECENT_PART_MS:
         first -= 1
     stay.weight = 0.0
     add(stay, fixes, stay.last)

@@ -1,4 +1,4 @@
-"""The way between visits, thinned until every step is longer than its noise."""
+"""The track between visits, thinned until every step is longer than its noise."""
 
 import math
 from collections.abc import Sequence

@@ -17,14 +17,14 @@ SLIVER_MS = MINUTE_MS  # What is left of a visit after a cut is dropped if it is
 DEGREE_DECIMALS = 7
 
 
-class Span(Protocol):
+class Timed(Protocol):
     @property
     def start_ms(self) -> int: ...
     @property
     def end_ms(self) -> int: ...
 
 
-class Interval(NamedTuple):
+class Span(NamedTuple):
     start_ms: int
     end_ms: int
 
@@ -43,19 +43,19 @@ def visit_at(start_ms: int, end_ms: int, at: Position, accuracy_m: float, world:
     return Visit(start_ms, end_ms, *at, accuracy_m, *world.locality(*at))
 
 
-def duration_ms(span: Span) -> int:
+def duration_ms(span: Timed) -> int:
     return span.end_ms - span.start_ms
 
 
-def extent(spans: Sequence[Span]) -> Interval:
-    return Interval(min(span.start_ms for span in spans), max(span.end_ms for span in spans))
+def extent(spans: Sequence[Timed]) -> Span:
+    return Span(min(span.start_ms for span in spans), max(span.end_ms for span in spans))
 
 
-def shared_ms(span: Span, start_ms: int, end_ms: int) -> int:
+def shared_ms(span: Timed, start_ms: int, end_ms: int) -> int:
     return max(0, min(span.end_ms, end_ms) - max(span.start_ms, start_ms))
 
 
-def overlapping(visits: Sequence[Span], start_ms: int, end_ms: int) -> slice:
+def overlapping(visits: Sequence[Timed], start_ms: int, end_ms: int) -> slice:
     """The visits that share time with a span. If there are none, the slice marks where such a visit would go."""
     first = bisect_right(visits, start_ms, key=lambda visit: visit.end_ms)
     return slice(first, max(first, bisect_left(visits, end_ms, key=lambda visit: visit.start_ms)))

@@ -37,7 +37,7 @@ def test_between_two_places_without_roads(commuter, page_for):
     page.get_by_role("link", name="Other places").click()
     page.get_by_label("Origin").select_option(label=HOSTILE_NAME)
     page.get_by_label("Destination").select_option(index=1)
-    page.get_by_role("button", name="Show journeys").click()
+    page.get_by_role("button", name="Show trips").click()
 
     expect(page.get_by_text("An admin can add your region")).to_be_visible()
     page.get_by_role("button", name=HOSTILE_NAME).click()

@@ -3,7 +3,7 @@ import pytest
 from django.db import connection
 from django.test.utils import CaptureQueriesContext
 
-from dashboard.day.points import MOST_POINTS, thinned
+from dashboard.day.points import MOST_DRAWN_POINTS, thinned
 from ingest.columns import Points
 from tests.dashboard.rows import ZURICH, add_place, add_trip, add_visit
 
@@ -132,5 +132,5 @@ def test_thinning_keeps_a_stray_point():
 
     rows = thinned(Points.of(np.arange(20_000), lat_deg, np.roll(lat_deg, 1).clip(max=47.01)))
 
-    assert MOST_POINTS / 5 < len(rows) <= MOST_POINTS
+    assert MOST_DRAWN_POINTS / 5 < len(rows) <= MOST_DRAWN_POINTS
     assert 12_345 in rows

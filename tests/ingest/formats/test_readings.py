@@ -5,7 +5,7 @@ import pytest
 
 from ingest.batch import DeviceLabel
 from ingest.columns import Source
-from ingest.formats.clock import Clock
+from ingest.formats.clock import FileClock
 from ingest.formats.phones import overland_reading, owntracks_reading
 from ingest.formats.readings import Reading, Skip, batch_of
 from ingest.formats.values import number
@@ -25,8 +25,8 @@ INSTANT_MS = 1930367167_000  # 2031-03-04T05:06:07Z
     ],
 )
 def test_each_spelling_of_a_time_is_the_same_instant(spelling):
-    assert Clock().time_ms(spelling) == INSTANT_MS
-    assert Clock().times_ms([spelling] * 2).tolist() == [INSTANT_MS] * 2
+    assert FileClock().time_ms(spelling) == INSTANT_MS
+    assert FileClock().times_ms([spelling] * 2).tolist() == [INSTANT_MS] * 2
 
 
 @pytest.mark.parametrize(
@@ -48,7 +48,7 @@ def test_a_point_from_an_unset_clock_is_read():
 
 
 def test_a_zone_applies_only_to_times_that_name_none():
-    clock = Clock(ZoneInfo("Europe/Berlin"))
+    clock = FileClock(ZoneInfo("Europe/Berlin"))
 
     assert clock.times_ms(["2031-03-04 06:06:07", "2031-03-04T05:06:07Z"]).tolist() == [INSTANT_MS] * 2
     assert clock.assumed_zone

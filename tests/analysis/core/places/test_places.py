@@ -7,7 +7,7 @@ from analysis.core.corrections import Correction, Edit
 from analysis.core.geo import distance_m
 from analysis.core.items import Position, Visit
 from analysis.core.places.find import find_places
-from analysis.core.places.items import Category, Finding, Name, Role
+from analysis.core.places.items import Category, Finding, PlaceName, Role
 from analysis.core.places.visit_columns import VisitColumns
 from base.pieces import finish
 from base.times import DAY_MS, HOUR_MS, to_ms
@@ -165,7 +165,7 @@ def test_one_accurate_half_hour_makes_a_place_named_by_the_map_or_else_its_town(
     visits = [visit(CAFE, 0, 12, 12.5), visit(GYM, 0, 14, 14.5, accuracy_m=900)]
 
     assert [place.name for place in found(visits).places] == ["Testville"]
-    [named] = found(visits, namer=lambda lat, lon, radius_m: Name("Blue Cup", Category.FOOD)).places
+    [named] = found(visits, namer=lambda lat, lon, radius_m: PlaceName("Blue Cup", Category.FOOD)).places
     assert (named.name, named.category) == ("Blue Cup", Category.FOOD)
 
 

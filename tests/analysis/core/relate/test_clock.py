@@ -3,7 +3,7 @@ import pytest
 
 from analysis.core.geo import to_degrees
 from analysis.core.items import TRACK_POINT
-from analysis.core.relate.clock import STAY, Clock, Whereabouts, sample
+from analysis.core.relate.clock import VISIT_RECORD, SamplingClock, Whereabouts, sample
 from analysis.core.relate.group import on_one_clock, usual_interval_ms
 from analysis.core.relate.significance import relate
 from analysis.core.relate.terms import Null
@@ -14,20 +14,26 @@ START_MS = 19_000 * DAY_MS
 
 
 def latitudes(known, every_ms=HOUR_MS):
-    series = sample(known, Clock(every_ms), within_m=100)
+    series = sample(known, SamplingClock(every_ms), within_m=100)
     return [None if np.isnan(lat) else round(lat, 4) for lat in to_degrees(series.xyz_m[0, :7])[0].tolist()]
 
 
 def test_a_visit_is_known_throughout_and_a_gap_or_a_vague_visit_is_not():
     visits = [(0, 2 * HOUR_MS, 50, 8, 20), (4 * HOUR_MS, 4 * HOUR_MS, 51, 8, 20), (5 * HOUR_MS, DAY_MS, 52, 8, 900)]
 
-    assert latitudes(Whereabouts(np.array(visits, STAY))) == [50, 50, 50, None, 51, None, None]
+    assert latitudes(Whereabouts(np.array(visits, VISIT_RECORD))) == [50, 50, 50, None, 51, None, None]
 
 
 def test_a_trip_is_followed_between_close_points_but_not_across_a_silence():
     track = np.array([(0, 50, 8, 9), (10 * MINUTE_MS, 50.01, 8, 9), (40 * MINUTE_MS, 50.04, 8, 9)], TRACK_POINT)
 
-    assert latitudes(Whereabouts(np.empty(0, STAY), [track]), 5 * MINUTE_MS)[:5] == [50, 50.005, None, None, None]
+    assert latitudes(Whereabouts(np.empty(0, VISIT_RECORD), [track]), 5 * MINUTE_MS)[:5] == [
+        50,
+        50.005,
+        None,
+        None,
+        None,
+    ]
 
 
 @pytest.mark.parametrize(

@@ -1,4 +1,4 @@
-"""The times spent at a spot on the map."""
+"""The times spent at a position on the map."""
 
 import math
 from datetime import datetime
@@ -20,13 +20,13 @@ from dashboard.history.shapes import path_meets
 MOST_PASSES = 10
 
 
-class Spot(NamedTuple):
+class Circle(NamedTuple):
     lat: float
     lon: float
     radius_m: int
 
 
-class SpotQuery(serializers.Serializer):
+class CircleQuery(serializers.Serializer):
     lat = DegreesField(90)
     lon = DegreesField(180)
     radius_m = serializers.IntegerField(min_value=1, max_value=1_000_000, default=100)
@@ -38,22 +38,22 @@ class Pass(TypedDict):
     distance_m: float
 
 
-def visits_at(person: Person, dates: DateRange, spot: Spot) -> QuerySet[Any]:
-    centre = Point(spot.lon, spot.lat, srid=4326)
-    return totals.visits_in(person, dates).filter(position__dwithin=(centre, spot.radius_m))
+def visits_at(person: Person, dates: DateRange, circle: Circle) -> QuerySet[Any]:
+    centre = Point(circle.lon, circle.lat, srid=4326)
+    return totals.visits_in(person, dates).filter(position__dwithin=(centre, circle.radius_m))
 
 
-def latest_passes(person: Person, dates: DateRange, spot: Spot) -> list[Pass]:
-    """The latest trips through the square around the spot."""
-    trips = totals.trips_in(person, dates).filter(_through(spot)).order_by("-start")[:MOST_PASSES]
+def latest_passes(person: Person, dates: DateRange, circle: Circle) -> list[Pass]:
+    """The latest trips through the square around the circle."""
+    trips = totals.trips_in(person, dates).filter(_through(circle)).order_by("-start")[:MOST_PASSES]
     return [
         {"start": start.astimezone(ZoneInfo(zone)), "mode": Mode(mode), "distance_m": distance_m}
         for start, zone, mode, distance_m in trips.values_list("start", "start_zone", "mode", "distance_m")
     ]
 
 
-def _through(spot: Spot) -> Q:
-    north_deg = math.degrees(spot.radius_m / EARTH_RADIUS_M)
-    east_deg = min(north_deg / math.cos(math.radians(spot.lat)), 180)
-    box = (spot.lon - east_deg, spot.lat - north_deg, spot.lon + east_deg, spot.lat + north_deg)
+def _through(circle: Circle) -> Q:
+    north_deg = math.degrees(circle.radius_m / EARTH_RADIUS_M)
+    east_deg = min(north_deg / math.cos(math.radians(circle.lat)), 180)
+    box = (circle.lon - east_deg, circle.lat - north_deg, circle.lon + east_deg, circle.lat + north_deg)
     return path_meets("bboverlaps", *box) & path_meets("intersects", *box)
