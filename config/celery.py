@@ -4,6 +4,7 @@ import gc
 import logging
 import math
 import os
+import sys
 from collections.abc import Callable
 from contextlib import suppress
 from datetime import UTC, datetime
@@ -22,7 +23,9 @@ os.environ.setdefault("DJANGO_SETTINGS_MODULE", "config.settings")
 
 logger = logging.getLogger(__name__)
 
+_import_path = sys.path.copy()
 app = Celery("sojourn")
+sys.path[:] = _import_path  # Celery puts the working directory first, where a folder may be named like one of ours.
 app.config_from_object("django.conf:settings", namespace="CELERY")
 app.autodiscover_tasks()
 

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import os
 from typing import NoReturn
 
 from base.folders import APP_DIR, data_folder
@@ -63,12 +64,14 @@ def _stateless(command: list[str], app: App) -> NoReturn:
     if not instance.has_external_services():
         raise Refusal(f"A process on its own needs {' and '.join(instance.SERVICE_URLS)}. See docs/operating.md.")
     instance.upgrade(app)
+    app = app.having(SOJOURN_DATA=data_folder())
+    os.chdir(APP_DIR)  # Celery and the web server would import from wherever the operator stands.
     app.become(*command)
 
 
 def health(queue: str = "") -> int:
     if queue:
-        return App.provision().with_libraries().call(*programs.ping(queue))
+        return App.provision().with_libraries().call(*programs.ping(queue), cwd=APP_DIR)
     return 0 if Address.from_environment().is_healthy() else 1
 
 

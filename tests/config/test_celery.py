@@ -1,8 +1,11 @@
+import subprocess
+
 import pytest
 from celery import Celery
 from celery.beat import Scheduler
 
 from config import celery
+from launcher.app import MANAGE
 
 
 @pytest.fixture
@@ -62,3 +65,10 @@ def test_a_daily_task_is_due_as_soon_as_the_scheduler_starts(app_sending_to):
     entry = Scheduler(app).schedule["daily"]
     assert entry.is_due().is_due
     assert not next(entry).is_due().is_due
+
+
+def test_nothing_is_imported_from_where_the_operator_stands(tmp_path):
+    (tmp_path / "ingest").mkdir()
+    (tmp_path / "ingest/__init__.py").write_text("raise SystemExit('This is another checkout.')")
+
+    subprocess.run([*MANAGE, "check"], cwd=tmp_path, check=True)

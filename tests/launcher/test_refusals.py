@@ -1,6 +1,9 @@
 import socket
+import subprocess
 
 import pytest
+
+from launcher.app import MANAGE
 
 
 def contents(folder):
@@ -48,3 +51,12 @@ def test_data_that_this_release_cannot_read_is_left_untouched(install, command, 
 def test_a_mistake_is_named_and_stores_nothing(install, command, variables, message):
     assert message in install.refusal(*command, **variables)
     assert not install.data.exists()
+
+
+def test_ctrl_c_twice_ends_a_command_quietly_after_it_has_tidied_up():
+    stop = "signal.raise_signal(signal.SIGINT)"
+    code = f"import signal\ntry: {stop}\nfinally: {stop}; print('tidied')"
+
+    result = subprocess.run([*MANAGE, "shell", "-v0", "-c", code], capture_output=True, text=True, check=False)
+
+    assert (bool(result.returncode), result.stdout, result.stderr) == (True, "tidied\n", "")

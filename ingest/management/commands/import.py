@@ -43,9 +43,15 @@ class Command(BaseCommand):
 
     def run(self, row: Import) -> Import:
         """Do the work here, unless a worker has got to it first."""
-        with closing(do_now(IMPORTING.jobs(row.owner_id).filter(subject=row.pk))) as rounds:
-            for _ in rounds:
-                self.follow(row)
+        try:
+            with closing(do_now(IMPORTING.jobs(row.owner_id).filter(subject=row.pk))) as rounds:
+                for _ in rounds:
+                    self.follow(row)
+        except KeyboardInterrupt:
+            self.stderr.write(
+                f"{row.file_name}: the server will finish it, unless you cancel it on the Imports page."
+            )
+            raise
         self.follow(row)
         self.stdout.write(f"{row.file_name}: {_outcome(row)} {row.message}".rstrip())
         return row
