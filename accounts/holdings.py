@@ -11,15 +11,15 @@ from datetime import datetime
 from typing import Any, BinaryIO, NamedTuple, Protocol
 from zipfile import ZIP_DEFLATED
 
-from django.db import OperationalError, connection, transaction
+from django.db import OperationalError, transaction
 from django.db.models import F, Func, Model, QuerySet, Value
 from django.utils import timezone
 from django.utils.translation import gettext_lazy as _
-from psycopg.errors import LockNotAvailable
 from rest_framework.exceptions import APIException
 from zipstream import ZipStream
 
 from accounts.models import Deletion, Restorable
+from base.locks import is_lock_timeout, limit_lock_waits
 from base.times import EARLIEST_MS, LATEST_MS, from_ms
 
 LONGEST_LOCK_WAIT_MS = 5000
@@ -113,11 +113,10 @@ def limited_waits() -> Iterator[None]:
     """A transaction that gives up on a lock rather than hold its thread."""
     try:
         with transaction.atomic():
-            with connection.cursor() as cursor:
-                cursor.execute("SELECT set_config('lock_timeout', %s, true)", [str(LONGEST_LOCK_WAIT_MS)])
+            limit_lock_waits(LONGEST_LOCK_WAIT_MS, in_transaction_only=True)
             yield
     except OperationalError as error:
-        if isinstance(error.__cause__, LockNotAvailable):
+        if is_lock_timeout(error):
             raise Busy from None
         raise
 

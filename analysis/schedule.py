@@ -1,12 +1,12 @@
 """When each step of the analysis runs. This module alone writes `Progress` and asks for the analysis's jobs."""
 
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from datetime import timedelta
 from enum import StrEnum
 from typing import NamedTuple
 
 from django.db import transaction
-from django.db.models import Exists, F, Max, Min, OuterRef, Q
+from django.db.models import Exists, F, Max, Min, OuterRef, Q, QuerySet
 from django.db.models.functions import Now
 from django.utils.translation import gettext_lazy as _
 
@@ -18,7 +18,7 @@ from ingest.changes import note_spans
 from ingest.models import ChangedSpan, Import
 from jobs.kinds import Kind, Run, Turns
 from jobs.models import Job, Queue
-from jobs.status import wait_for
+from jobs.status import hasten, wait_for
 from roads.installed import roads_version
 
 LIVE_SPAN = timedelta(days=2)  # A longer change is more than a phone's latest points.
@@ -68,8 +68,7 @@ class Next(NamedTuple):
     reason: str = ""
 
 
-def what_comes_next(news: News, history_took_s: float) -> Next:
-    is_quick = history_took_s <= QUICK_HISTORY_S
+def what_comes_next(news: News, history_took_s: Callable[[], float]) -> Next:
     match news:
         case News.PHONE_POSTED:
             return Next(LATEST, Queue.LIVE, BURST_S)
@@ -84,28 +83,35 @@ def what_comes_next(news: News, history_took_s: float) -> Next:
         case News.TRIPS_UNFITTED:
             return Next(FITS)
         case News.TIMELINE_UPDATED:
-            return Next(HISTORY, delay_s=min(REST_FACTOR * history_took_s, LONGEST_REST_S))
-        case News.CORRECTION_APPLIED if not is_quick:
+            return Next(HISTORY, delay_s=min(REST_FACTOR * history_took_s(), LONGEST_REST_S))
+        case News.CORRECTION_APPLIED if history_took_s() > QUICK_HISTORY_S:
             return Next(HISTORY, delay_s=EDITING_S)
         case News.CORRECTION_APPLIED | News.PLACES_CORRECTED:
-            return Next(HISTORY, Queue.LIVE if is_quick else Queue.BULK, reason=AWAITED)
+            return Next(HISTORY, Queue.LIVE if history_took_s() <= QUICK_HISTORY_S else Queue.BULK, reason=AWAITED)
         case News.BACKLOG_DONE:
             return Next(HISTORY, reason=BACKLOG)
 
 
 def tell(owner_id: int, *news: News) -> None:
-    took_s = Progress.objects.filter(owner_id=owner_id).values_list("history_took_s", flat=True).first() or 0
+    def took_s() -> float:  # Read only where it matters, which spares a phone's post the query.
+        return Progress.objects.filter(owner_id=owner_id).values_list("history_took_s", flat=True).first() or 0
+
     for step, queue, delay_s, reason in (what_comes_next(one, took_s) for one in news):
         step.request(owner_id, queue=queue, delay_s=delay_s, reason=reason)
 
 
 def points_changed(owner_id: int, is_from_phone: bool) -> None:
-    tell(owner_id, News.PHONE_POSTED if is_from_phone else News.POINTS_CHANGED)
+    if is_from_phone:
+        tell(owner_id, News.PHONE_POSTED)
+    else:
+        hasten(_steps_of(owner_id))
+        tell(owner_id, News.POINTS_CHANGED)
 
 
 def corrections_changed(owner_id: int, corrections: Iterable[Correction]) -> None:
     """Have the results follow corrections that came or went in this transaction."""
     corrections = list(corrections)
+    hasten(_steps_of(owner_id))
     spans = [correction.span for correction in corrections if correction.edit in TIMELINE_EDITS]
     if spans:
         note_spans(owner_id, [(to_ms(start), to_ms(end)) for start, end in spans])
@@ -141,7 +147,9 @@ def find_overlooked_work() -> None:
                     tell(owner_id, News.SLICES_LEFT)
                 note_results(owner_id, algorithm_version=ALGORITHM_VERSION, roads_version=roads_version())
                 tell(owner_id, News.TRIPS_UNFITTED, News.BACKLOG_DONE)
-    in_hand = Job.objects.filter(owner=OuterRef("owner"), kind__in=[LATEST.name, SLICE.name])
+    # What a phone has recorded since does not wait for a slice, which may be failing or far back in its queue.
+    covers = Q(kind=LATEST.name) | Q(kind=SLICE.name, created_at__gte=OuterRef("start"))
+    in_hand = Job.objects.filter(covers, owner=OuterRef("owner"))
     for owner_id in ChangedSpan.objects.exclude(Exists(in_hand)).values_list("owner_id", flat=True).distinct():
         tell(owner_id, News.POINTS_CHANGED)
 
@@ -159,7 +167,7 @@ def is_pending(owner_id: int) -> bool:
         _is_importing(owner_id)
         or ChangedSpan.objects.filter(owner_id=owner_id).exists()
         or Progress.objects.filter(_outdated(), owner_id=owner_id).exists()
-        or Job.objects.filter(owner_id=owner_id, kind__in=[step.name for step in STEPS]).exists()
+        or _steps_of(owner_id).exists()
     )
 
 
@@ -172,6 +180,10 @@ def is_catching_up(owner_id: int) -> bool:
         or Progress.objects.filter(_outdated(), owner_id=owner_id).exists()
         or Job.objects.filter(owner_id=owner_id, reason=BACKLOG).exists()
     )
+
+
+def _steps_of(owner_id: int) -> QuerySet[Job]:
+    return Job.objects.filter(owner_id=owner_id, kind__in=[step.name for step in STEPS])
 
 
 def _outdated() -> Q:

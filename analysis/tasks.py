@@ -1,10 +1,13 @@
 from celery import shared_task
 
 from analysis.schedule import find_overlooked_work
+from base.locks import lock_waits_limited
 from config.celery import SWEEP_EVERY_S, every
+from jobs.worker import LIVE_LOCK_WAIT_MS
 
 
 @every(SWEEP_EVERY_S, queue="live")
 @shared_task
+@lock_waits_limited(LIVE_LOCK_WAIT_MS)
 def sweep() -> None:
     find_overlooked_work()

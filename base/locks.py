@@ -4,6 +4,28 @@ from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 
 from django.db import Error, connection
+from psycopg.errors import LockNotAvailable
+
+
+def limit_lock_waits(wait_ms: int, *, in_transaction_only: bool = False) -> None:
+    """From now on, a statement on this connection fails rather than wait longer for a lock."""
+    with connection.cursor() as cursor:
+        cursor.execute("SELECT set_config('lock_timeout', %s, %s)", [str(wait_ms), in_transaction_only])
+
+
+@contextmanager
+def lock_waits_limited(wait_ms: int) -> Iterator[None]:
+    limit_lock_waits(wait_ms)
+    try:
+        yield
+    finally:
+        with suppress(Error), connection.cursor() as cursor:
+            cursor.execute("RESET lock_timeout")
+
+
+def is_lock_timeout(error: BaseException | None) -> bool:
+    return error is not None and isinstance(error.__cause__, LockNotAvailable)
+
 
 # The kinds of lock. Each kind of job has one too, made from its name.
 ANALYSIS_LOCK = 0x616E616C  # One worker at a time on one person.

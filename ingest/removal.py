@@ -1,6 +1,7 @@
 """Taking points and reports out again: a span, a device's, or what one import supplied."""
 
 from collections import Counter
+from collections.abc import Iterator
 from copy import copy
 from dataclasses import asdict
 from datetime import datetime
@@ -17,11 +18,14 @@ from accounts.models import Device
 from base.times import EARLIEST_MS, from_ms, to_ms
 from ingest.changes import Span, record_changes
 from ingest.columns import Points
+from ingest.database import bound
 from ingest.locking import lock_history
 from ingest.models import DeletedSpan, PlaceReport, Point, RemnantReport, SpareCopy, TripReport, VisitReport
 from ingest.report_rows import span_for_places
 from ingest.reports import Remnant
 from ingest.rows import add_to_point_counts
+
+POINTS_REMOVED_A_TURN = 50_000
 
 TIMED_REPORTS = (VisitReport, TripReport, RemnantReport)
 REPORTS = (*TIMED_REPORTS, PlaceReport)
@@ -90,6 +94,16 @@ def extent_of(selection: Selection) -> tuple[datetime, datetime] | None:
     """The times of the first and the last point that go."""
     times = _within(Point, selection).order_by("time").values_list("time", flat=True)
     return (first, times.last() or first) if (first := times.first()) else None
+
+
+def slices_of(owner_id: int, start_ms: int, end_ms: int) -> Iterator[Span]:
+    """A half-open span in parts, oldest first, each with as many points as one turn can remove."""
+    while start_ms < end_ms:
+        later = Point.objects.filter(owner_id=owner_id, time__gt=bound(start_ms), time__lt=bound(end_ms))
+        stop = later.order_by("time").values_list("time", flat=True)[POINTS_REMOVED_A_TURN:].first()
+        stop_ms = to_ms(stop) if stop else end_ms
+        yield start_ms, stop_ms
+        start_ms = stop_ms
 
 
 def time_of(selection: Selection) -> Selection:

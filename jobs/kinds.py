@@ -25,6 +25,10 @@ STOP_WITHIN_S = 5.0
 type Turns[R = None] = Generator[float | None, None, R]
 
 
+class StillWorking(float):
+    """A pause through which the job's thread goes on. If the worker dies meanwhile, that counts against the job."""
+
+
 class NotYet(Exception):
     """The job cannot start just now. This is no failure."""
 
@@ -58,6 +62,7 @@ class Kind:
     title: str | Promise
     work: Callable[[Run], Turns | None]  # A plain function is one turn. A turn should take a second at most.
     on_failure: Callable[[Run], object] | None = None  # Called when the job is declared failed.
+    is_wanted: Callable[[Run], bool] = lambda run: True  # A failed job is forgotten once its subject has gone.
 
     def request(
         self, owner_id: int | None, subject: int = 0, *, queue: str = Queue.BULK, delay_s: float = 0, reason: str = ""
@@ -117,7 +122,7 @@ def in_thread[**P, R](work: Callable[[Callable[P, None]], R], show: Callable[P, 
                 latest.pop()()
             if is_done:
                 return outcome.result()
-            yield LOOK_IN_EVERY_S
+            yield StillWorking(LOOK_IN_EVERY_S)
     finally:
         is_abandoned.set()
         wait([outcome], STOP_WITHIN_S)

@@ -1,16 +1,19 @@
 """What is waiting and what has failed, for the owners and the admins. It holds counts and codes, never a position."""
 
-from datetime import datetime
+from datetime import datetime, timedelta
 from time import monotonic
 from typing import TypedDict
 
-from django.db import connection
+from django.db import connection, transaction
 from django.db.models import Max, Min, QuerySet
+from django.utils import timezone
 
 from config.celery import wake
-from jobs.kinds import KINDS
+from jobs.kinds import KINDS, Run
 from jobs.models import Job, Queue
-from jobs.worker import FAILED_AFTER, FINISHED_CHANNEL
+from jobs.worker import FAILED_AFTER, FINISHED_CHANNEL, Key
+
+HASTENED_TO = timedelta(seconds=30)  # No sooner, as a job may fail by killing its worker.
 
 
 class Failure(TypedDict):
@@ -45,6 +48,28 @@ def retry(job: Job) -> None:
     KINDS[job.kind].jobs(job.owner_id).filter(subject=job.subject).update(failures=0, not_before=None)
     for queue in Queue.values:
         wake(queue)
+
+
+@transaction.atomic(savepoint=False)
+def hasten(jobs: QuerySet[Job]) -> None:
+    """Cut long back-offs short, in a transaction that may have removed their cause."""
+    soon = timezone.now() + HASTENED_TO
+    _unlocked(jobs.filter(failures__gt=0, not_before__gt=soon)).update(not_before=soon)
+
+
+def tidy_failed() -> None:
+    """Forget the failed jobs that no one wants. Of the requests that pile up for the rest, a few say it all."""
+    for key in map(Key._make, Job.objects.filter(failures__gte=FAILED_AFTER).values_list(*Key._fields).distinct()):
+        spare = Job.objects.filter(**key._asdict())
+        if KINDS[key.kind].is_wanted(Run(key.owner_id or 0, key.subject, set(), [])):
+            latest = spare.values("reason", "queue").annotate(latest=Max("pk")).values("latest")
+            spare = spare.exclude(pk__in=latest).exclude(pk__in=spare.order_by("-failures", "pk").values("pk")[:1])
+        with transaction.atomic():
+            _unlocked(spare).delete()
+
+
+def _unlocked(jobs: QuerySet[Job]) -> QuerySet[Job]:
+    return Job.objects.filter(pk__in=jobs.select_for_update(skip_locked=True).values("pk"))
 
 
 def wait_for(jobs: QuerySet[Job], limit_s: float) -> None:

@@ -9,6 +9,7 @@ from django.utils import timezone
 
 from config.celery import SWEEP_EVERY_S, every, note_awake, wake
 from jobs.models import Job, Queue
+from jobs.status import tidy_failed
 from jobs.worker import Worker, ready_times
 
 MAKE_WAY_AFTER_S = 2.0  # For the scheduled tasks, which share the process.
@@ -51,6 +52,7 @@ def sweep() -> None:
     """Wake the workers for what is due before the next sweep, and for whatever a lost message left waiting."""
     for queue in Queue.values:
         _wake_for_next(queue, timedelta(0))
+    tidy_failed()
 
 
 def _wake_for_next(queue: str, if_overdue: timedelta) -> None:

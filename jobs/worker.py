@@ -3,27 +3,51 @@
 import logging
 from collections import defaultdict
 from collections.abc import Generator
-from contextlib import closing
+from contextlib import closing, nullcontext
 from datetime import datetime, timedelta
 from time import sleep
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from django.db import connection, transaction
 from django.db.models import Max, Min, QuerySet
 from django.db.models.functions import Greatest
 from django.utils import timezone
 
-from jobs.kinds import KINDS, Kind, NotYet, Run, Turns
-from jobs.models import Job
+from accounts.holdings import Busy
+from base.locks import is_lock_timeout, lock_waits_limited
+from jobs.kinds import KINDS, Kind, NotYet, Run, StillWorking, Turns
+from jobs.models import Job, Queue
 
 logger = logging.getLogger(__name__)
 
 BACK_OFF_S = (0, 5, 30, 300, 3600, 86_400)  # After each failure in a row. The last one repeats.
 FAILED_AFTER = 4  # Failures in a row. From then on the owner and the admins are told.
-MOST_OPEN = 4  # A job that is between two turns holds memory, such as an import's reader.
+MOST_COUNTED_FAILURES = 1000
+MOST_OPEN = 4  # Of each kind. A job that is between two turns holds memory, such as an import's reader.
 LEFT_FOR_IDLE_WORKERS = timedelta(seconds=1)
 IDLE_S = 0.05
 FINISHED_CHANNEL = "job_finished"  # PostgreSQL tells its listeners the owner's id.
+# A deletion holds its locks for as long as it takes. A turn that meets one gives way, and its job starts again later.
+LIVE_LOCK_WAIT_MS = 200
+BULK_LOCK_WAIT_MS = 2000
+LOCKED_OUT_S = 2.0
+
+# Each is one statement, as a live step is too short to carry much more. A row that is locked is being deleted, perhaps
+# along with a whole account, and no worker waits for that. Nor for the disk: if a note is lost, a job runs twice.
+FREE = "set_config('synchronous_commit', 'off', true) <> '' FOR UPDATE SKIP LOCKED"
+CLAIM = f"""
+    UPDATE jobs_job job SET is_in_turn = true FROM (
+        SELECT id, is_in_turn FROM jobs_job WHERE kind = %(kind)s AND subject = %(subject)s
+        AND (owner_id = %(owner_id)s OR owner_id IS NULL AND %(owner_id)s IS NULL) AND {FREE}
+    ) was
+    WHERE job.id = was.id RETURNING job.id, job.reason, was.is_in_turn
+"""
+OF_RUN = f"id IN (SELECT id FROM jobs_job WHERE id = ANY (%(ids)s) AND {FREE})"
+MARK = f"""
+    UPDATE jobs_job SET is_in_turn = %(is_in_turn)s, not_before = coalesce(%(not_before)s, not_before)
+    WHERE {OF_RUN} RETURNING id
+"""
+FINISH = f"WITH done AS (DELETE FROM jobs_job WHERE {OF_RUN}) SELECT pg_notify('{FINISHED_CHANNEL}', %(owner)s)"
 
 
 class Interrupted(Exception):
@@ -54,14 +78,16 @@ class Worker:
 
     def rounds(self) -> Generator[None]:
         """Yields after each round, until nothing is open here and nothing else can be had."""
-        try:
-            while (has_worked := self._round()) or self.open:
-                if not has_worked:
-                    sleep(IDLE_S)
-                yield
-        finally:
-            for turns in self.open.values():
-                turns.close()
+        wait_ms = LIVE_LOCK_WAIT_MS if self.queue == Queue.LIVE else BULK_LOCK_WAIT_MS
+        with nullcontext() if self.in_place else lock_waits_limited(wait_ms):
+            try:
+                while (has_worked := self._round()) or self.open:
+                    if not has_worked:
+                        sleep(IDLE_S)
+                    yield
+            finally:
+                for turns in self.open.values():
+                    turns.close()
 
     def _round(self) -> bool:
         listed, now = ready_times(self.jobs, self.queue, hurry=self.in_place), timezone.now()
@@ -84,7 +110,9 @@ class Worker:
         return has_worked
 
     def _claim(self, key: Key, waited: timedelta) -> bool:
-        if len(self.open) >= MOST_OPEN or (self.open and not self.in_place and waited < LEFT_FOR_IDLE_WORKERS):
+        if sum(other.kind == key.kind for other in self.open) >= MOST_OPEN:
+            return False
+        if self.open and self.queue == Queue.BULK and waited < LEFT_FOR_IDLE_WORKERS:
             return False
         turns = self._run(key)
         if is_claimed := next(turns, False):
@@ -95,26 +123,29 @@ class Worker:
         """Yields before each turn, and ends at once if another worker has the job."""
         kind = KINDS[key.kind]
         with kind.lock(key.owner_id) as is_ours:
-            rows = list(Job.objects.filter(**key._asdict())) if is_ours else []
-            run = Run(key.owner_id or 0, key.subject, {row.reason for row in rows}, [row.pk for row in rows])
-            if not _mark(run, is_in_turn=True):
+            if not (rows := _execute(CLAIM, **key._asdict()) if is_ours else []):
                 return
+            row_ids, reasons, were_in_turn = zip(*rows, strict=True)
+            run = Run(key.owner_id or 0, key.subject, set(reasons), sorted(row_ids))
             yield True
             try:
-                if any(row.is_in_turn for row in rows):
+                if any(were_in_turn):
                     raise Interrupted
                 with closing(_turns_of(kind, run)) as turns:
                     for pause_s in turns:
                         _end_turn(run, pause_s or 0)
                         yield True
-                        if not _mark(run, is_in_turn=True):
+                        if not _execute(MARK, ids=run.row_ids, is_in_turn=True, not_before=None):
                             return
-                _finish(run)
+                _execute(FINISH, ids=run.row_ids, owner=str(run.owner_id))
             except NotYet as pause:
                 _end_turn(run, pause.wait_s)
             except Exception as fault:
                 if not connection.is_usable():
                     raise  # Every open job's lock has gone with the connection.
+                if is_lock_timeout(fault) or isinstance(fault, Busy):
+                    _end_turn(run, LOCKED_OUT_S)
+                    return
                 logger.exception("Job %d failed.", run.row_ids[0])
                 _note_failure(kind, run, fault)
                 if self.in_place and not isinstance(fault, Interrupted):
@@ -133,32 +164,22 @@ def _turns_of(kind: Kind, run: Run) -> Turns:
     yield from kind.work(run) or ()
 
 
-def _free_rows(run: Run) -> QuerySet[Job]:
-    """A row that is locked is being deleted, perhaps along with a whole account. No worker waits for that."""
-    return Job.objects.filter(pk__in=run.rows.select_for_update(skip_locked=True).values("pk"))
-
-
-def _mark(run: Run, **fields: object) -> bool:
-    """Tells whether the job is still wanted."""
-    with transaction.atomic():
-        return bool(_free_rows(run).update(**fields))
-
-
-def _end_turn(run: Run, pause_s: float, **fields: object) -> bool:
-    return _mark(run, is_in_turn=False, not_before=timezone.now() + timedelta(seconds=pause_s), **fields)
-
-
-@transaction.atomic
-def _finish(run: Run) -> None:
-    _free_rows(run).delete()
+def _execute(statement: str, **values: object) -> list[Any]:
     with connection.cursor() as cursor:
-        cursor.execute("SELECT pg_notify(%s, %s)", [FINISHED_CHANNEL, str(run.owner_id)])
+        cursor.execute(statement, values)
+        return cursor.fetchall()
+
+
+def _end_turn(run: Run, pause_s: float) -> list[int]:
+    """Returns the rows that still want the job."""
+    not_before = timezone.now() + timedelta(seconds=pause_s)
+    marked = _execute(MARK, ids=run.row_ids, is_in_turn=isinstance(pause_s, StillWorking), not_before=not_before)
+    return [pk for (pk,) in marked]
 
 
 @transaction.atomic
 def _note_failure(kind: Kind, run: Run, fault: Exception) -> None:
-    failures = run.rows.aggregate(most=Max("failures", default=0))["most"] + 1
-    back_off_s = BACK_OFF_S[min(failures, len(BACK_OFF_S)) - 1]
-    is_wanted = _end_turn(run, back_off_s, failures=failures, cause=type(fault).__name__)
-    if is_wanted and failures >= FAILED_AFTER and kind.on_failure:
+    failures = min(run.rows.aggregate(most=Max("failures", default=0))["most"] + 1, MOST_COUNTED_FAILURES)
+    wanted = Job.objects.filter(pk__in=_end_turn(run, BACK_OFF_S[min(failures, len(BACK_OFF_S)) - 1]))
+    if wanted.update(failures=failures, cause=type(fault).__name__) and failures >= FAILED_AFTER and kind.on_failure:
         kind.on_failure(run)

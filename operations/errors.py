@@ -13,6 +13,7 @@ from redis import RedisError
 from requests import RequestException  # allauth calls a sign-in provider with it.
 
 from accounts.middleware import MACHINE_PATHS
+from base.locks import is_lock_timeout
 from ingest.imports.receiving import is_disk_full
 
 RETRY_AFTER_S = 30
@@ -49,6 +50,8 @@ def server_error(request: HttpRequest) -> HttpResponse:
 def _outage(error: BaseException | None) -> str | None:
     if is_disk_full(error):
         return _("The server's disk is full. Nothing already stored is lost. Tell its admin.")
+    if is_lock_timeout(error):
+        return _("The server is still working on what this request would change. Try again in a moment.")
     if isinstance(error, OperationalError | InterfaceError | RedisError | RequestException):
         return _("A service that the server needs is not answering. Try again in a moment.")
     return None

@@ -9,7 +9,7 @@ from functools import partial
 from pathlib import Path
 from uuid import UUID
 
-from django.db import transaction
+from django.db import InterfaceError, OperationalError, transaction
 from django.utils import timezone
 
 from jobs.kinds import Turns, in_thread
@@ -76,6 +76,8 @@ def build_next(region: Region) -> Turns:
         regions.discard(build)
     except UnusableExtract as error:
         regions.fail(build, str(error))
+    except (OperationalError, InterfaceError):
+        raise  # Outages pass, and the job is tried again.
     except Exception:
         logger.exception("Building region %s failed", region.pk)
         regions.fail(build, UNEXPECTED)

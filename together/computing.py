@@ -4,8 +4,9 @@ from collections.abc import Callable
 
 from django.db import transaction
 from django.db.models import QuerySet
+from django.utils.functional import Promise
 
-from jobs.kinds import Run, Turns, in_thread
+from jobs.kinds import Kind, Run, Turns, in_thread
 from together.models import Computed
 
 type Report = Callable[[float], None]
@@ -38,5 +39,11 @@ def compute[C: Computed, R](rows: QuerySet[C], work: Callable[[Report], R], stor
             row.save()
 
 
-def mark_failed(model: type[Computed], run: Run) -> None:
-    unfinished(model, run).update(state=Computed.State.FAILED, progress=0)
+def kind_for(model: type[Computed], name: str, title: Promise, work: Callable[[Run], Turns]) -> Kind:
+    return Kind(
+        name,
+        title,
+        work,
+        on_failure=lambda run: unfinished(model, run).update(state=Computed.State.FAILED, progress=0),
+        is_wanted=lambda run: unfinished(model, run).exists(),
+    )

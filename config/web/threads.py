@@ -11,7 +11,10 @@ from typing import Any
 
 from django.db.backends.base.base import BaseDatabaseWrapper
 
+from base.locks import limit_lock_waits
+
 IDLE_THREAD_S = 15
+LOCK_WAIT_MS = 5000
 
 type Call = tuple[Callable[[], Any], asyncio.Future[Any]]
 
@@ -83,3 +86,8 @@ def close_with_its_thread(connection: BaseDatabaseWrapper, **_: object) -> None:
         if trim := getattr(ctypes.CDLL(None), "malloc_trim", None):  # glibc keeps what a large reply has freed.
             weakref.finalize(_thread.lifetime, trim, 0)
     weakref.finalize(_thread.lifetime, connection.connection.close)
+
+
+def limit_waits_for_locks(**_: object) -> None:
+    """Whatever a request writes may be locked by a long deletion. It is then refused, and its thread goes free."""
+    limit_lock_waits(LOCK_WAIT_MS)

@@ -1,12 +1,13 @@
 """A request to delete, as the page and the API both take it. It is carried out in the process that was asked."""
 
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from datetime import date, timedelta
 from enum import StrEnum
 from typing import Any, TypedDict
 
 from dateutil.relativedelta import relativedelta
 from django.conf import settings
+from django.db.models import QuerySet
 from django.shortcuts import get_object_or_404
 from django.utils import timezone
 from django.utils.translation import gettext as _
@@ -22,8 +23,8 @@ from dashboard.exports.dates import selection_of
 from dashboard.frame.ranges import EARLIEST, LATEST, ONE_DAY, DateRange
 from dashboard.frame.zones import local, local_now
 from ingest.models import Import
-from ingest.removal import count_points, count_selected, extent_of
-from jobs.kinds import Kind, Run
+from ingest.removal import count_points, count_selected, extent_of, slices_of
+from jobs.kinds import Kind, Run, Turns
 
 MAX_MONTHS = 600
 REPEAT_WITHIN = timedelta(minutes=1)
@@ -137,19 +138,31 @@ def expired_dates(person: Person, months: int) -> DateRange:
     return DateRange(last=local_now(person).date() - relativedelta(months=months) - ONE_DAY)
 
 
-def _enforce_retention(run: Run) -> None:
-    """Most runs find nothing, and must not set the analysis going."""
-    person = Person.objects.filter(pk=run.owner_id, deleted_at=None).first()
+def _keeper(run: Run) -> QuerySet[Person]:
+    return Person.objects.filter(pk=run.owner_id, deleted_at=None, keep_months__isnull=False)
+
+
+def _enforce_retention(run: Run) -> Turns:
+    """Most runs find nothing, and must not set the analysis going. After an import, one may find years."""
+    person = _keeper(run).first()
     if person is None or not person.keep_months:
         return
-    selection = selection_of(person, expired_dates(person, person.keep_months))
-    if holdings.count(selection):
-        with holdings.locked(person.pk):
-            if Person.objects.filter(pk=person.pk, keep_months=person.keep_months).exists():
-                holdings.forget(selection)
+    expired = selection_of(person, expired_dates(person, person.keep_months))
+    for _start_ms, end_ms in slices_of(person.pk, expired.start_ms, expired.end_ms):
+        if holdings.count(oldest := replace(expired, end_ms=end_ms)):
+            with holdings.locked(person.pk):
+                if not _keeper(run).filter(keep_months=person.keep_months).exists():
+                    return
+                holdings.forget(oldest)
+            yield None
 
 
-RETENTION = Kind("retention", gettext_lazy("Deleting what is older than you keep"), _enforce_retention)
+RETENTION = Kind(
+    "retention",
+    gettext_lazy("Deleting what is older than you keep"),
+    _enforce_retention,
+    is_wanted=lambda run: _keeper(run).exists(),
+)
 
 
 class PlanSerializer(serializers.Serializer):

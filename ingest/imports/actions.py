@@ -53,7 +53,11 @@ def _give_up(run: Run) -> None:
         IMPORTING.restart(row.owner_id, row.pk)
 
 
-IMPORTING = Kind("import", _("Importing a file"), _work, _give_up)
+def _is_active(run: Run) -> bool:
+    return Import.objects.filter(pk=run.subject, state__in=Import.ACTIVE).exists()
+
+
+IMPORTING = Kind("import", _("Importing a file"), _work, _give_up, _is_active)
 
 
 def submit_together(owner_id: int, files: Iterable[tuple[str, IO[bytes]]], name: str, time_zone: str = "") -> Import:

@@ -23,20 +23,18 @@ from ingest import traffic
 from ingest.admission import is_storable
 from ingest.archive.reading import archive_in
 from ingest.batch import Batch
-from ingest.database import bound
 from ingest.formats.errors import UnreadableFile
 from ingest.formats.files import read_file
 from ingest.imports.actions import State, finish, update
 from ingest.locking import lock_history
-from ingest.models import Import, Point
+from ingest.models import Import
 from ingest.quota import TooManyPoints
-from ingest.removal import delete_unused_file_devices, withdraw_points, withdraw_reports
+from ingest.removal import delete_unused_file_devices, slices_of, withdraw_points, withdraw_reports
 from ingest.writer import write_batch
 from jobs.kinds import Run, Turns
 
 logger = logging.getLogger(__name__)
 
-POINTS_WITHDRAWN_A_TURN = 50_000
 PAUSED = "recording was paused"
 
 
@@ -132,7 +130,7 @@ def _withdraw(row: Import) -> Turns:
     """Work in short transactions, so that the owner's phone is not kept waiting. Starting again is harmless."""
     update(row, state=State.RUNNING)
     if row.first and row.last:
-        for start_ms, end_ms in _slices(row.owner_id, to_ms(row.first), to_ms(row.last) + 1):
+        for start_ms, end_ms in slices_of(row.owner_id, to_ms(row.first), to_ms(row.last) + 1):
             withdraw_points(row.owner_id, row.pk, start_ms, end_ms)
             yield None
     with transaction.atomic():
@@ -141,15 +139,6 @@ def _withdraw(row: Import) -> Turns:
         withdraw_reports(row.owner_id, row.pk)
         delete_unused_file_devices(row.owner_id)
         finish(row, row.ends_as)
-
-
-def _slices(owner_id: int, start_ms: int, end_ms: int) -> Iterator[tuple[int, int]]:
-    while start_ms < end_ms:
-        later = Point.objects.filter(owner_id=owner_id, time__gt=bound(start_ms), time__lt=bound(end_ms))
-        stop = later.order_by("time").values_list("time", flat=True)[POINTS_WITHDRAWN_A_TURN:].first()
-        stop_ms = to_ms(stop) if stop else end_ms
-        yield start_ms, stop_ms
-        start_ms = stop_ms
 
 
 @contextmanager

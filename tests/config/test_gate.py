@@ -10,11 +10,12 @@ import threading
 from contextlib import ExitStack, closing
 
 import pytest
-from django.db import connection
+from django.db import connection, transaction
 
 from accounts.credentials import create_api_token
 from accounts.devices import add_phone
 from config.web import bodies, gate, threads
+from ingest.locking import lock_history
 from ingest.models import Import, Point
 from launcher import programs
 from launcher.address import Address
@@ -77,6 +78,17 @@ def api_token(person):
 
 def phone_token(person):
     return add_phone(person, "Phone")[1]
+
+
+def test_a_request_that_meets_a_long_deletion_is_refused_in_the_end(serve, ada):
+    server, token = serve(), api_token(ada)
+
+    with transaction.atomic():
+        lock_history(ada.pk)
+        reply = server.ask("PUT", "/api/v1/consent/", token, '{"history": false}', content_type="application/json")
+
+    assert reply.status == 503
+    assert "still working" in json.load(reply)["detail"]
 
 
 def test_half_sent_requests_of_every_kind_hold_up_nobody(serve, ada, bo):

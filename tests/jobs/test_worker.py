@@ -9,6 +9,7 @@ import pytest
 from django.db import connection, transaction
 from django.utils import timezone
 
+from accounts.models import Person
 from jobs import tasks, worker
 from jobs.kinds import KINDS, Kind, NotYet, in_thread
 from jobs.models import Job, Queue
@@ -27,8 +28,8 @@ def kind(monkeypatch, workers):
     monkeypatch.setattr(worker, "LEFT_FOR_IDLE_WORKERS", timedelta(0))
     names = (f"test-{number}" for number in count())
 
-    def declare(work, on_failure=None):
-        declared = Kind(next(names), "Testing", work, on_failure)
+    def declare(work, **options):
+        declared = Kind(next(names), "Testing", work, **options)
         monkeypatch.setitem(KINDS, declared.name, declared)
         return declared
 
@@ -104,6 +105,30 @@ def test_a_worker_keeps_few_jobs_open_and_gets_to_all(kind):
     assert len(log) == 2 * (MOST_OPEN + 2)
 
 
+def test_long_jobs_of_one_kind_leave_room_for_the_other_kinds(kind, ada):
+    log = []
+    imports = kind(in_turns(3, []))
+    for number in range(MOST_OPEN):
+        imports.request(make_person(f"person{number}").pk)
+    kind(in_turns(1, log)).request(ada.pk)
+
+    with closing(rounds()) as work:
+        next(work)
+
+    assert log == [(ada.pk, 0)]
+
+
+def test_a_live_job_is_not_left_for_another_process(kind, ada, bo, monkeypatch):
+    monkeypatch.setattr(worker, "LEFT_FOR_IDLE_WORKERS", timedelta(hours=1))
+    log = []
+    for person in (ada, bo):
+        kind(in_turns(2, log)).request(person.pk, queue=Queue.LIVE)
+
+    list(rounds(Queue.LIVE))
+
+    assert [owner_id for owner_id, _ in log] == [ada.pk, bo.pk] * 2
+
+
 def test_a_job_waits_for_its_time_and_its_queue(kind, ada, bo):
     log = []
     job = kind(in_turns(1, log))
@@ -162,6 +187,65 @@ def test_only_the_job_whose_turn_it_was_is_blamed_for_a_dead_worker(kind, ada, b
             list(rounds())
 
     assert dict(Job.objects.values_list("owner", "cause")) == {ada.pk: "", bo.pk: "Interrupted"}
+
+
+def test_a_job_whose_thread_kills_the_worker_between_two_turns_is_blamed(kind, ada):
+    has_died = threading.Event()
+    kind(lambda run: in_thread(lambda report: has_died.wait(20), print)).request(ada.pk)
+    with closing(rounds()) as work:
+        next(work)
+        has_died.set()
+
+    skip_back_offs()
+    with closing(rounds()) as work:
+        next(work)
+
+    assert Job.objects.get().cause == "Interrupted"
+
+
+def test_a_failed_job_gathers_no_rows_and_goes_with_its_subject(kind, ada):
+    subjects = {7}
+    job = kind(lambda run: 1 / 0, is_wanted=lambda run: run.subject in subjects)
+    job.request(ada.pk, 7)
+    for _ in range(FAILED_AFTER):
+        skip_back_offs()
+        list(rounds())
+    reported = failures(Job.objects.all())
+    for reason in ("one", "other") * 10:
+        job.request(ada.pk, 7, reason=reason)
+
+    tasks.sweep()
+    assert sorted(Job.objects.values_list("reason", flat=True)) == ["", "one", "other"]
+    assert failures(Job.objects.all()) == reported
+
+    subjects.clear()
+    tasks.sweep()
+    assert not Job.objects.exists()
+
+
+def test_a_turn_that_meets_a_lock_gives_way_and_has_not_failed(kind, ada, bo):
+    log, adas_row = [], Person.objects.filter(pk=ada.pk)
+    kind(lambda run: adas_row.update(keep_months=1) and None).request(ada.pk, queue=Queue.LIVE)
+    kind(in_turns(1, log)).request(bo.pk, queue=Queue.LIVE)
+
+    with transaction.atomic():
+        adas_row.update(keep_months=2)
+        elsewhere(lambda: list(rounds(Queue.LIVE)))
+    assert log == [(bo.pk, 0)]
+    assert list(Job.objects.values_list("failures", "is_in_turn")) == [(0, False)]
+
+    skip_back_offs()
+    list(rounds())
+    assert adas_row.get().keep_months == 1
+
+
+def test_a_job_of_one_turn_costs_four_statements(kind, ada, django_assert_num_queries):
+    job = kind(lambda run: None)
+    for subject in range(10):
+        job.request(ada.pk, subject)
+
+    with django_assert_num_queries(10 * (1 + 4) + 3):  # Each round lists the jobs first.
+        list(rounds())
 
 
 def test_a_job_that_cannot_start_yet_has_not_failed(kind, ada):

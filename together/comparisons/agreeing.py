@@ -1,7 +1,6 @@
 """What two people must say yes to. No answer here depends on what is in either history."""
 
 from datetime import date, timedelta
-from functools import partial
 
 from django.db import transaction
 from django.db.models import F, Q, QuerySet
@@ -12,8 +11,8 @@ from django.utils.translation import gettext_lazy
 from rest_framework.exceptions import ValidationError
 
 from accounts.models import Person
-from jobs.kinds import Kind, Run, Turns
-from together.computing import mark_failed
+from jobs.kinds import Run, Turns
+from together.computing import kind_for
 from together.links import links_of, lock, require_both_comparers
 from together.models import Comparison, Disclosure, Link
 
@@ -29,7 +28,7 @@ def _work(run: Run) -> Turns:
     return run_comparison(run)
 
 
-COMPARING = Kind("comparison", gettext_lazy("Comparing two routines"), _work, partial(mark_failed, Comparison))
+COMPARING = kind_for(Comparison, "comparison", gettext_lazy("Comparing two routines"), _work)
 
 
 def comparisons_of(person: Person) -> QuerySet[Comparison]:

@@ -1,5 +1,4 @@
 import hashlib
-from functools import partial
 from typing import Any
 
 from django.core.files import File
@@ -10,8 +9,8 @@ from rest_framework.exceptions import ValidationError
 
 from accounts.models import Person
 from base.text import csv_lines, storable
-from jobs.kinds import Kind, Run, Turns
-from together.computing import mark_failed
+from jobs.kinds import Run, Turns
+from together.computing import kind_for
 from together.models import Study
 from together.studies.limits import MOST_STUDIES
 
@@ -25,7 +24,7 @@ def _work(run: Run) -> Turns:
     return run_study(run)
 
 
-STUDYING = Kind("study", gettext_lazy("Running a study"), _work, partial(mark_failed, Study))
+STUDYING = kind_for(Study, "study", gettext_lazy("Running a study"), _work)
 
 
 @transaction.atomic

@@ -48,9 +48,7 @@ class Command(BaseCommand):
                 for _ in rounds:
                     self.follow(row)
         except KeyboardInterrupt:
-            self.stderr.write(
-                f"{row.file_name}: the server will finish it, unless you cancel it on the Imports page."
-            )
+            self.stderr.write(f"{row.file_name}: the server will finish it, unless you cancel it on the Imports page.")
             raise
         self.follow(row)
         self.stdout.write(f"{row.file_name}: {_outcome(row)} {row.message}".rstrip())

@@ -2,7 +2,7 @@ from datetime import UTC, datetime
 
 import pytest
 
-from accounts.models import Person
+from accounts.models import Deletion, Person
 from analysis.models import Correction, Place, Progress, Visit
 from config.celery import app
 from dashboard.tasks import delete_expired_histories
@@ -35,6 +35,20 @@ def test_the_rule_applies_at_once_and_then_as_days_pass(clinic_day, ada, bo, del
     assert Place.objects.get(owner=ada).name == Correction.objects.get().text == "Nest"
     assert len(stored(bo)) == 3
     assert delete_expired_histories.name in app.conf.beat_schedule
+
+
+def test_much_that_is_too_old_goes_in_short_turns(clinic_day, ada, today, monkeypatch):
+    monkeypatch.setattr("ingest.removal.POINTS_REMOVED_A_TURN", 200)
+    Person.objects.filter(pk=ada.pk).update(keep_months=3)
+    today(2026, 6, 5)
+    before = len(stored(ada))
+
+    delete_expired_histories()
+
+    assert Deletion.objects.count() >= (before - len(stored(ada))) / 201 > 1
+    assert stored(ada).time_ms[0] == ms("2026-03-05T00:00")
+    assert Visit.objects.get(owner=ada).start_date.day == 5
+    assert Place.objects.get(owner=ada).name == Correction.objects.get().text == "Nest"
 
 
 def test_a_run_that_finds_nothing_old_leaves_the_results_alone(clinic_day, ada, delete, today):

@@ -53,7 +53,7 @@ def test_an_interrupted_import_ends_with_the_counts_of_an_undisturbed_one(ada):
 
 @pytest.mark.parametrize("stop", [actions.cancel, lambda row: set_consent(row.owner, False)])
 def test_cancelling_or_opting_out_midway_takes_back_only_that_import(ada, monkeypatch, stop):
-    monkeypatch.setattr(storing, "POINTS_WITHDRAWN_A_TURN", 70)
+    monkeypatch.setattr("ingest.removal.POINTS_REMOVED_A_TURN", 70)
     queue_import(ada, csv_of([5]))
     work_in_place()
     row = queue_import(ada, csv_of(MANY))
