@@ -61,12 +61,10 @@ def edit_visits(visits: list[Visit], corrections: Iterable[Correction], world: W
     measured = list(visits)
     unlisted: list[Visit] = []
     for correction in corrections:
-        if correction.edit == Edit.DELETE_VISIT:
-            for span in _delete(visits, correction):
-                for visit in measured[overlapping(measured, *span)]:
-                    lay_over(unlisted, replace(visit, **_shared(visit, span)._asdict()))
-        elif apply := _VISIT_EDITS.get(correction.edit):
-            apply(visits, correction, world)
+        apply = _VISIT_EDITS.get(correction.edit)
+        for span in (apply and apply(visits, correction, world)) or ():
+            for visit in measured[overlapping(measured, *span)]:
+                lay_over(unlisted, replace(visit, **_shared(visit, span)._asdict()))
     for visit in visits if unlisted else ():
         clear(unlisted, visit.start_ms, visit.end_ms)
     return unlisted
@@ -114,7 +112,7 @@ def _add(visits: list[Visit], correction: Correction, world: World) -> None:
     lay_over(visits, _pinned(span_of(correction), given(correction.at), world))
 
 
-def _delete(visits: list[Visit], correction: Correction) -> list[Span]:
+def _delete(visits: list[Visit], correction: Correction, _: World) -> list[Span]:
     """Returns the time that was cleared. What has been added to a visit since is not deleted with it."""
     span, cleared = span_of(correction), []
     for visit in meant_visits(visits, correction):
@@ -141,9 +139,12 @@ def _merge(visits: list[Visit], correction: Correction, world: World) -> None:
         lay_over(visits, _joined(whole, parts, correction, world))
 
 
-def _retime(visits: list[Visit], correction: Correction, world: World) -> None:
-    """An end that the person left alone still follows the points, and points that came later still show."""
-    old, new = span_of(correction), new_span_of(correction)
+def _retime(visits: list[Visit], correction: Correction, world: World) -> list[Span]:
+    """An end that the person left alone still follows the points, and points that came later still show.
+
+    Returns the time that was cleared, if the visit has left it altogether.
+    """
+    old, new, cleared = span_of(correction), new_span_of(correction), []
     parts = meant_visits(visits, correction)
     if parts:
         start_ms, end_ms = extent(parts)
@@ -151,6 +152,7 @@ def _retime(visits: list[Visit], correction: Correction, world: World) -> None:
         if correction.under_way or end_ms > old.end_ms + SHIFT_MS:
             vacated = Span(vacated.start_ms, min(end_ms, old.end_ms))
         clear(visits, *vacated)
+        cleared = [] if shared_ms(new, *old) else [vacated]
         goes_on = correction.under_way and new.start_ms < old.end_ms < new.end_ms < end_ms
         followed = Span(
             start_ms if new.start_ms == old.start_ms else new.start_ms,
@@ -161,6 +163,7 @@ def _retime(visits: list[Visit], correction: Correction, world: World) -> None:
         lay_over(visits, replace(_pinned(new, given(correction.at), world), note=correction.text))
     elif parts or correction.seen is None:
         lay_over(visits, _joined(new, parts, correction, world))
+    return cleared
 
 
 def _move(visits: list[Visit], correction: Correction, world: World) -> None:
@@ -204,8 +207,9 @@ def _shared(visit: Visit, span: Span) -> Span:
     return Span(max(visit.start_ms, span.start_ms), min(visit.end_ms, span.end_ms))
 
 
-_VISIT_EDITS: dict[Edit, Callable[[list[Visit], Correction, World], None]] = {
+_VISIT_EDITS: dict[Edit, Callable[[list[Visit], Correction, World], list[Span] | None]] = {
     Edit.ADD_VISIT: _add,
+    Edit.DELETE_VISIT: _delete,
     Edit.SPLIT_VISIT: _split,
     Edit.MERGE_VISITS: _merge,
     Edit.RETIME_VISIT: _retime,

@@ -83,6 +83,12 @@ def test_retiming_moves_the_trips_with_the_visit():
     assert (timeline.trips[0].end_ms, timeline.trips[1].start_ms) == (at(70), at(120))
 
 
+def test_a_visit_that_is_retimed_to_another_time_altogether_leaves_a_gap_as_a_deleted_one_does():
+    retime = Correction(Edit.RETIME_VISIT, **SHOP, at=grid(5400), new_start_ms=at(5000), new_end_ms=at(5060))
+    track = errand(seed=1, every_s=120)
+    assert list(map(minutes, edited(retime, track=track).trips)) == list(map(minutes, edited(track=track).trips))
+
+
 def test_a_visit_under_way_goes_on_growing_after_its_start_is_retimed():
     retime = Correction(Edit.RETIME_VISIT, at(0), at(30), grid(0), new_start_ms=at(-20), new_end_ms=at(30))
     (visit,) = edited(retime, track=Track().stay(300)).visits
