@@ -6,7 +6,7 @@ from math import inf
 
 from tests.lifecycle import stored
 from tests.lifecycle.life import HOME, HOUR, MINUTE, NEXT_DOOR, Point, Spot, iso, spot_at
-from tests.lifecycle.stored import SAME_SPOT_M
+from tests.lifecycle.stored import SAME_SPOT_M, Item
 
 ALWAYS = (-inf, inf)
 TRACE_WITHIN_M = 100
@@ -46,7 +46,8 @@ class Named:
     @classmethod
     def by_edits(cls, spans, timeline):
         """Trips run from door to door, so those that adjoin an edited visit follow it."""
-        return cls(spans, [to_next_visits(span, timeline) for span in spans])
+        cut = [item[:2] for item in timeline if item.spot and any(item.overlaps(Item(*span)) for span in spans)]
+        return cls(spans, [to_next_visits(span, timeline) for span in spans + cut])
 
     @classmethod
     def by_points(cls, times, timeline):
@@ -153,6 +154,10 @@ class Share:
             self.running[-1] = (self.running[-1][0], now)
         elif self.is_paused and not is_paused:
             self.running.append((now, inf))
+
+    def is_due(self, points):
+        """Any one point may be rejected, so it takes two."""
+        return not self.is_paused and sum(point.time > self.running[-1][0] for point in points) >= 2
 
     def assert_allows(self, seen, accuracy_m, supplies, rejected):
         allowed = {

@@ -61,6 +61,10 @@ def times_of(correction):
     return list(zip(times[::2], times[1::2], strict=True)) if len(times) > 1 else [(time, time) for time in times]
 
 
+def given_words(text):
+    return set(re.findall(rf"{GIVEN}\d+", text))
+
+
 class Lifecycle(RuleBasedStateMachine):
     """Ada does everything. Her twin does the same but corrects nothing, and Bo is the friend."""
 
@@ -157,7 +161,9 @@ class Lifecycle(RuleBasedStateMachine):
             with self.step(Named.by_points([point.time for point in points], self.timeline), is_late=is_late):
                 for account in self.both * (1 + twice):
                     account.post_points(device, points)
-            self.supplied(self.supplies.add(points, device))
+            self.supplied(admitted := self.supplies.add(points, device))
+            if device == "Phone" and self.is_sharing and not is_late and self.share.is_due(admitted):
+                assert self.bo.get("friends/")[0]["seen_at"], "The friend sees nothing."
 
     def supplied(self, points):
         if points:  # A visit is taken to last for some hours beyond its points.
@@ -182,10 +188,12 @@ class Lifecycle(RuleBasedStateMachine):
             name: value._asdict() if isinstance(value, Spot) else value for name, value in fields.items()
         }
         with self.step(named):
-            made = self.ada.call("post", "corrections/", body)
-        if twice:
+            made = self.ada.call("post", "corrections/", body, may_be=[400] if self.unfinished else [])
+        was_behind = self.was_behind
+        if twice and made:
             with self.step(Named()):
                 assert self.ada.call("post", "corrections/", body)["id"] == made["id"]
+        self.was_behind = was_behind
 
     def correct_visit(self, spans, twice, edit, **fields):
         self.correct(Named.by_edits(spans, self.timeline), twice, edit, **fields)
@@ -194,10 +202,14 @@ class Lifecycle(RuleBasedStateMachine):
         known = pick_from([item.spot for item in self.timeline if item.spot], pick)
         return self.new_spot() if is_new or not known else known
 
-    def assert_visit(self, start, end, spot):
+    def expect(self, has_effect):
+        """While the worker was behind, what she saw may since have grown or gone."""
+        assert has_effect or self.was_behind, self.timeline
+
+    def assert_visit(self, start, end, spot, *made_of):
         visit = self.showing((start + end) / 2)
-        assert visit.spot.away_m(spot) < stored.SAME_SPOT_M
-        assert self.was_behind or (visit.start, visit.end) == (start, end)  # It may have grown since she saw it.
+        self.expect(visit.spot and visit.is_like(visit._replace(start=start, end=end, spot=spot)))
+        self.expect(given_words(visit.note) >= given_words(str([one["note"] for one in made_of])))
 
     @rule(day=days, hour=st.integers(0, 23), hours=st.sampled_from([0.5, 3, 30]), pick=picks, is_new=flags, twice=flags)
     def add_visit(self, day, hour, hours, pick, is_new, twice):
@@ -212,7 +224,7 @@ class Lifecycle(RuleBasedStateMachine):
     def delete_visit(self, day, pick, twice):
         if visit := pick_from(self.day(day)["visits"], pick):
             self.correct_visit([span_of(visit)], twice, "delete_visit", **about(visit))
-            assert not self.showing(sum(span_of(visit)) / 2).spot
+            self.expect(not self.showing(sum(span_of(visit)) / 2).spot)
 
     @rule(day=days, pick=picks, share=st.sampled_from([0.2, 0.5, 0.9]), twice=flags)
     def split_visit(self, day, pick, share, twice):
@@ -220,8 +232,8 @@ class Lifecycle(RuleBasedStateMachine):
             start, end = span_of(visit)
             if start < (cut := round(start + share * (end - start))) < end:
                 self.correct_visit([(start, end)], twice, "split_visit", start=iso(cut), seen=spot_of(visit))
-                self.assert_visit(start, cut, spot_of(visit))
-                self.assert_visit(cut, end, spot_of(visit))
+                self.assert_visit(start, cut, spot_of(visit), visit)
+                self.assert_visit(cut, end, spot_of(visit), visit)
 
     @rule(day=days, pick=picks, keeps_first=flags, twice=flags)
     def merge_visits(self, day, pick, keeps_first, twice):
@@ -229,7 +241,7 @@ class Lifecycle(RuleBasedStateMachine):
             span, spot = {"start": pair[0]["start"], "end": pair[1]["end"]}, spot_of(pair[not keeps_first])
             self.correct_visit([span_of(span)], twice, "merge_visits", **span, at=spot, seen=spot)
             self.erased.supply(span_of(span))
-            self.assert_visit(*span_of(span), spot)
+            self.assert_visit(*span_of(span), spot, *pair)
 
     @rule(
         day=days,
@@ -244,26 +256,27 @@ class Lifecycle(RuleBasedStateMachine):
                 new = {"new_start": iso(start), "new_end": iso(end), "at": spot_of(visit)}
                 self.correct_visit([span_of(visit), (start, end)], twice, "retime_visit", **about(visit), **new)
                 self.erased.supply((start, end))
-                self.assert_visit(start, end, spot_of(visit))
+                self.assert_visit(start, end, spot_of(visit), visit)
+                self.expect(given_words(visit["name"]) <= set(self.showing((start + end) / 2).labels))
 
     @rule(day=days, pick=picks, other=picks, is_new=flags, twice=flags)
     def move_visit(self, day, pick, other, is_new, twice):
         if visit := pick_from(self.day(day)["visits"], pick):
             spot = self.pin(other, is_new)
             self.correct_visit([span_of(visit)], twice, "move_visit", **about(visit), to=spot)
-            self.assert_visit(*span_of(visit), spot)
+            self.assert_visit(*span_of(visit), spot, visit)
 
     @rule(day=days, pick=picks, twice=flags)
     def note_visit(self, day, pick, twice):
         if visit := pick_from(self.day(day)["visits"], pick):
             self.correct(Named([span_of(visit)]), twice, "note_visit", **about(visit), text=(note := self.new_word()))
-            assert self.showing(sum(span_of(visit)) / 2).note == note
+            self.expect(self.showing(sum(span_of(visit)) / 2).note == note)
 
     @rule(day=days, pick=picks, mode=st.sampled_from(["walk", "cycle", "rail"]), twice=flags)
     def set_mode(self, day, pick, mode, twice):
         if trip := pick_from(self.day(day)["trips"], pick):
             self.correct(Named([span_of(trip)]), twice, "set_mode", start=trip["start"], end=trip["end"], text=mode)
-            assert self.showing(sum(span_of(trip)) / 2).mode == mode
+            self.expect(self.showing(sum(span_of(trip)) / 2).mode == mode)
 
     @rule(day=days, pick=st.integers(0, 200), restores=flags, twice=flags)
     def reject_or_restore_point(self, day, pick, restores, twice):
@@ -290,13 +303,13 @@ class Lifecycle(RuleBasedStateMachine):
             ):
                 named.places.add(self.ada.person.place_set.get(key=target["key"]).pk)
                 self.correct(named, twice, "merge_places", at=spot, to=spot_of(target))
-                assert self.showing(middle).place in named.places
+                self.expect(self.showing(middle).place in named.places)
         elif edit == "move":
             self.correct(Named(), twice, "move_place", at=spot, to=spot.moved(40, 0) if other % 2 else self.new_spot())
         else:
             label = {"rename": self.new_word(), "categorise": "food", "hide": "hidden"}[edit]
             self.correct(named, twice, f"{edit}_place", at=spot, text=label)
-            assert label in self.showing(middle).labels
+            self.expect(label in self.showing(middle).labels)
 
     @rule(edit=st.sampled_from(["set_home", "set_work", "no_work"]), day=days, pick=picks, is_dated=flags, twice=flags)
     def correct_home_or_work(self, edit, day, pick, is_dated, twice):
@@ -348,7 +361,9 @@ class Lifecycle(RuleBasedStateMachine):
         span = at((first - DAYS[0]).days), at((last - DAYS[0]).days + 1)
         self.supplies.remove(lambda point, *_: span[0] <= point.time < span[1])
         parted = self.erase(span, [item for item in self.timeline if not outside(item[:2], [span])])
-        with self.step(Named([span, *self.supplies.tablet_alone_after(span[1])]) | parted):
+        edits = [times for one in self.ada.get("corrections/") if "visit" in one["edit"] for times in times_of(one)]
+        cut = Named.by_edits([times for times in edits if outside(times, [span]) != [times]], self.timeline)
+        with self.step(Named([span, *self.supplies.tablet_alone_after(span[1])], cut.trips_in) | parted):
             for account in self.both * (1 + twice):
                 account.delete(what="range", **{"from": first, "to": last})
 
@@ -367,14 +382,16 @@ class Lifecycle(RuleBasedStateMachine):
         """Note what must leave no trace when these items go: all that nothing else shows."""
         kept = [item for item in self.timeline if item not in items]
         remaining = {point.spot for point in self.supplies.points} | {item.spot for item in kept if item.spot}
-        for correction in self.ada.get("corrections/"):
-            is_pin = correction["edit"] in ("add_visit", "move_visit", "retime_visit", "merge_visits")
-            if is_pin and (span is None or any(outside(times, [span]) for times in times_of(correction))):
-                remaining.add(spot_of(correction["to"] or correction["at"]))  # She said so of another time.
+        of_other_times = [  # These stay, though a later correction may hide them.
+            one
+            for one in self.ada.get("corrections/")
+            if "visit" in one["edit"] and (span is None or any(outside(times, [span]) for times in times_of(one)))
+        ]
+        remaining |= {spot_of(one[end]) for one in of_other_times for end in ("at", "to") if one[end]}
         self.erased.add_spots({item.spot for item in items if item.spot}, remaining)
         lost = [item for item in items if item.spot in self.erased.spots]
-        words = {word for item in lost for word in re.findall(rf"{GIVEN}\d+", f"{item.note} {item.labels}")}
-        self.erased.words |= words - set(re.findall(rf"{GIVEN}\d+", str(kept)))
+        written = str([*lost, *(item.note for item in items if span)])
+        self.erased.words |= given_words(written) - given_words(f"{kept} {of_other_times}")
         for spot, name in life.NAMES.items():
             self.erased.words |= {name for item in lost if item.spot.away_m(spot) < SHOWN_WITHIN_M}
         self.erased.spans += [span] if span else []
