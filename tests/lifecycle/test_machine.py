@@ -337,8 +337,8 @@ class Lifecycle(RuleBasedStateMachine):
                 spans += Named.by_points([seconds(correction["start"])], self.timeline).spans
             elif "place" in correction["edit"]:
                 spots = [spot_of(correction[end]) for end in ("at", "to") if correction[end]]
-                for place in self.ada.person.place_set.values("pk", "lat", "lon", "addresses__lat", "addresses__lon"):
-                    own = spot_of(place), Spot(place["addresses__lat"], place["addresses__lon"])
+                for place in self.ada.person.place_set.values("pk", "lat", "lon", "place_keys__lat", "place_keys__lon"):
+                    own = spot_of(place), Spot(place["place_keys__lat"], place["place_keys__lon"])
                     places |= {place["pk"] for spot in spots for one in own if spot.away_m(one) < 60}
             elif correction["edit"] not in ("set_home", "set_work", "no_work"):
                 for start, end in times_of(correction):  # What the person sees there now may have grown since.
