@@ -121,7 +121,7 @@ class Day(models.Model):
     gps_count = models.IntegerField()
     wifi_count = models.IntegerField()
     cell_count = models.IntegerField()
-    is_all_rejected = models.BooleanField(db_default=False)
+    carried_device_id = models.IntegerField(null=True)  # At its end. Null if every point was rejected.
 
 
 class LastSeen(models.Model):

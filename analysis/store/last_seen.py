@@ -55,6 +55,6 @@ def _fields_of(point: Points) -> dict[str, object]:
 def _look_further_back(owner_id: int, before_ms: int) -> None:
     """The newest points have gone, so have the last day that still has any read again."""
     earlier = Day.objects.filter(owner_id=owner_id, utc_date__lt=min(bound(before_ms), timezone.now()).date())
-    if day := earlier.filter(is_all_rejected=False).order_by("-utc_date").first():
+    if day := earlier.filter(carried_device_id__isnull=False).order_by("-utc_date").first():
         last_ms = to_ms(datetime.combine(day.utc_date, time.max, UTC))
         note_spans(owner_id, [(last_ms, last_ms)])

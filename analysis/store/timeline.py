@@ -10,15 +10,15 @@ from numpy.typing import NDArray
 from accounts.models import Device
 from analysis import models
 from analysis.core.geo import distance_m
-from analysis.core.items import Position, Stay, Timeline, Trip, Visit
+from analysis.core.items import Stay, Timeline, Trip, Visit
 from analysis.core.places.items import ONE_PLACE_WITHIN_M
-from analysis.core.timeline.build import interpret, observe
-from analysis.core.timeline.fixes import VAGUE_M, Fixes
+from analysis.core.timeline.build import Observed, interpret, observe
+from analysis.core.timeline.fixes import VAGUE_M
 from analysis.core.timeline.visits import Span, Timed, extent, overlapping, shared_ms
 from analysis.events import timeline_changed
 from analysis.geodata.world import offline_world
 from analysis.models.columns import EpochMs
-from analysis.store.days import store_days
+from analysis.store.days import Days, store_days, stored_days
 from analysis.store.fits import first_fit_version
 from analysis.store.last_seen import store_last_seen
 from analysis.store.rows import copy_rows, digest_of, stay_row, trip_row, visit_row
@@ -79,7 +79,8 @@ class Window(NamedTuple):
 
     seams: Span
     points: Points
-    fixes: Fixes
+    observed: Observed
+    stored_days: Days
     stored: Surroundings
     stored_trips: list[StoredItem]
     stays: list[Stay]  # Already joined to the stored ones.
@@ -127,8 +128,8 @@ def apply_change(owner_id: int, change: Change) -> None:
     further += _store_items(owner_id, window)
     points, reasons = window.points, window.timeline.reasons
     _store_rejections(owner_id, points, reasons, window.seams)
-    store_days(owner_id, points, reasons, midnight_ms(change.start_ms), midnight_ms(change.end_ms) + DAY_MS)
-    store_last_seen(owner_id, points, window.fixes, *window.seams)
+    store_days(owner_id, window.stored_days, points, window.observed, window.seams)
+    store_last_seen(owner_id, points, window.observed.fixes, *window.seams)
     ChangedSpan.objects.filter(pk__in=change.span_ids).delete()
     if further:
         note_spans(owner_id, further)
@@ -138,12 +139,16 @@ def _compute(owner_id: int, before: Side, after: Side) -> Window:
     read, seams = Span(before.read_to_ms, after.read_to_ms), Span(before.seam_ms, after.seam_ms)
     points, stored, world = read_points(owner_id, *read), surroundings_of(owner_id, read), offline_world()
     software = dict(Device.objects.filter(owner_id=owner_id).values_list("pk", "software"))
-    opening = across(stored.stays, read.start_ms)
-    start_at = Position(opening.lat_deg, opening.lon_deg) if opening else None
-    observed = observe(points, stored.facts, world, software, start_at)
+    days = stored_days(owner_id, read)
+    carried = {day_ms: row["carried_device_id"] for day_ms, row in days.items() if row["carried_device_id"]}
+    opening = next((device_id for day_ms, device_id in carried.items() if day_ms < seams.start_ms), None)
+    observed = observe(points, stored.facts, world, software, opening)
 
-    agrees_before, agrees_after = (agree_at(stored.stays, observed.stays, seam_ms) for seam_ms in seams)
-    # The window was told where the person was before it. After it, the stored stay may be another device's.
+    agrees_before, agrees_after = (
+        agree_at(stored.stays, observed.stays, seam_ms) and _carry_the_same(carried, observed.carried_by_day, seam_ms)
+        for seam_ms in seams
+    )
+    # The window was told which device was carried before it. After it, the stored stay may be another device's.
     stays = joined(stored.stays, observed.stays, seams.start_ms, only_if_near=False)
     stays = joined(stays, stored.stays, seams.end_ms, only_if_near=True)
     timeline = interpret(observed._replace(stays=stays), world)
@@ -152,7 +157,8 @@ def _compute(owner_id: int, before: Side, after: Side) -> Window:
     return Window(
         seams,
         points,
-        observed.fixes,
+        observed,
+        days,
         stored,
         trips,
         stays,
@@ -160,6 +166,12 @@ def _compute(owner_id: int, before: Side, after: Side) -> Window:
         agrees_before and same_before,
         agrees_after and same_after,
     )
+
+
+def _carry_the_same(stored: dict[int, int], new: dict[int, int], seam_ms: int) -> bool:
+    """Whether the same device is carried across a seam. Of several that lie still, that decides which is followed."""
+    last_ms = max((day_ms for day_ms in new if day_ms < seam_ms), default=None)
+    return last_ms is None or max(new) < seam_ms or stored.get(last_ms) == new[last_ms]
 
 
 def _has_latecomer(points: Points, seam_ms: int) -> bool:

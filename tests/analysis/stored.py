@@ -20,7 +20,15 @@ from roads.build import build_region
 from simulation import BEAUCE, MIXED, Person, Town, live, record
 
 FIRST_DAY = date(2026, 3, 23)  # A Monday; the clocks change on the Sunday after.
-DERIVED_FROM_IDS = {"id", "owner_id", "place_id", "route_id", "position", "key"}  # A place keeps its first key.
+DERIVED_FROM_IDS = {
+    "id",
+    "carried_device_id",
+    "owner_id",
+    "place_id",
+    "route_id",
+    "position",
+    "key",
+}  # A place keeps its first key.
 
 
 @cache

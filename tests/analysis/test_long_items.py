@@ -62,6 +62,12 @@ def back_after_days():
     return Points.concatenate([phone, Track(EVERY_S + 7, seed=2).stay(15 * DAY).points(device=1)]).distinct()
 
 
+def next_door():
+    """After days beside the tablet, the phone goes too short a way to count as moving. It is still the carried one."""
+    phone = arriving().go(0, 0, DRIVE).stay(8 * DAY).go(170, 0, 1.4).stay(6 * DAY).points()
+    return Points.concatenate([phone, Track(EVERY_S + 7, seed=2).stay(15 * DAY).points(device=1)]).distinct()
+
+
 def no_item_at_all():
     """One wrong position at sea, which is rejected."""
     return Track(EVERY_S, origin=(30, -40)).stay(30 * DAY).points()
@@ -80,7 +86,7 @@ def erratic():
 
 LIVES = {
     life.__name__: cache(life)
-    for life in (parked, parked_indoors, lorry, beside_a_tablet, back_after_days, no_item_at_all, erratic)
+    for life in (parked, parked_indoors, lorry, beside_a_tablet, back_after_days, next_door, no_item_at_all, erratic)
 }
 
 

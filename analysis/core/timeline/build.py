@@ -8,10 +8,10 @@ import numpy as np
 from numpy.typing import NDArray
 
 from analysis.core.corrections import Correction
-from analysis.core.items import Position, Reason, Stay, Timeline
+from analysis.core.items import Reason, Stay, Timeline
 from analysis.core.timeline import cuts as deleted
 from analysis.core.timeline.accuracy import assume_accuracies, credit_steadiness
-from analysis.core.timeline.carried import carried_fixes
+from analysis.core.timeline.carried import Opening, carried_fixes
 from analysis.core.timeline.copies import find_originals
 from analysis.core.timeline.edits import edit_modes, edit_points, edit_visits, mark_corrected
 from analysis.core.timeline.filters import find_reasons
@@ -44,6 +44,7 @@ class Observed(NamedTuple):
     fixes: Fixes  # Those of the carried device.
     stays: list[Stay]
     facts: Facts  # Those that are in force.
+    carried_by_day: dict[int, int]  # The device, at the end of each UTC day that has a fix.
 
 
 def build_timeline(
@@ -63,22 +64,23 @@ def build_timeline(
 
 
 def observe(
-    points: Points, facts: Facts, world: World, software: Mapping[int, str], start_at: Position | None = None
+    points: Points, facts: Facts, world: World, software: Mapping[int, str], opening: Opening = None
 ) -> Observed:
     """Filter the points, follow the carried device, and find the stays.
 
     The result is local: a rejection, or either end of a stay, depends only on what lies within CONTEXT_MS of it, and on
     the points next to that. Only which of several devices at rest is the carried one can go back further. So a window
-    of a history is told where the person was at its start, and gives away from its ends the same as the whole.
+    of a history is told which that was at its start, and gives away from its ends the same as the whole.
     """
     visits = deleted.without_parts(facts.reported_visits, facts.cuts)
     trips = deleted.without_parts(facts.reported_trips, facts.cuts)
     cuts = deleted.cuts_in_force(facts.cuts, points, [*visits, *trips])
-    openings = {EARLIEST_MS: start_at} | deleted.positions_after(cuts, facts.remnants)
-    reasons, fixes = _usable_fixes(points, world, software, facts.corrections, openings)
+    openings = {EARLIEST_MS: opening, **deleted.positions_after(cuts, facts.remnants)}
+    reasons, (fixes, carried_by_day) = _usable_fixes(points, world, software, facts.corrections, openings)
     credit_steadiness(fixes)
     stays = [stay for part in deleted.between(fixes, cuts) for stay in _stays_in(part, world)]
-    return Observed(reasons, fixes, stays, facts._replace(reported_visits=visits, reported_trips=trips, cuts=cuts))
+    in_force = facts._replace(reported_visits=visits, reported_trips=trips, cuts=cuts)
+    return Observed(reasons, fixes, stays, in_force, carried_by_day)
 
 
 def interpret(observed: Observed, world: World) -> Timeline:
@@ -86,7 +88,7 @@ def interpret(observed: Observed, world: World) -> Timeline:
 
     A visit needs whole stays, which may reach far beyond the points. A trip needs the points within CONTEXT_MS of it.
     """
-    reasons, fixes, stays, (reported_visits, reported_trips, corrections, cuts, remnants) = observed
+    reasons, fixes, stays, (reported_visits, reported_trips, corrections, cuts, remnants), _ = observed
     if reported_visits or reported_trips:
         visits = weigh_visits(stays, reported_visits, reported_trips, Witnesses(fixes), world)
     else:
@@ -125,8 +127,8 @@ def _usable_fixes(
     world: World,
     software: Mapping[int, str],
     corrections: Sequence[Correction],
-    openings: Mapping[int, Position | None],
-) -> tuple[NDArray[np.uint8], Fixes]:
+    openings: Mapping[int, Opening],
+) -> tuple[NDArray[np.uint8], tuple[Fixes, dict[int, int]]]:
     fixes = to_fixes(points)
     copies, originals = find_originals(fixes, points)
     is_original = np.ones(len(points), bool)

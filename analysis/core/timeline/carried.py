@@ -10,7 +10,7 @@ from analysis.core.geo import to_xyz_m
 from analysis.core.items import Position
 from analysis.core.timeline.fixes import Fix, Fixes, Rows, apart_m, is_vague, noise_m
 from analysis.core.timeline.outranked import find_outranked
-from base.times import HOUR_MS, MINUTE_MS
+from base.times import DAY_MS, HOUR_MS, MINUTE_MS
 
 SLOT_MS = 5_000  # One point in each is plenty, even for the corners of a drive.
 SPAN_MS = 5 * MINUTE_MS  # One device is followed in each.
@@ -39,29 +39,40 @@ DEVICE = np.dtype(
 )
 
 
+type Opening = int | Position | None  # The device that was carried, or else where the person was, if either is known.
+
+
 def carried_fixes(
-    fixes: Fixes, rows: Rows, device: NDArray[np.int32], openings: Mapping[int, Position | None]
-) -> Fixes:
+    fixes: Fixes, rows: Rows, device: NDArray[np.int32], openings: Mapping[int, Opening]
+) -> tuple[Fixes, dict[int, int]]:
     """The best point of every five seconds, from whichever device was with the person. Reuses `fixes`.
 
-    The choice starts afresh at each opening, in time order, with where the person then was if that is known.
+    The choice starts afresh at each opening, in time order. Also returns which device was carried at the end of each
+    UTC day, by the day's first millisecond.
     """
     if not fixes["is_measured"].all():
         rows = rows[~find_outranked(fixes, rows)]
     parts = np.split(rows, rows.searchsorted(fixes["time_ms"].searchsorted(list(openings)[1:])))
-    chosen = [_carried_rows(fixes, part, device[part], at) for part, at in zip(parts, openings.values(), strict=True)]
-    return fixes[: _keep_best_in_slots(fixes, np.concatenate(chosen))]
+    found = (_follow(fixes, part, device[part], at) for part, at in zip(parts, openings.values(), strict=True))
+    chosen, carried = map(np.concatenate, zip(*found, strict=True))
+    days = fixes["time_ms"][rows] // DAY_MS
+    lasts = np.flatnonzero(np.diff(days, append=days[-1:] + 1))
+    by_day = dict(zip((days[lasts] * DAY_MS).tolist(), carried[lasts].tolist(), strict=True))
+    return fixes[: _keep_best_in_slots(fixes, chosen)], by_day
 
 
-def _carried_rows(fixes: Fixes, rows: Rows, device: NDArray, start_at: Position | None) -> Rows:
+def _follow(fixes: Fixes, rows: Rows, device: NDArray, opening: Opening) -> tuple[Rows, NDArray]:
+    """The rows to follow, and for each of those given, the device that was then carried."""
     if not device.size or device.min() == device.max():
-        return rows
+        return rows, device
     numbers = np.unique(device[np.r_[True, device[1:] != device[:-1]]])
     ranks = np.searchsorted(numbers, device)
-    opener = _first_mover(fixes, rows, ranks, len(numbers))
-    if opener < 0:
-        opener = _first_at(fixes, rows, start_at) if start_at else 0
-    return rows[_find_carried(fixes, rows, ranks, _new_devices(len(numbers)), opener)]
+    if isinstance(opening, int) and opening in numbers:
+        opener = int(np.argmax(device == opening))
+    elif (opener := _first_mover(fixes, rows, ranks, len(numbers))) < 0:
+        opener = _first_at(fixes, rows, opening) if isinstance(opening, Position) else 0
+    is_chosen, carried = _find_carried(fixes, rows, ranks, _new_devices(len(numbers)), opener)
+    return rows[is_chosen], numbers[carried]
 
 
 def _first_at(fixes: Fixes, rows: Rows, position: Position) -> int:
@@ -79,10 +90,10 @@ def _new_devices(count: int) -> NDArray:
 
 
 @njit(cache=True)
-def _find_carried(fixes: Fixes, rows: Rows, device: NDArray, devices: NDArray, opener: int) -> NDArray[np.bool_]:
+def _find_carried(fixes: Fixes, rows: Rows, device: NDArray, devices: NDArray, opener: int) -> tuple[NDArray, NDArray]:
     """The device that last moved is the carried one. Others are followed only while they lie beside it."""
     following = _following(device, len(devices))
-    chosen = np.zeros(len(rows), np.bool_)
+    chosen, holders = np.zeros(len(rows), np.bool_), np.zeros(len(rows), np.int32)
     first, carried, position = 0, int(device[opener]), rows[opener]
     while first < len(rows):
         span = fixes[rows[first]].time_ms // SPAN_MS
@@ -100,13 +111,13 @@ def _find_carried(fixes: Fixes, rows: Rows, device: NDArray, devices: NDArray, o
                 position = state.row
         for i in range(first, stop):
             state = devices[device[i]]
-            chosen[i] = device[i] == followed
+            chosen[i], holders[i] = device[i] == followed, carried
             if chosen[i] or _are_within(fixes[state.row], fixes[position], TOGETHER_M):
                 state.is_elsewhere = False
             elif not _is_moving(state):
                 state.is_elsewhere = True
         first = stop
-    return chosen
+    return chosen, holders
 
 
 @njit(cache=True)
