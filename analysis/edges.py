@@ -12,9 +12,7 @@ from analysis.core.timeline.build import build_timeline
 from analysis.core.timeline.cuts import remnants_of
 from analysis.geodata.world import offline_world
 from ingest.columns import Points
-from ingest.reports import Remnant
-
-WITNESS_WITHIN_M = 500
+from ingest.reports import WITNESS_WITHIN_M, Remnant
 
 
 def remnants_at(edge_ms: int, is_start: bool, points: Points, facts: dict[str, Any]) -> list[tuple[Remnant, Points]]:

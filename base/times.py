@@ -1,6 +1,6 @@
 """Arrays hold times as milliseconds since 1970; models and replies hold aware datetimes."""
 
-from datetime import UTC, datetime, timedelta
+from datetime import UTC, date, datetime, timedelta
 from zoneinfo import ZoneInfo
 
 EPOCH = datetime(1970, 1, 1, tzinfo=UTC)
@@ -22,3 +22,7 @@ def to_ms(moment: datetime) -> int:
 def from_ms(time_ms: int, zone: str | None = None) -> datetime:
     moment = EPOCH + timedelta(milliseconds=int(time_ms))
     return moment.astimezone(ZoneInfo(zone)) if zone else moment
+
+
+def utc_midnight_ms(day: date) -> int:
+    return (day - EPOCH.date()).days * DAY_MS

@@ -2,6 +2,8 @@
 
 from dataclasses import dataclass
 
+WITNESS_WITHIN_M = 500  # How near a point must lie to show a position. Wide enough for one from a cell tower.
+
 
 @dataclass(frozen=True, slots=True, order=True)
 class ReportedVisit:

@@ -7,7 +7,7 @@ from collections.abc import Iterator
 from copy import copy
 from datetime import datetime, timedelta
 
-from django.contrib.gis.geos import Point as Position
+from django.contrib.gis.geos import Point
 from django.db.models import Max, Min, QuerySet
 
 from accounts.holdings import Holding, Selection
@@ -21,9 +21,9 @@ from analysis.schedule import corrections_changed
 from base.times import EARLIEST_MS, LATEST_MS, from_ms, to_ms
 from ingest.models import ChangedSpan, PlaceReport
 from ingest.removal import witnesses
+from ingest.reports import WITNESS_WITHIN_M
+from roads.shapes import METRES_PER_DEGREE
 
-METRES_PER_DEGREE = 111_000
-WITNESS_WITHIN_M = 500  # Wide enough for a point from a cell tower.
 SPLIT_WITHIN = timedelta(hours=1)  # A split has a moment but no span, and a phone at rest reports seldom.
 SAME_POINT_WITHIN = timedelta(seconds=1)
 
@@ -126,7 +126,7 @@ def _only_device_saw(selection: Selection, row: Correction) -> bool:
 def _forgotten_places(selection: Selection) -> list[int]:
     """A file's own list of places has no times, so each goes with the last visit there."""
     rows = selection.own(PlaceReport).values_list("pk", "lon_deg", "lat_deg") if selection.is_span else []
-    return [pk for pk, lon, lat in rows if _is_forgotten(selection, Position(lon, lat, srid=4326))]
+    return [pk for pk, lon, lat in rows if _is_forgotten(selection, Point(lon, lat, srid=4326))]
 
 
 def _loses_its_place(selection: Selection, row: Correction, place_keys: list[PlaceKey | None]) -> bool:
@@ -145,7 +145,7 @@ def _loses_its_place(selection: Selection, row: Correction, place_keys: list[Pla
     return False
 
 
-def _is_forgotten(selection: Selection, position: Position) -> bool:
+def _is_forgotten(selection: Selection, position: Point) -> bool:
     """There were visits to the nearest place, or else to this position, and every one of them goes."""
     place_keys = selection.own(PlaceKey).filter(place__isnull=False, is_alias=False)
     reach_deg = ANCHOR_WITHIN_M / METRES_PER_DEGREE
@@ -174,18 +174,18 @@ def _loses_every_visit(selection: Selection, visits: QuerySet[Visit], place_key:
     spared = (
         pk
         for pk, start, end, lon, lat in visits.order_by("-start").values_list("pk", "start", "end", "lon", "lat")
-        if not _only_device_saw_there(selection, start, end, Position(lon, lat, srid=4326))
+        if not _only_device_saw_there(selection, start, end, Point(lon, lat, srid=4326))
     )
     return any_of(visits) and not any(any_of(visits.filter(pk=pk)) for pk in spared)
 
 
-def _awaits_analysis(selection: Selection, near: tuple[Position, float]) -> bool:
+def _awaits_analysis(selection: Selection, near: tuple[Point, float]) -> bool:
     """Points that stay lie there, and may yet make a visit: during a rebuild, the stored visits are not all."""
     first, last = selection.own(ChangedSpan).aggregate(Min("start"), Max("end")).values()
     return first is not None and witnesses(selection, first, last, near)[1]
 
 
-def _only_device_saw_there(selection: Selection, start: datetime, end: datetime, position: Position | None) -> bool:
+def _only_device_saw_there(selection: Selection, start: datetime, end: datetime, position: Point | None) -> bool:
     return witnesses(selection, start, end, (position, WITNESS_WITHIN_M) if position else None) == (True, False)
 
 

@@ -1,11 +1,11 @@
 """From local dates to moments, at the same midnights as the day page."""
 
-from datetime import UTC, date, datetime, time
+from datetime import date, datetime, time
 from zoneinfo import ZoneInfo
 
 from accounts.holdings import Selection
 from accounts.models import Person
-from base.times import EARLIEST_MS, HOUR_MS, LATEST_MS, from_ms, to_ms
+from base.times import EARLIEST_MS, HOUR_MS, LATEST_MS, from_ms, to_ms, utc_midnight_ms
 from dashboard.day.timeline import day_view
 from dashboard.frame.ranges import ONE_DAY, DateRange
 from dashboard.frame.zones import zones_of
@@ -29,8 +29,7 @@ def _bound_ms(person: Person, day: date, *, is_end: bool) -> int:
 
 def _midnight_ms(person: Person, day: date) -> int | None:
     """Where the last point of the day before lies, but no later than the first point of this one."""
-    utc_midnight_ms = to_ms(datetime.combine(day, time(), UTC))
-    points = read_points(person.pk, utc_midnight_ms - WIDEST_OFFSET_MS, utc_midnight_ms + WIDEST_OFFSET_MS)
+    points = read_points(person.pk, utc_midnight_ms(day) - WIDEST_OFFSET_MS, utc_midnight_ms(day) + WIDEST_OFFSET_MS)
     points = points[:: len(points) // ENOUGH_POINTS + 1]
     midnight_ms = None
     for time_ms, zone in zip(points.time_ms.tolist(), zones_of(points), strict=True):

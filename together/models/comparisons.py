@@ -1,9 +1,7 @@
-from datetime import date
-
 from django.db import models
 
 from accounts.models import Person
-from base.times import DAY_MS, EPOCH
+from base.times import DAY_MS, utc_midnight_ms
 from together.models.computed import Computed
 from together.models.links import Link
 
@@ -24,7 +22,7 @@ class Comparison(Computed):
     @property
     def span_ms(self) -> tuple[int, int]:
         """The days are UTC's, which are the same for both and tell neither where the other is."""
-        return _midnight_ms(self.first_day), _midnight_ms(self.last_day) + DAY_MS
+        return utc_midnight_ms(self.first_day), utc_midnight_ms(self.last_day) + DAY_MS
 
     @property
     def agreed_meetings(self) -> dict | None:
@@ -41,7 +39,3 @@ class Disclosure(models.Model):
 
     class Meta:
         constraints = [models.UniqueConstraint(fields=["comparison", "owner"], name="one_disclosure_each")]
-
-
-def _midnight_ms(day: date) -> int:
-    return (day - EPOCH.date()).days * DAY_MS
