@@ -46,7 +46,8 @@ LISTED = [
 ]
 WITH_VALUES = [
     *("/commutes/{commute}/", "/api/v1/commutes/{commute}/", "/commutes/?origin={home}&destination={place}"),
-    *("/history/?{spot}", "/api/v1/history/spot/?{spot}", "/api/v1/names/?{spot}", "/base-map/towns/8/{xy8}.json"),
+    *("/history/?{position}", "/api/v1/history/spot/?{position}", "/api/v1/names/?{position}"),
+    "/base-map/towns/8/{xy8}.json",
     *("/api/v1/deletion/?what=history", "/api/v1/imports/{upload}/"),
 ]
 # Signing in and out, what is off by default or needs a query, and what has a section of its own.
@@ -96,7 +97,7 @@ def values_of(history: Loaded) -> dict[str, object]:
         "home": home.key,
         "place": place.key,
         "word": home.town[:3],
-        "spot": f"lat={home.lat}&lon={home.lon}",
+        "position": f"lat={home.lat}&lon={home.lon}",
         "commute": to_ms(commute.start) if commute else 0,
         "year": (history.last_day - timedelta(1)).year,
         "upload": history.import_id,

@@ -15,7 +15,19 @@
 """
 
 from simulation.files import write_csv, write_gpx, write_records
-from simulation.geography import ATHENS, AUCKLAND, BEAUCE, LISBON, MONTREAL, QUITO, ROME, TAVEUNI, TOKYO, Site, Spot
+from simulation.geography import (
+    ATHENS,
+    AUCKLAND,
+    BEAUCE,
+    LISBON,
+    MONTREAL,
+    QUITO,
+    ROME,
+    TAVEUNI,
+    TOKYO,
+    Site,
+    TruePlace,
+)
 from simulation.itinerary import Life
 from simulation.lives import live
 from simulation.people import Appointment, Holiday, Person, Schedule
@@ -25,6 +37,6 @@ from simulation.truth import truth_of
 
 __all__ = [
     "ATHENS", "AUCKLAND", "BEAUCE", "LISBON", "LOGGER", "MIXED", "MONTREAL", "QUITO", "ROME", "TAVEUNI", "THRIFTY",
-    "TOKYO", "Appointment", "Holiday", "Life", "Person", "Phone", "Recording", "Schedule", "Site", "Spot", "Town",
-    "live", "record", "truth_of", "write_csv", "write_gpx", "write_records",
+    "TOKYO", "Appointment", "Holiday", "Life", "Person", "Phone", "Recording", "Schedule", "Site", "Town",
+    "TruePlace", "live", "record", "truth_of", "write_csv", "write_gpx", "write_records",
 ]  # fmt: skip

@@ -7,7 +7,7 @@ from zoneinfo import ZoneInfo
 from analysis.core.geo import distance_m
 from analysis.core.items import Mode
 from ingest.columns import Points
-from simulation.geography import ATHENS, BEAUCE, LISBON, MONTREAL, ROME, Spot
+from simulation.geography import ATHENS, BEAUCE, LISBON, MONTREAL, ROME, TruePlace
 from simulation.itinerary import Life
 from simulation.lives import live
 from simulation.pairs import meeting_weekly
@@ -73,7 +73,7 @@ def demo_cast(town: Town, end: datetime) -> list[Member]:
 def _with_a_full_day(person: Person, town: Town, day: int, plan: tuple[tuple[str, float, float], ...]) -> Person:
     """The Day page opens on the last day, which chance might have left at home."""
 
-    def most_central(kind: str) -> Spot:
+    def most_central(kind: str) -> TruePlace:
         centre = (town.site.lat_deg, town.site.lon_deg)
         return min(town.venues_of(kind), key=lambda venue: float(distance_m(*centre, venue.lat_deg, venue.lon_deg)))
 

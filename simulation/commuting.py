@@ -4,7 +4,7 @@ import math
 
 from analysis.core.items import Mode
 from simulation.diary import Diary
-from simulation.geography import Spot
+from simulation.geography import TruePlace
 
 ROUTE_WEIGHTS = (7, 2, 1)
 RUSH_HOURS = (8.2, 17.4)
@@ -14,7 +14,7 @@ RED_LIGHT_CHANCE = 0.4
 
 
 class Commuter:
-    def __init__(self, diary: Diary, home: Spot, work: Spot, mode: Mode) -> None:
+    def __init__(self, diary: Diary, home: TruePlace, work: TruePlace, mode: Mode) -> None:
         self._diary, self._mode = diary, mode
         self._ends = {"to_work": work, "to_home": home}
         routes = diary.town.alternatives(home, work, mode)

@@ -9,7 +9,7 @@ from numpy.typing import ArrayLike, NDArray
 from analysis.core.geo import to_degrees, to_xyz_m
 
 
-class Spot(NamedTuple):
+class TruePlace(NamedTuple):
     """Somewhere to be."""
 
     name: str
@@ -27,7 +27,7 @@ class Site:
     lat_deg: float
     lon_deg: float
     zone: str
-    airport: Spot
+    airport: TruePlace
 
     def degrees(self, east_north_m: ArrayLike) -> NDArray[np.float64]:
         """Turn (..., 2) metres east and north of here into (..., 2) latitudes and longitudes."""
@@ -37,13 +37,13 @@ class Site:
         north = np.cross(up_m / np.linalg.norm(up_m), east)
         return np.stack(to_degrees(up_m + np.asarray(east_north_m) @ np.stack([east, north])), axis=-1)
 
-    def spot(self, name: str, east_m: float, north_m: float) -> Spot:
+    def place(self, name: str, east_m: float, north_m: float) -> TruePlace:
         lat_deg, lon_deg = self.degrees([east_m, north_m]).tolist()
-        return Spot(name, lat_deg, lon_deg)
+        return TruePlace(name, lat_deg, lon_deg)
 
 
-def _airport(code: str, lat_deg: float, lon_deg: float) -> Spot:
-    return Spot(code, lat_deg, lon_deg, "airport")
+def _airport(code: str, lat_deg: float, lon_deg: float) -> TruePlace:
+    return TruePlace(code, lat_deg, lon_deg, "airport")
 
 
 # Room for a town: farmland south of Paris, an island on the date line, and a valley on the equator.

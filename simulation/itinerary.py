@@ -8,7 +8,7 @@ import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 from analysis.core.items import Mode
-from simulation.geography import Spot
+from simulation.geography import TruePlace
 from simulation.routing import Route
 
 RED_LIGHT_SHARE = 0.4  # How far along its route a trip is held up.
@@ -17,15 +17,15 @@ RED_LIGHT_SHARE = 0.4  # How far along its route a trip is held up.
 class TrueVisit(NamedTuple):
     start_ms: int
     end_ms: int
-    spot: Spot
+    place: TruePlace
 
 
 class TrueTrip(NamedTuple):
     start_ms: int
     end_ms: int
     mode: Mode
-    origin: Spot
-    destination: Spot
+    origin: TruePlace
+    destination: TruePlace
     route: Route
     halt_ms: int = 0  # Spent at the long red light.
     direction: str = ""  # "to_work" or "to_home", for a commute.
@@ -33,10 +33,10 @@ class TrueTrip(NamedTuple):
 
 
 class Period(NamedTuple):
-    """A spot is the home, or the workplace, from this moment until the next period."""
+    """A place is the home, or the workplace, from this moment until the next period."""
 
     start_ms: int
-    spot: Spot
+    place: TruePlace
 
 
 @dataclass(frozen=True)
@@ -70,7 +70,7 @@ class Life:
 
     @cached_property
     def _keyframes(self) -> tuple[NDArray, NDArray, NDArray]:
-        start = (np.array([self.start_ms]), np.array([self.visits[0].spot[1:3]]))
+        start = (np.array([self.start_ms]), np.array([self.visits[0].place[1:3]]))
         times_ms, paths_deg = zip(start, *map(_timed_path, self.trips), strict=True)
         lat_deg, lon_deg = np.concatenate(paths_deg).T
         return np.concatenate(times_ms), lat_deg.copy(), np.unwrap(lon_deg, period=360)

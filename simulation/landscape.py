@@ -76,7 +76,7 @@ class Landscape:
         return np.abs(blocks[..., 1] - self.river_row(blocks[..., 0])) < within
 
     def is_open(self, blocks: NDArray) -> NDArray[np.bool_]:
-        """Whether a spot is in or at the edge of a lake, park or wood."""
+        """Whether a place is in or at the edge of a lake, park or wood."""
         return np.any([area.covers(blocks, margin=0.2) for area in AREAS], axis=0)
 
     def is_built_up(self, blocks: NDArray) -> NDArray[np.bool_]:

@@ -7,7 +7,7 @@ from analysis.core.geo import distance_m
 from analysis.core.items import Mode
 from simulation.commuting import Commuter
 from simulation.diary import HOUR_MS, MINUTE_MS, Diary
-from simulation.geography import Spot
+from simulation.geography import TruePlace
 from simulation.holidays import take_holiday
 from simulation.itinerary import Life, Period
 from simulation.names import VENUE_KINDS
@@ -110,7 +110,7 @@ class _Routine:
             venue = self._pick_venue()
             self._errand(venue, leave_ms, self.diary.mode_to(venue, self.person.travel))
 
-    def _errand(self, venue: Spot, leave_ms: int, mode: Mode) -> None:
+    def _errand(self, venue: TruePlace, leave_ms: int, mode: Mode) -> None:
         self.diary.go(venue, leave_ms, mode)
         self.diary.go(self.home, self.diary.after_ms(*VENUE_KINDS[venue.category].minutes), mode)
 
@@ -119,24 +119,24 @@ class _Routine:
         if not appointments:
             return
         diary, last = self.diary, appointments[-1]
-        mode_home = diary.mode_to(last.spot, self.person.travel)
-        for index, (day, start_hour, _, spot) in enumerate(appointments):
-            mode = Mode.WALK if index else diary.mode_to(spot, self.person.travel)
-            lead_ms = round(diary.route_to(spot, mode).usual_s) * 1000 + self.rng.randint(0, 5) * MINUTE_MS
-            diary.go(spot, diary.clock_ms(day, start_hour) - lead_ms, mode)
+        mode_home = diary.mode_to(last.place, self.person.travel)
+        for index, (day, start_hour, _, place) in enumerate(appointments):
+            mode = Mode.WALK if index else diary.mode_to(place, self.person.travel)
+            lead_ms = round(diary.route_to(place, mode).usual_s) * 1000 + self.rng.randint(0, 5) * MINUTE_MS
+            diary.go(place, diary.clock_ms(day, start_hour) - lead_ms, mode)
         diary.go(self.home, diary.clock_ms(last.day, last.end_hour), mode_home)
 
-    def _pick_venue(self) -> Spot:
+    def _pick_venue(self) -> TruePlace:
         if self.rng.random() < ONE_OFF_CHANCE:
             workplaces = [self.work, *self.town.venues_of("office")]
             return self.rng.choice([venue for venue in self.town.venues if venue not in workplaces])
         return self.rng.choices(self.favourites, list(HABITS.values()))[0]
 
-    def _favourite(self, category: str) -> Spot:
+    def _favourite(self, category: str) -> TruePlace:
         return min(self.rng.sample(self.town.venues_of(category), 2), key=self._distance_from_home_m)
 
-    def _find_home(self) -> Spot:
+    def _find_home(self) -> TruePlace:
         return self.town.home(self.rng.getrandbits(32), self.work, COMMUTE_M[self.person.travel])
 
-    def _distance_from_home_m(self, spot: Spot) -> float:
-        return float(distance_m(*self.home[1:3], *spot[1:3]))
+    def _distance_from_home_m(self, place: TruePlace) -> float:
+        return float(distance_m(*self.home[1:3], *place[1:3]))

@@ -19,7 +19,7 @@ def gps_errors(time_ms: NDArray, true_m: NDArray, rng: np.random.Generator) -> E
 
 
 def wifi_errors(time_ms: NDArray, true_m: NDArray, rng: np.random.Generator) -> Errors:
-    """Scatter around a bias that belongs to the spot, and is the same on every visit."""
+    """Scatter around a bias that belongs to the place, and is the same on every visit."""
     accuracy_m = 12 + _lognormal(30, 0.5, len(time_ms), rng)
     bias_m = 30 * _fixed_offsets(np.floor(true_m / HOTSPOT_SPACING_M))
     return bias_m + _white(len(time_ms), rng) * (0.85 * accuracy_m / SIGMAS_PER_RADIUS)[:, None], accuracy_m

@@ -5,7 +5,7 @@ from enum import StrEnum
 from typing import NamedTuple
 
 from analysis.core.items import Mode
-from simulation.geography import Site, Spot
+from simulation.geography import Site, TruePlace
 
 
 class Schedule(StrEnum):
@@ -24,12 +24,12 @@ class Holiday(NamedTuple):
 
 
 class Appointment(NamedTuple):
-    """Time at a spot, in local hours: until the day's next one, if any. It is missed on a holiday or a night shift."""
+    """Time at a place, in local hours: until the day's next one, if any. It is missed on a holiday or a night shift."""
 
     day: int
     start_hour: float
     end_hour: float
-    spot: Spot
+    place: TruePlace
 
 
 @dataclass(frozen=True)
@@ -37,8 +37,8 @@ class Person:
     seed: int = 0
     schedule: Schedule = Schedule.OFFICE
     travel: Mode = Mode.DRIVE  # Or CYCLE, or WALK.
-    home: Spot | None = None  # Left out, each is chosen by the seed, at a distance that suits the way of travel.
-    work: Spot | None = None
+    home: TruePlace | None = None  # Left out, each is chosen by the seed, at a distance that suits the way of travel.
+    work: TruePlace | None = None
     moves_on_day: int | None = None
     changes_job_on_day: int | None = None
     holidays: tuple[Holiday, ...] = ()

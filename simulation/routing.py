@@ -27,7 +27,7 @@ type Line = tuple[NDArray[np.float64], NDArray[np.float64]]  # (n, 2) latitudes 
 
 @dataclass(frozen=True, eq=False)
 class Route:
-    """A way from one spot to another. Its line is drawn only on demand, which keeps itineraries cheap."""
+    """A way from one place to another. Its line is drawn only on demand, which keeps itineraries cheap."""
 
     usual_s: float
     draw: Callable[[], Line]

@@ -7,7 +7,7 @@ import numpy as np
 from analysis.core.geo import distance_m
 from analysis.core.items import Mode
 from simulation.buildings import choose_venues, raise_buildings
-from simulation.geography import BEAUCE, Site, Spot
+from simulation.geography import BEAUCE, Site, TruePlace
 from simulation.landscape import Landscape
 from simulation.names import NEIGHBOURHOODS, VENUE_KINDS, draw_names
 from simulation.routing import SPEED_MPS, Line, Route, Router, cross_country
@@ -35,18 +35,18 @@ class Town:
         self._router = Router(self.streets)
         categories, self._homes = choose_venues(self.landscape, self.buildings, rng)
         names = {category: draw_names(rng, kind.patterns, kind.in_town) for category, kind in VENUE_KINDS.items()}
-        self.venues = [self._spot(at, names[category].pop(), category) for at, category in categories.items()]
+        self.venues = [self._place(at, names[category].pop(), category) for at, category in categories.items()]
 
-    def venues_of(self, *categories: str) -> list[Spot]:
+    def venues_of(self, *categories: str) -> list[TruePlace]:
         return [venue for venue in self.venues if venue.category in categories]
 
-    def home(self, seed: int, near: Spot | None = None, between_m: tuple[float, float] = (0, 10_000)) -> Spot:
-        """Some house, at a distance within `between_m` of a spot, or of the town's centre."""
+    def home(self, seed: int, near: TruePlace | None = None, between_m: tuple[float, float] = (0, 10_000)) -> TruePlace:
+        """Some house, at a distance within `between_m` of a place, or of the town's centre."""
         origin = near or self.site
         candidates = np.random.default_rng(seed).choice(self._homes, 400)
         away_m = distance_m(origin.lat_deg, origin.lon_deg, *self._centres_deg[candidates].T)
         building = int(candidates[np.argmin(np.abs(away_m - np.clip(away_m, *between_m)))])
-        return self._spot(building, self.address(building), "home")
+        return self._place(building, self.address(building), "home")
 
     def address(self, building: int) -> str:
         return f"{self.buildings.number[building]} {self.street_of(building)}"
@@ -54,8 +54,8 @@ class Town:
     def street_of(self, building: int) -> str:
         return self.streets.names[self.streets.street[self.buildings.link[building]]]
 
-    def route(self, start: Spot, end: Spot, mode: Mode, taste: int = 0) -> Route:
-        """The way between any two spots: on the streets in town, and across country beyond it."""
+    def route(self, start: TruePlace, end: TruePlace, mode: Mode, taste: int = 0) -> Route:
+        """The way between any two places: on the streets in town, and across country beyond it."""
         if start.building is None and end.building is None:
             return cross_country(start[1:3], end[1:3], OPEN_ROAD_MPS[mode], winding=0.04)
         if start.building is None or (end.category == "home" and start.category != "home"):
@@ -66,7 +66,7 @@ class Town:
             return self.route(start, gate, mode).then(beyond)
         return self._street_route(start.building, end.building, mode, taste)
 
-    def alternatives(self, start: Spot, end: Spot, mode: Mode) -> list[Route]:
+    def alternatives(self, start: TruePlace, end: TruePlace, mode: Mode) -> list[Route]:
         """The quickest route, then up to two that are clearly different and not much slower."""
         routes = [self.route(start, end, mode)]
         for other in (self.route(start, end, mode, taste) for taste in range(1, TASTES)):
@@ -81,15 +81,15 @@ class Town:
 
         write_extract(self, path)
 
-    def _spot(self, building: int, name: str, category: str) -> Spot:
+    def _place(self, building: int, name: str, category: str) -> TruePlace:
         lat_deg, lon_deg = self._centres_deg[building].tolist()
-        return Spot(name, lat_deg, lon_deg, category, building)
+        return TruePlace(name, lat_deg, lon_deg, category, building)
 
-    def _gate_towards(self, spot: Spot) -> Spot:
+    def _gate_towards(self, place: TruePlace) -> TruePlace:
         """The last house on the main road out of town."""
         roadside = np.flatnonzero(self.streets.highway[self.buildings.link] == Highway.PRIMARY)
-        away_m = distance_m(spot.lat_deg, spot.lon_deg, *self._centres_deg[roadside].T)
-        return self._spot(int(roadside[np.argmin(away_m)]), "", "gate")
+        away_m = distance_m(place.lat_deg, place.lon_deg, *self._centres_deg[roadside].T)
+        return self._place(int(roadside[np.argmin(away_m)]), "", "gate")
 
     def _street_route(self, start: int, end: int, mode: Mode, taste: int) -> Route:
         first_door, last_door = ((int(self.buildings.link[at]), int(self.buildings.vertex[at])) for at in (start, end))

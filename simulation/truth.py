@@ -5,7 +5,7 @@ from typing import Any
 
 from analysis.core.items import Mode
 from simulation.files import iso_times
-from simulation.geography import Spot
+from simulation.geography import TruePlace
 from simulation.itinerary import Life, TrueTrip, TrueVisit
 from simulation.phones import Recording
 
@@ -15,15 +15,15 @@ VAGUE_M = 500  # A vaguer point may be rejected or not.
 
 def truth_of(life: Life, recording: Recording) -> dict[str, Any]:
     points, is_bad = recording.points, recording.is_bad
-    stays_ms = _stays_by_place(life)
-    brief = [spot for spot, stays in stays_ms.items() if len(stays) == 1 and stays[0] < BRIEF_MS]
+    lengths_ms = _lengths_by_place(life)
+    brief = [place for place, lengths in lengths_ms.items() if len(lengths) == 1 and lengths[0] < BRIEF_MS]
     return {
         "moved_on": _iso(life.homes[-1].start_ms) if len(life.homes) > 1 else None,
-        "homes": [_position(period.spot) for period in life.homes],
-        "works": [_position(period.spot) for period in life.works],
-        "places": [_position(spot) for spot in stays_ms if spot not in brief],
-        "brief_places": [_position(spot) for spot in brief],
-        "visits": [_span(visit) | _position(visit.spot) for visit in life.visits],
+        "homes": [_position(period.place) for period in life.homes],
+        "works": [_position(period.place) for period in life.works],
+        "places": [_position(place) for place in lengths_ms if place not in brief],
+        "brief_places": [_position(place) for place in brief],
+        "visits": [_span(visit) | _position(visit.place) for visit in life.visits],
         "commutes": [_span(trip) | {"direction": trip.direction, "route": trip.route_id} for trip in life.commutes],
         "routes": {
             route_id: route.path_deg[:, ::-1].round(6).tolist()
@@ -36,14 +36,14 @@ def truth_of(life: Life, recording: Recording) -> dict[str, Any]:
     }
 
 
-def _stays_by_place(life: Life) -> dict[Spot, list[int]]:
+def _lengths_by_place(life: Life) -> dict[TruePlace, list[int]]:
     """Homes, workplaces and airports are not among the places."""
-    anchors = {period.spot for period in life.homes + life.works}
-    stays_ms = defaultdict(list)
+    anchors = {period.place for period in life.homes + life.works}
+    lengths_ms = defaultdict(list)
     for visit in life.visits:
-        if visit.spot not in anchors and visit.spot.category != "airport":
-            stays_ms[visit.spot].append(visit.end_ms - visit.start_ms)
-    return stays_ms
+        if visit.place not in anchors and visit.place.category != "airport":
+            lengths_ms[visit.place].append(visit.end_ms - visit.start_ms)
+    return lengths_ms
 
 
 def _iso(time_ms: int) -> str:
@@ -54,5 +54,5 @@ def _span(item: TrueVisit | TrueTrip) -> dict[str, Any]:
     return {"start": _iso(item.start_ms), "end": _iso(item.end_ms)}
 
 
-def _position(spot: Spot) -> dict[str, Any]:
-    return {"lat": round(spot.lat_deg, 6), "lon": round(spot.lon_deg, 6)}
+def _position(place: TruePlace) -> dict[str, Any]:
+    return {"lat": round(place.lat_deg, 6), "lon": round(place.lon_deg, 6)}

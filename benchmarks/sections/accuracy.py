@@ -51,8 +51,8 @@ def measure(bench: Bench) -> Iterator[Table]:
 
     pooled = _score("score_diary.py", samples("diaries"), Atlas([]), bench.folder)
     rows = [
-        ["stays in the diaries", str(pooled["stays"]), *UNJUDGED],
-        ["stay F1", *at_least(0.97, pooled["stay_f1"])],
+        ["visits in the diaries", str(pooled["stays"]), *UNJUDGED],
+        ["their F1", *at_least(0.97, pooled["stay_f1"])],
         ["mode accuracy", *at_least(0.85, pooled["mode_accuracy"])],
     ]
     yield Table("Accuracy on real phones", ["score", *JUDGED], rows, "One traveller's diaries, from MobilityNet.")

@@ -70,7 +70,7 @@ def _requests(history: Loaded, repeats: int) -> list[list[str]]:
     values, tiles = values_of(history), history.account.api("street-map/")["regions"][0]["tiles"]
     paths = {
         "a street tile, p95": tiles.replace("{z}/{x}/{y}", f"13/{values['xy13']}"),
-        "names near a spot, p95": f"/api/v1/names/?{values['spot']}",
+        "names near a position, p95": f"/api/v1/names/?{values['position']}",
     }
     return [
         [name, duration(p95([seconds_of(history.account.send, "GET", path) for _ in range(repeats)])), *UNJUDGED]

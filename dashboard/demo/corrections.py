@@ -38,10 +38,10 @@ def add_corrections(person: Person, life: Life) -> None:
 
 
 def _names_away(person: Person, life: Life) -> Iterator[Correction]:
-    for spot in dict.fromkeys(visit.spot for visit in life.visits if visit.spot.name in NAMES_AWAY):
-        at = Point(spot.lon_deg, spot.lat_deg, srid=4326)
+    for place in dict.fromkeys(visit.place for visit in life.visits if visit.place.name in NAMES_AWAY):
+        at = Point(place.lon_deg, place.lat_deg, srid=4326)
         if place_at(person.pk, at):
-            name, category = NAMES_AWAY[spot.name]
+            name, category = NAMES_AWAY[place.name]
             yield Correction(edit=Edit.RENAME_PLACE, at=at, text=name)
             yield Correction(edit=Edit.CATEGORISE_PLACE, at=at, text=category)
 

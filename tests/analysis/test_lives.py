@@ -61,7 +61,7 @@ def test_the_shared_lives_meet_the_target(scores, figure):
 def analysed(tmp_path, tmp_path_factory):
     def run(site, phone, days=21, between=None, **traits):
         if between:
-            traits["home"], traits["work"] = (town(site).home(1, site.spot("", *end), (0, 400)) for end in between)
+            traits["home"], traits["work"] = (town(site).home(1, site.place("", *end), (0, 400)) for end in between)
         life = live(town(site), Person(seed=4, **traits), FIRST_DAY, days=days)
         write_csv(record(life, phone, seed=4).points, tmp_path / "life.csv")
         return life, analyse(read_history([tmp_path / "life.csv"]), Atlas([build_town(tmp_path_factory, site)]))
@@ -71,7 +71,7 @@ def analysed(tmp_path, tmp_path_factory):
 
 def error_m(periods, true_periods):
     ((period,), (true,)) = periods, true_periods
-    return distance_m(period.lat_deg, period.lon_deg, true.spot.lat_deg, true.spot.lon_deg)
+    return distance_m(period.lat_deg, period.lon_deg, true.place.lat_deg, true.place.lon_deg)
 
 
 def assert_right(life, result):

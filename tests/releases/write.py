@@ -64,11 +64,11 @@ def add_phone(owner, name, points):
     return phone
 
 
-def reported_visit(spot, start_ms):
+def reported_visit(place, start_ms):
     """A Google file's visit, from before any point."""
-    place = {"latitudeE7": round(spot.lat_deg * 1e7), "longitudeE7": round(spot.lon_deg * 1e7), "name": "Chez Léa"}
+    where = {"latitudeE7": round(place.lat_deg * 1e7), "longitudeE7": round(place.lon_deg * 1e7), "name": "Chez Léa"}
     ends = {"startTimestamp": from_ms(start_ms).isoformat(), "endTimestamp": from_ms(start_ms + HOUR_MS).isoformat()}
-    return json.dumps({"timelineObjects": [{"placeVisit": {"location": place, "duration": ends}}]}).encode()
+    return json.dumps({"timelineObjects": [{"placeVisit": {"location": where, "duration": ends}}]}).encode()
 
 
 def position(item, north_deg=0.0):
@@ -86,7 +86,7 @@ def correct(ada, town, errands):
     days = list({visit["start"][:10]: visit for visit in works if duration(visit) > 300 * MINUTE}.values())
     home = next(visit for visit in visits if visit["role"] == "home")
     named, sorted_, moved, joining, joined, hidden, deleted = (item_at(visits, when) for when in errands)
-    elsewhere = [{"lat": spot.lat_deg, "lon": spot.lon_deg} for spot in (town.home(91), town.home(92))]
+    elsewhere = [{"lat": place.lat_deg, "lon": place.lon_deg} for place in (town.home(91), town.home(92))]
     noon = middle_of(days[0]).replace(microsecond=0)
     lunch = {"start": noon.isoformat(), "end": (noon + 40 * MINUTE).isoformat()}
     evening = visits[visits.index(days[2]) + 1]
@@ -145,7 +145,7 @@ def live_in(install):
     town, folder = Town(1), install.folder
     venues = town.venues_of("library", "pub", "cafe", "bakery", "restaurant", "gym")[::3][:7]
     errands = tuple(
-        Appointment(day, 14, 15.5, spot) for day, spot in zip((4, 5, 11, 12, 18, 19, 25), venues, strict=True)
+        Appointment(day, 14, 15.5, place) for day, place in zip((4, 5, 11, 12, 18, 19, 25), venues, strict=True)
     )
     life = live(town, Person(7, appointments=errands), FIRST_DAY + timedelta(1), DAYS - 1)
     points = record(life, MIXED, seed=7).points
@@ -167,13 +167,13 @@ def live_in(install):
     bos_phone = add_phone(bo, "Bo’s phone", record(bos_life, THRIFTY, seed=8).points)
     ada.settle()
     bo.settle()
-    at_errands = [next(visit for visit in life.visits if visit.spot == spot) for spot in venues]
+    at_errands = [next(visit for visit in life.visits if visit.place == place) for place in venues]
     moments = correct(ada, town, [from_ms((visit.start_ms + visit.end_ms) // 2) for visit in at_errands])
     befriend(ada, bo)
     ada.upload("deer.csv", herd_csv(town.site, from_ms(life.end_ms), 10).encode(), to="studies/")
 
-    spot = bos_life.homes[0].spot
-    here = {"lat": round(spot.lat_deg, 6), "lon": round(spot.lon_deg, 6)}
+    place = bos_life.homes[0].place
+    here = {"lat": round(place.lat_deg, 6), "lon": round(place.lon_deg, 6)}
     ada.put("recording/", paused=True)
     time.sleep(1)  # The point must come after the start of Bo's share.
     paused_point = here | {"time": datetime.now(UTC).replace(microsecond=0).isoformat()}

@@ -28,7 +28,9 @@ def test_the_leads_last_day_is_a_full_one(days_later):
     lead = demo_cast(demo_town(), end)[0]
 
     midnight_ms = end.replace(hour=0, minute=0).timestamp() * 1000
-    assert {"gym", "supermarket"} <= {visit.spot.category for visit in lead.life.visits if visit.start_ms > midnight_ms}
+    assert {"gym", "supermarket"} <= {
+        visit.place.category for visit in lead.life.visits if visit.start_ms > midnight_ms
+    }
 
 
 def test_some_deer_keep_together_and_some_apart():

@@ -27,14 +27,16 @@ def test_a_life_is_an_unbroken_chain(town, monday, schedule, travel):
 
     for before, trip, after in zip(life.visits[:-1], life.trips, life.visits[1:], strict=True):
         assert before.start_ms < before.end_ms == trip.start_ms < trip.end_ms == after.start_ms < after.end_ms
-        assert distance_m(*trip.route.path_deg[0], *before.spot[1:3]) < 0.01
-        assert distance_m(*trip.route.path_deg[-1], *after.spot[1:3]) < 0.01
+        assert distance_m(*trip.route.path_deg[0], *before.place[1:3]) < 0.01
+        assert distance_m(*trip.route.path_deg[-1], *after.place[1:3]) < 0.01
     assert len(life.flights) == 4
     assert bool(life.commutes) == bool(life.works) == (schedule != Schedule.NO_WORKPLACE)
 
 
 def test_commutes_follow_the_move_and_the_new_job(life):
-    (old_home, new_home), (old_work, new_work) = ([period.spot for period in each] for each in (life.homes, life.works))
+    (old_home, new_home), (old_work, new_work) = (
+        [period.place for period in each] for each in (life.homes, life.works)
+    )
 
     ends = [(trip.origin, trip.destination) for trip in life.commutes if trip.direction == "to_work"]
 
@@ -76,6 +78,6 @@ def test_planted_meetings_add_hours_together(town, monday):
 def test_avoiders_share_a_pub_but_never_an_evening(town):
     first, second = (person.appointments for person in pairs.avoiding(town, pairs.strangers(town, 1), 84))
 
-    assert len({evening.spot for evening in first + second}) == 1
+    assert len({evening.place for evening in first + second}) == 1
     assert min(len(first), len(second)) > 20
     assert not {evening.day for evening in first} & {evening.day for evening in second}

@@ -109,7 +109,7 @@ def test_a_standstill_raises_the_alert_until_the_points_grow_stale(ada, set_out,
 def test_a_tablet_at_home_does_not_silence_the_alert(ada, life, set_out, client_for):
     times_ms = np.arange(life.start_ms + 20 * DAY_MS, to_ms(set_out(8)), 20 * MINUTE_MS)
     times_ms = np.append(times_ms, to_ms(LastSeen.objects.get().seen_at) - np.arange(-500, 30 * MINUTE_MS, 20_000))
-    home, tablet = life.homes[0].spot, Phone(ada.pk, add_phone(ada, "Tablet")[0].pk, "owntracks")
+    home, tablet = life.homes[0].place, Phone(ada.pk, add_phone(ada, "Tablet")[0].pk, "owntracks")
 
     write_from_phone(tablet, Points.of(times_ms, home.lat_deg, home.lon_deg, accuracy_m=15))
 

@@ -51,11 +51,11 @@ def history(name):
     points = record(life, {"thrifty": THRIFTY, "logger": LOGGER}.get(name, MIXED), seed=1).points
     visits, trips = [], []
     if name == "devices":
-        tablet = Points.of(np.arange(life.start_ms, life.end_ms, 97_001), *life.homes[0].spot[1:3], device=1)
+        tablet = Points.of(np.arange(life.start_ms, life.end_ms, 97_001), *life.homes[0].place[1:3], device=1)
         copy = replace(points, time_ms=points.time_ms + 400, device=points.device + 2)
         points = Points.concatenate([points, tablet, copy[::2]])
     if name == "reports":
-        visits = [ReportedVisit(visit.start_ms, visit.end_ms, *visit.spot[1:3], "Named") for visit in life.visits]
+        visits = [ReportedVisit(visit.start_ms, visit.end_ms, *visit.place[1:3], "Named") for visit in life.visits]
         trips = [ReportedTrip(trip.start_ms, trip.end_ms, trip.mode, trip.route.distance_m) for trip in life.trips]
         centres = Points.of(*zip(*(astuple(visit)[1:4] for visit in visits), strict=True), kind=Kind.PLACE_CENTRE)
         points = Points.concatenate([points[points.time_ms // (3 * DAY_MS) % 2 == 0], centres])
@@ -105,7 +105,7 @@ def test_simulated_walkers_and_cyclists_get_their_visits_and_distance(site, trav
     timeline = timeline_of(record(life, phone.faultless(), seed=2).points)
     assert len(timeline.visits) == len(life.visits)
     for found, true in zip(timeline.visits, life.visits, strict=True):
-        assert distance_m(found.lat_deg, found.lon_deg, *true.spot[1:3]) < 150
+        assert distance_m(found.lat_deg, found.lon_deg, *true.place[1:3]) < 150
     true_m = sum(trip.route.distance_m for trip in life.trips)
     assert sum(trip.distance_m for trip in timeline.trips) == pytest.approx(true_m, rel=0.08)
 
