@@ -1,6 +1,6 @@
 """Lines on a flat map of one region. A position is a complex number: metres east, plus i times metres north.
 
-The web server follows a commute under way with `nearest`, and must not load Shapely, so only its users import it.
+The web server compares commutes with `nearest` and must not load Shapely, so the workers' functions import it late.
 """
 
 from typing import NamedTuple

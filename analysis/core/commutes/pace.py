@@ -89,7 +89,7 @@ def best_other_route(where: RoutePosition, earlier: Sequence[Commute]) -> tuple[
 
 def _is_on(route: Route, track: NDArray[np.void]) -> NDArray[np.bool_]:
     plane = Plane(*route.path[0, ::-1])
-    off_m, doubt_m = KnownPath(route.path, route.fitted, plane, simplify=False).offsets_m(plane.track(track))
+    off_m, doubt_m = KnownPath(route.path, route.fitted, plane).offsets_m(plane.track(track))
     return off_m <= TOLERATED_SIGMAS * np.hypot(sigma_m(track["accuracy_m"]), doubt_m)
 
 

@@ -11,10 +11,9 @@ from numpy.typing import NDArray
 
 from analysis.core.commutes.candidates import Candidate
 from analysis.core.commutes.evidence import TOLERATED_SIGMAS, VAGUEST_M, sigma_m, surprise
-from analysis.core.plane import Plane, Positions, corners, nearest, reach_m
+from analysis.core.plane import Plane, Positions, nearest, reach_m
 
 CELL_M = 8.0  # Points are pooled by cell, so that a decade on one road costs little more than a month.
-OUTLINE_M = 5.0
 BEND_SHARE = 0.15  # How far the road typically strays from the middle of an unfitted step, as a share of its length.
 MOST_SIGHTINGS = 40  # Of one candidate. More would be neighbours, which share their errors.
 MOST_WITNESSES = 150
@@ -24,12 +23,11 @@ NEW_PATH_SURPRISE = 12.0  # ...so it takes more than one to prove another path.
 
 
 class KnownPath:
-    def __init__(self, lon_lat_deg: NDArray, fitted: bool, plane: Plane, *, simplify: bool = True) -> None:
-        line = plane.line(lon_lat_deg)
+    def __init__(self, lon_lat_deg: NDArray, fitted: bool, plane: Plane) -> None:
+        self.line = plane.line(lon_lat_deg)
         self.lon_lat_deg, self.fitted = lon_lat_deg, fitted
-        self.line = line[corners(line, OUTLINE_M)] if fitted and simplify else line
         self.length_m = max(reach_m(self.line)[-1], 1.0)
-        self.most_doubt_m = 0.0 if fitted else BEND_SHARE * np.abs(np.diff(line)).max()
+        self.most_doubt_m = 0.0 if fitted else BEND_SHARE * np.abs(np.diff(self.line)).max()
 
     def offsets_m(self, positions: Positions) -> tuple[NDArray, NDArray]:
         """How far each position is from the line, and how far the true path may be from the line there."""
