@@ -3,6 +3,7 @@
 from collections.abc import Callable, Iterable
 from datetime import timedelta
 from enum import StrEnum
+from types import ModuleType
 from typing import NamedTuple
 
 from django.db import transaction
@@ -16,7 +17,7 @@ from analysis.models.progress import ALGORITHM_VERSION
 from base.times import EARLIEST_MS, LATEST_MS, to_ms
 from ingest.changes import note_spans
 from ingest.models import ChangedSpan, Import
-from jobs.kinds import Kind, Run, Turns
+from jobs.kinds import Kind
 from jobs.models import Job, Queue
 from jobs.status import hasten, wait_for
 from roads.installed import roads_version
@@ -34,17 +35,17 @@ AWAITED = "awaited"  # The owner's next read waits for it.
 BACKLOG = "backlog"  # It is worth a word on the page.
 
 
-def _step(run: Run, name: str) -> Turns | None:
+def _steps() -> ModuleType:
     from analysis.store import steps  # Loads the engine, which the pages and an idle worker do without.
 
-    return getattr(steps, name)(run)
+    return steps
 
 
-LATEST = Kind("latest_points", _("Taking in your latest points"), lambda run: _step(run, "take_in_latest"))
-SLICE = Kind("timeline", _("Working out visits and trips"), lambda run: _step(run, "take_in_slice"))
-FITS = Kind("road_fits", _("Fitting trips to roads"), lambda run: _step(run, "fit_trips"))
-HISTORY = Kind("history", _("Finding places, home, work and commutes"), lambda run: _step(run, "find_places"))
-LABELS = Kind("place_labels", _("Naming places"), lambda run: _step(run, "show_labels"))
+LATEST = Kind("latest_points", _("Taking in your latest points"), lambda run: _steps().take_in_latest(run))
+SLICE = Kind("timeline", _("Working out visits and trips"), lambda run: _steps().take_in_slice(run))
+FITS = Kind("road_fits", _("Fitting trips to roads"), lambda run: _steps().fit_trips(run))
+HISTORY = Kind("history", _("Finding places, home, work and commutes"), lambda run: _steps().find_places(run))
+LABELS = Kind("place_labels", _("Naming places"), lambda run: _steps().show_labels(run))
 STEPS = (LATEST, SLICE, FITS, HISTORY, LABELS)
 
 
@@ -61,35 +62,35 @@ class News(StrEnum):
     TRIPS_UNFITTED = "trips_unfitted"
 
 
-class Next(NamedTuple):
+class NextStep(NamedTuple):
     step: Kind
     queue: Queue = Queue.BULK
     delay_s: float = 0
     reason: str = ""
 
 
-def what_comes_next(news: News, history_took_s: Callable[[], float]) -> Next:
+def what_comes_next(news: News, history_took_s: Callable[[], float]) -> NextStep:
     match news:
         case News.PHONE_POSTED:
-            return Next(LATEST, Queue.LIVE, BURST_S)
+            return NextStep(LATEST, Queue.LIVE, BURST_S)
         case News.POINTS_CHANGED:
-            return Next(LATEST, Queue.LIVE)
+            return NextStep(LATEST, Queue.LIVE)
         case News.TIMELINE_CORRECTED:
-            return Next(LATEST, Queue.LIVE, reason=AWAITED)
+            return NextStep(LATEST, Queue.LIVE, reason=AWAITED)
         case News.PLACE_LABELLED:
-            return Next(LABELS, Queue.LIVE, reason=AWAITED)
+            return NextStep(LABELS, Queue.LIVE, reason=AWAITED)
         case News.SLICES_LEFT:
-            return Next(SLICE, reason=BACKLOG)
+            return NextStep(SLICE, reason=BACKLOG)
         case News.TRIPS_UNFITTED:
-            return Next(FITS)
+            return NextStep(FITS)
         case News.TIMELINE_UPDATED:
-            return Next(HISTORY, delay_s=min(REST_FACTOR * history_took_s(), LONGEST_REST_S))
+            return NextStep(HISTORY, delay_s=min(REST_FACTOR * history_took_s(), LONGEST_REST_S))
         case News.CORRECTION_APPLIED if history_took_s() > QUICK_HISTORY_S:
-            return Next(HISTORY, delay_s=EDITING_S)
+            return NextStep(HISTORY, delay_s=EDITING_S)
         case News.CORRECTION_APPLIED | News.PLACES_CORRECTED:
-            return Next(HISTORY, Queue.LIVE if history_took_s() <= QUICK_HISTORY_S else Queue.BULK, reason=AWAITED)
+            return NextStep(HISTORY, Queue.LIVE if history_took_s() <= QUICK_HISTORY_S else Queue.BULK, reason=AWAITED)
         case News.BACKLOG_DONE:
-            return Next(HISTORY, reason=BACKLOG)
+            return NextStep(HISTORY, reason=BACKLOG)
 
 
 def tell(owner_id: int, *news: News) -> None:

@@ -1,27 +1,17 @@
-"""The Celery app, and the two ways in which work starts: a wake-up and a schedule."""
+"""The Celery app, and the schedule of housekeeping."""
 
 import gc
-import logging
-import math
 import os
 import sys
 from collections.abc import Callable
-from contextlib import suppress
 from datetime import UTC, datetime
-from functools import partial
-from time import time
 
 from celery import Celery, Task, signals
 from celery.beat import EmbeddedService, Scheduler
-from django.core.cache import cache
-from django.db import close_old_connections, transaction
-from django.utils.module_loading import import_string
-from kombu.exceptions import OperationalError
-from redis import RedisError
+from django.db import close_old_connections
 
 os.environ.setdefault("DJANGO_SETTINGS_MODULE", "config.settings")
 
-logger = logging.getLogger(__name__)
 
 _import_path = sys.path.copy()
 app = Celery("sojourn")
@@ -32,34 +22,6 @@ app.autodiscover_tasks()
 
 SWEEP_EVERY_S = 10
 WORK_TASK = "jobs.tasks.work"
-MERGED_WITHIN_S = 0.1
-
-
-def wake(queue: str, delay_s: float = 0) -> None:
-    """Have a worker look for jobs once the current transaction commits.
-
-    Wake-ups for the same moment are merged. One that Redis cannot take is dropped, and the next sweep makes up for it.
-    """
-    transaction.on_commit(partial(_send, queue, delay_s))
-
-
-def note_awake(queue: str) -> None:
-    """A worker is about to look, so the next wake-up is for work that it may miss."""
-    with suppress(RedisError):
-        cache.delete(f"woken:{queue}:now")
-
-
-def _send(queue: str, delay_s: float) -> None:
-    if app.conf.task_always_eager:
-        import_string(WORK_TASK).apply([queue])
-        return
-    moment = math.ceil((time() + delay_s) / MERGED_WITHIN_S) if delay_s else "now"
-    countdown_s = delay_s + MERGED_WITHIN_S if delay_s else None
-    try:
-        if cache.add(f"woken:{queue}:{moment}", True, timeout=SWEEP_EVERY_S):
-            app.send_task(WORK_TASK, [queue], queue=queue, countdown=countdown_s, retry=False, ignore_result=True)
-    except (OperationalError, RedisError) as error:
-        logger.warning("Redis did not take a wake-up: %s", error)
 
 
 def every(seconds: float, queue: str = "bulk") -> Callable[[Task], Task]:

@@ -1,4 +1,8 @@
-"""What may be stored: only with consent and within the quota, from a phone only with its token, nothing in a pause."""
+"""What may be stored: only with consent and within the quota, from a phone only with its token, nothing in a pause.
+
+Whatever changes someone's points first locks their account's row. With one lock, taken first, there is no order to get
+wrong and so no deadlock. Opting out updates the same row, so once that has committed nothing more is stored.
+"""
 
 from datetime import UTC, datetime
 from typing import NamedTuple
@@ -9,8 +13,11 @@ from numpy.typing import ArrayLike, NDArray
 
 from base.times import LATEST_MS, to_ms
 from ingest.database import fetch_row
-from ingest.locking import LOCK_HISTORY
 from ingest.quota import TooManyPoints
+
+LOCK_HISTORY = """
+    SELECT opted_in_at IS NOT NULL AS has_consent, is_active FROM accounts_person WHERE id = %(owner)s FOR NO KEY UPDATE
+"""
 
 # A year's margin leaves room to add a zone's offset, or some days of context, to any stored time.
 FIRST_STORABLE_MS = to_ms(datetime(2, 1, 1, tzinfo=UTC))
@@ -33,6 +40,12 @@ ADMISSION = f"""
     FROM person
     WHERE (SELECT set_config('lock_timeout', coalesce(%(wait_ms)s::text, current_setting('lock_timeout')), true)) <> ''
 """
+
+
+def lock_history(owner_id: int) -> bool:
+    """Hold the lock until the transaction ends, and tell whether anything may be stored for this account."""
+    row = fetch_row(LOCK_HISTORY, {"owner": owner_id}, prepare=True)
+    return bool(row and row[0])
 
 
 class Phone(NamedTuple):

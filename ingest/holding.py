@@ -5,9 +5,9 @@ from django.db.models import Max, Min, QuerySet, Sum
 from accounts.holdings import Holding, Selection, has_restored
 from base.times import from_ms, to_ms
 from ingest import removal
+from ingest.admission import lock_history
 from ingest.archive.members import POINTS_ARCHIVED
 from ingest.imports.actions import discard_upload
-from ingest.locking import lock_history
 from ingest.models import ChangedSpan, DeletedSpan, Import, PlaceReport, Point, SpareCopy, TripReport, VisitReport
 
 

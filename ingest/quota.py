@@ -38,9 +38,12 @@ class Usage(NamedTuple):
         return self.used >= NEARLY_FULL * self.quota
 
 
+def count_points(owner_id: int) -> int:
+    return int(Device.objects.filter(owner_id=owner_id).aggregate(total=Sum("point_count", default=0))["total"])
+
+
 def points_usage(owner_id: int) -> Usage:
-    used = Device.objects.filter(owner_id=owner_id).aggregate(used=Sum("point_count", default=0))["used"]
-    return Usage(int(used), settings.QUOTA_POINTS)
+    return Usage(count_points(owner_id), settings.QUOTA_POINTS)
 
 
 def files_usage(owner_id: int) -> Usage:

@@ -7,20 +7,21 @@ from dataclasses import asdict
 from datetime import datetime
 from typing import Any
 
-from django.contrib.gis.geos import Point as Position
+from django.contrib.gis.geos import GEOSGeometry
 from django.contrib.gis.measure import Distance
 from django.db import connection, transaction
-from django.db.models import Exists, OuterRef, Q, QuerySet, Sum
+from django.db.models import Exists, OuterRef, Q, QuerySet
 from django.utils import timezone
 
 from accounts.holdings import Selection, limited_waits
 from accounts.models import Device
 from base.times import EARLIEST_MS, from_ms, to_ms
+from ingest.admission import lock_history
 from ingest.changes import Span, record_changes
 from ingest.columns import Points
 from ingest.database import bound
-from ingest.locking import lock_history
 from ingest.models import DeletedSpan, PlaceReport, Point, RemnantReport, SpareCopy, TripReport, VisitReport
+from ingest.quota import count_points
 from ingest.report_rows import span_for_places
 from ingest.reports import Remnant
 from ingest.rows import add_to_point_counts
@@ -77,10 +78,6 @@ ADOPT_SPARES = f"""
 """
 
 
-def count_points(owner_id: int) -> int:
-    return Device.objects.filter(owner_id=owner_id).aggregate(total=Sum("point_count", default=0))["total"]
-
-
 def count_selected(selection: Selection) -> int:
     return count_points(selection.owner_id) if selection.is_everything else _within(Point, selection).count()
 
@@ -115,7 +112,7 @@ def time_of(selection: Selection) -> Selection:
 
 
 def witnesses(
-    selection: Selection, start: datetime, end: datetime, near: tuple[Position, float] | None
+    selection: Selection, start: datetime, end: datetime, near: tuple[GEOSGeometry, float] | None
 ) -> tuple[bool, bool]:
     """Whether any point that goes, and whether any that stays, lies in a time and within some metres of a position."""
     points = selection.own(Point).filter(time__range=(start, end))

@@ -14,8 +14,8 @@ from django.utils import timezone
 from django.utils.functional import Promise
 
 from base.locks import session_lock
-from config.celery import wake
 from jobs.models import Job, Queue
+from jobs.waking import wake
 
 SOON_S = 2.0  # Work that is due later needs no wake-up of its own: the sweep sends one in time.
 LOOK_IN_EVERY_S = 0.2

@@ -8,9 +8,9 @@ from django.db import connection, transaction
 from django.db.models import Max, Min, QuerySet
 from django.utils import timezone
 
-from config.celery import wake
 from jobs.kinds import KINDS, Run
 from jobs.models import Job, Queue
+from jobs.waking import wake
 from jobs.worker import FAILED_AFTER, FINISHED_CHANNEL, Key
 
 HASTENED_TO = timedelta(seconds=30)  # No sooner, as a job may fail by killing its worker.

@@ -7,9 +7,10 @@ from time import monotonic
 from celery import Task, shared_task
 from django.utils import timezone
 
-from config.celery import SWEEP_EVERY_S, every, note_awake, wake
+from config.celery import SWEEP_EVERY_S, every
 from jobs.models import Job, Queue
 from jobs.status import tidy_failed
+from jobs.waking import note_awake, wake
 from jobs.worker import Worker, ready_times
 
 MAKE_WAY_AFTER_S = 2.0  # For the scheduled tasks, which share the process.

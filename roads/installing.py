@@ -23,7 +23,7 @@ from roads.models import Region
 
 logger = logging.getLogger(__name__)
 
-type Report = Callable[[str, float], object]  # Given the step, and the share that is done.
+type TellStep = Callable[[str, float], object]  # Given the step, and the share that is done.
 
 UNEXPECTED = "The build failed unexpectedly. The server's log has the details."
 
@@ -87,7 +87,7 @@ def build_next(region: Region) -> Turns:
             files.delete_stored(replaced)
 
 
-def _make_files(build: UUID, url: str, report: Report) -> None:
+def _make_files(build: UUID, url: str, report: TellStep) -> None:
     folder = files.local_folder(build)
     shutil.rmtree(folder, ignore_errors=True)
     folder.mkdir(parents=True)
@@ -103,7 +103,7 @@ def _make_files(build: UUID, url: str, report: Report) -> None:
             files.store(build, file, content)
 
 
-def _fetch(build: UUID, url: str, report: Report) -> Path:
+def _fetch(build: UUID, url: str, report: TellStep) -> Path:
     if url:
         extract = files.local_folder(build) / files.EXTRACT
         download(url, extract, lambda share: report(Region.Step.FETCH, share))

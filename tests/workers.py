@@ -14,7 +14,7 @@ from django.db import connection
 from redis import Redis
 
 from analysis.schedule import find_overlooked_work
-from config import celery
+from jobs import waking
 from jobs.models import Job
 from jobs.tasks import work_in_place
 from jobs.worker import Worker
@@ -71,14 +71,14 @@ def wait_until(is_so, every_s=0.005):
 @pytest.fixture
 def workers(monkeypatch):
     """Lets a test stop the workers that tasks run in place stand for, and start them again."""
-    send = celery._send
+    send = waking._send
 
     def start():
-        monkeypatch.setattr(celery, "_send", send)
+        monkeypatch.setattr(waking, "_send", send)
         find_overlooked_work()
         work_in_place()
 
-    return SimpleNamespace(stop=lambda: monkeypatch.setattr(celery, "_send", lambda *_: None), start=start)
+    return SimpleNamespace(stop=lambda: monkeypatch.setattr(waking, "_send", lambda *_: None), start=start)
 
 
 def rounds_of(kind, person):

@@ -9,7 +9,7 @@ from django.utils.functional import Promise
 from jobs.kinds import Kind, Run, Turns, in_thread
 from together.models import Computed
 
-type Report = Callable[[float], None]
+type TellShare = Callable[[float], None]
 
 
 class Withdrawn(Exception):
@@ -20,7 +20,7 @@ def unfinished[C: Computed](model: type[C], run: Run) -> QuerySet[C]:
     return model._default_manager.filter(pk=run.subject).exclude(state__in=[model.State.PROPOSED, model.State.DONE])
 
 
-def compute[C: Computed, R](rows: QuerySet[C], work: Callable[[Report], R], store: Callable[[C, R], None]) -> Turns:
+def compute[C: Computed, R](rows: QuerySet[C], work: Callable[[TellShare], R], store: Callable[[C, R], None]) -> Turns:
     """`work` runs in a thread. `store` fills in the row, which is then saved, unless it has gone."""
 
     def show(progress: float) -> None:

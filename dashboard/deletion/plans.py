@@ -23,7 +23,8 @@ from dashboard.exports.dates import selection_of
 from dashboard.frame.ranges import EARLIEST, LATEST, ONE_DAY, DateRange
 from dashboard.frame.zones import local, local_now
 from ingest.models import Import
-from ingest.removal import count_points, count_selected, extent_of, slices_of
+from ingest.quota import count_points
+from ingest.removal import count_selected, extent_of, slices_of
 from jobs.kinds import Kind, Run, Turns
 
 MAX_MONTHS = 600

@@ -28,7 +28,8 @@ from dashboard.deletion.plans import (
 )
 from dashboard.exports.offers import offers, point_links
 from dashboard.frame.ranges import DateRange
-from ingest.removal import count_points, has_reports
+from ingest.quota import count_points
+from ingest.removal import has_reports
 
 
 @require_http_methods(["GET", "HEAD", "POST"])

@@ -17,7 +17,7 @@ from dashboard import totals
 from dashboard.frame.ranges import RANGE_PARAMETERS, DateRange
 from dashboard.frame.replies import replies_with
 from dashboard.home.periods import HomeAndWork, home_and_work
-from ingest.removal import count_points
+from ingest.quota import count_points
 
 MOST_CHOICES = 30
 

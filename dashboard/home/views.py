@@ -17,7 +17,7 @@ from dashboard.frame import units
 from dashboard.frame.ranges import DateRange
 from dashboard.home.periods import HomeAndWork, PeriodView, home_and_work
 from ingest.models import Import
-from ingest.removal import count_points
+from ingest.quota import count_points
 
 PLACES_PER_PAGE = 50
 

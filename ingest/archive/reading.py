@@ -17,6 +17,7 @@ from accounts.holdings import HOLDINGS
 from accounts.models import Device
 from base.pieces import Pieces
 from base.times import to_ms
+from ingest.admission import lock_history
 from ingest.archive import records
 from ingest.batch import Batch, DeviceLabel
 from ingest.exports.points import CSV_HEADER
@@ -26,7 +27,6 @@ from ingest.formats.content import Content, Upload
 from ingest.formats.errors import Cause, UnreadableFile
 from ingest.formats.files import read_file
 from ingest.formats.readings import batch_of
-from ingest.locking import lock_history
 from ingest.models import Import
 from ingest.reports import ReportedPlace, ReportedTrip, ReportedVisit
 

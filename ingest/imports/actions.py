@@ -23,7 +23,7 @@ from rest_framework.exceptions import APIException
 
 from accounts.access import StoresOnlyAfterOptIn
 from base.text import storable
-from ingest.locking import lock_history
+from ingest.admission import lock_history
 from ingest.models import Import
 from jobs.kinds import Kind, Run, Turns
 

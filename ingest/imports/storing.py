@@ -20,13 +20,12 @@ from accounts.holdings import withdraw_restored
 from base.text import storable
 from base.times import from_ms, to_ms
 from ingest import traffic
-from ingest.admission import is_storable
+from ingest.admission import is_storable, lock_history
 from ingest.archive.reading import archive_in
 from ingest.batch import Batch
 from ingest.formats.errors import UnreadableFile
 from ingest.formats.files import read_file
 from ingest.imports.actions import State, finish, update
-from ingest.locking import lock_history
 from ingest.models import Import
 from ingest.quota import TooManyPoints
 from ingest.removal import delete_unused_file_devices, slices_of, withdraw_points, withdraw_reports

@@ -5,6 +5,7 @@ from celery import Celery
 from celery.beat import Scheduler
 
 from config import celery
+from jobs import waking
 from launcher.app import MANAGE
 
 
@@ -14,6 +15,7 @@ def app_sending_to(monkeypatch, settings):
         app = Celery(set_as_current=False, fixups=[], broker=broker_url)
         app.conf.broker_transport_options = settings.CELERY_BROKER_TRANSPORT_OPTIONS
         monkeypatch.setattr(celery, "app", app)
+        monkeypatch.setattr(waking, "app", app)
         return app
 
     return configured
@@ -24,7 +26,7 @@ def test_a_wake_up_waits_for_the_commit_and_takes_its_queue(app_sending_to, db, 
         live = broker.SimpleQueue("live")
 
         with django_capture_on_commit_callbacks(execute=True):
-            celery.wake("live")
+            waking.wake("live")
             assert live.qsize() == 0
 
         assert live.get_nowait().payload[0] == ["live"]
@@ -34,11 +36,11 @@ def test_wake_ups_are_merged_until_a_worker_looks(app_sending_to, transactional_
     with app_sending_to("memory://").connection() as broker:
         (bulk := broker.SimpleQueue("bulk")).clear()
         for _ in range(3):
-            celery.wake("bulk")
+            waking.wake("bulk")
         assert bulk.qsize() == 1
 
-        celery.note_awake("bulk")
-        celery.wake("bulk")
+        waking.note_awake("bulk")
+        waking.wake("bulk")
 
         assert bulk.qsize() == 2
 
@@ -49,7 +51,7 @@ def test_a_wake_up_is_dropped_when_redis_is_down(
     app_sending_to(f"redis+socket://{tmp_path}/gone.sock")
 
     with django_capture_on_commit_callbacks(execute=True):
-        celery.wake("live")
+        waking.wake("live")
 
     assert "Redis did not take a wake-up" in caplog.text
 

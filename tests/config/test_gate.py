@@ -15,7 +15,7 @@ from django.db import connection, transaction
 from accounts.credentials import create_api_token
 from accounts.devices import add_phone
 from config.web import bodies, gate, threads
-from ingest.locking import lock_history
+from ingest.admission import lock_history
 from ingest.models import Import, Point
 from launcher import programs
 from launcher.address import Address

@@ -11,11 +11,11 @@ from accounts.consent import set_consent
 from accounts.deletion import delete_account
 from accounts.devices import add_phone
 from ingest import admission, traffic, upkeep
-from ingest.admission import Phone, UnknownPhone
+from ingest.admission import Phone, UnknownPhone, lock_history
 from ingest.imports.actions import IMPORTING
-from ingest.locking import lock_history
 from ingest.models import Point
-from ingest.removal import count_points, withdraw_points
+from ingest.quota import count_points
+from ingest.removal import withdraw_points
 from ingest.writer import Written, write_batch, write_from_phone
 from tests.ingest.helpers import NOON_MS, batch_of, csv_of, queue_import, stored, stored_seconds, traffic_counts, walk
 from tests.workers import rounds_of

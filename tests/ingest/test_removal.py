@@ -8,8 +8,9 @@ from accounts.models import Device
 from ingest.admission import Phone
 from ingest.batch import Batch
 from ingest.models import ChangedSpan, PlaceReport, Point, SpareCopy, VisitReport
+from ingest.quota import count_points
 from ingest.reading import read_reported_places, read_reports
-from ingest.removal import count_points, count_selected, delete_points, remove_device, withdraw_points
+from ingest.removal import count_selected, delete_points, remove_device, withdraw_points
 from ingest.reports import ReportedPlace, ReportedTrip, ReportedVisit
 from ingest.writer import write_batch, write_from_phone
 from tests.ingest.helpers import NOON_MS, batch_of, changed_spans, point_counts, stored, stored_seconds, walk

@@ -17,7 +17,7 @@ from together.links import links_of, lock, require_both_comparers
 from together.models import Comparison, Disclosure, Link
 
 FEWEST_DAYS = 28  # A total over less would come close to telling of single days.
-MOST_DAYS = 731
+MOST_COMPARED_DAYS = 731
 USUAL_DAYS = 84
 EARLIEST_DAY = date(1970, 1, 1)
 
@@ -49,7 +49,7 @@ def propose(link: Link, proposer: Person, first_day: date, last_day: date, withi
     require_both_comparers(link)
     if first_day < EARLIEST_DAY or last_day > latest_day():
         raise ValidationError(_("The range must begin after 1969 and end before today."))
-    if not FEWEST_DAYS <= (last_day - first_day).days + 1 <= MOST_DAYS:
+    if not FEWEST_DAYS <= (last_day - first_day).days + 1 <= MOST_COMPARED_DAYS:
         raise ValidationError(_("The range must be from four weeks to two years long."))
     wish = {"proposer": proposer, "first_day": first_day, "last_day": last_day, "within_m": within_m}
     still_open = link.comparisons.exclude(state__in=[Comparison.State.DONE, Comparison.State.FAILED])

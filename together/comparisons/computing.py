@@ -17,7 +17,7 @@ from analysis.schedule import is_catching_up
 from base.times import from_ms
 from jobs.kinds import NotYet, Run, Turns
 from together.comparisons.summaries import EVERY_MS, Summary, totals, when_and_where
-from together.computing import Report, compute, unfinished
+from together.computing import TellShare, compute, unfinished
 from together.models import Comparison
 
 CATCHING_UP_S = 10
@@ -41,7 +41,7 @@ def run_comparison(run: Run) -> Turns:
 
 
 def _compute(
-    comparison: Comparison, people: tuple[int, int], histories: list[tuple[Whereabouts, str]], report: Report
+    comparison: Comparison, people: tuple[int, int], histories: list[tuple[Whereabouts, str]], report: TellShare
 ) -> Compared:
     """Progress goes in fixed steps, which tell nothing of how much either has recorded."""
     report(0.3)

@@ -13,7 +13,7 @@ from analysis.core.relate.terms import Null
 from base.times import DAY_MS, MINUTE_MS
 from ingest.formats.errors import UnreadableFile
 from jobs.kinds import Run, Turns
-from together.computing import Report, compute, unfinished
+from together.computing import TellShare, compute, unfinished
 from together.herds import Herd, UnusableHerd, read_herd
 from together.models import Study
 from together.studies import limits
@@ -29,7 +29,7 @@ def run_study(run: Run) -> Turns:
         yield from compute(rows, partial(_compute, study), _store)
 
 
-def _compute(study: Study, report: Report) -> Fields:
+def _compute(study: Study, report: TellShare) -> Fields:
     null = Null(study.null_model)
     try:
         with study.file.open("rb") as stream:

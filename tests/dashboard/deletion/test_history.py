@@ -13,11 +13,11 @@ from analysis import models
 from analysis.rebuild import rebuild
 from base.locks import ANALYSIS_LOCK, lock
 from base.times import DAY_MS, from_ms, to_ms
+from ingest.admission import lock_history
 from ingest.batch import Batch
 from ingest.columns import Points
 from ingest.formats.errors import nothing_readable
 from ingest.formats.files import read_file
-from ingest.locking import lock_history
 from ingest.models import Import, PlaceReport, VisitReport
 from ingest.reports import ReportedPlace, ReportedVisit
 from ingest.writer import write_batch
