@@ -164,7 +164,7 @@ def _turns_of(kind: Kind, run: Run) -> Turns:
     yield from kind.work(run) or ()
 
 
-def _execute(statement: str, **values: object) -> list[Any]:
+def _execute(statement: str, **values: Any) -> list[Any]:
     with connection.cursor() as cursor:
         cursor.execute(statement, values)
         return cursor.fetchall()
