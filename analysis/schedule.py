@@ -41,7 +41,7 @@ def _steps() -> ModuleType:
     return steps
 
 
-LATEST = Kind("latest_points", _("Taking in your latest points"), lambda run: _steps().take_in_latest(run))
+LATEST = Kind("latest_points", _("Taking in the latest points"), lambda run: _steps().take_in_latest(run))
 SLICE = Kind("timeline", _("Working out visits and trips"), lambda run: _steps().take_in_slice(run))
 FITS = Kind("road_fits", _("Fitting trips to roads"), lambda run: _steps().fit_trips(run))
 HISTORY = Kind("history", _("Finding places, home, work and commutes"), lambda run: _steps().find_places(run))

@@ -160,7 +160,7 @@ def _enforce_retention(run: Run) -> Turns:
 
 RETENTION = Kind(
     "retention",
-    gettext_lazy("Deleting what is older than you keep"),
+    gettext_lazy("Deleting expired history"),
     _enforce_retention,
     is_wanted=lambda run: _keeper(run).exists(),
 )

@@ -31,7 +31,7 @@ def test_a_step_that_keeps_failing_is_told_to_its_owner_who_retries_it(ada, page
     expect(page.get_by_text("Working through your history")).to_be_hidden()
     check_page(page, "failed-job-banner")
     page.get_by_role("link", name="See what, and retry").click()
-    expect(page.get_by_text("Taking in your latest points")).to_be_visible()
+    expect(page.get_by_text("Taking in the latest points")).to_be_visible()
     check_page(page, "failed-jobs")
     press(page, "Retry")
 
