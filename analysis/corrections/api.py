@@ -23,7 +23,7 @@ class CorrectionView(generics.GenericAPIView):
     queryset = Correction.objects.none()
 
     def get_queryset(self) -> QuerySet[Correction]:
-        return owned(Correction, self.request).order_by("-created_at", "-pk")
+        return Correction.objects.filter(owner=person_of(self.request)).in_force().order_by("-created_at", "-pk")
 
 
 class Corrections(CorrectionView, generics.ListCreateAPIView):

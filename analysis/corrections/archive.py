@@ -58,7 +58,7 @@ def _identity(row: Correction) -> bytes:
 
 
 def _export(owner_id: int) -> dict[str, Iterable[bytes]]:
-    pages = in_pages(Correction.objects.filter(owner_id=owner_id), "created_at")
+    pages = in_pages(Correction.objects.filter(owner_id=owner_id).in_force(), "created_at")
     return {MEMBER: (encode_lines(map(_record, page)) for page in pages)}
 
 

@@ -94,7 +94,9 @@ def undo(owner_id: int, pk: int) -> list[Correction] | None:
         for field in ("at", "to"):
             found_there = later.filter(**{f"{field}__equals": correction.to})
             found_there.update(**{field: correction.at, f"{field}_within_m": correction.at_within_m})
-    Correction.objects.filter(pk__in=[row.pk for row in gone]).delete()
+    own, pks = Correction.objects.filter(owner_id=owner_id), [row.pk for row in gone]
+    own.parts_of(pks).delete()
+    own.filter(pk__in=pks).delete()
     corrections_changed(owner_id, gone)
     with suppress(RedisError):  # Only the ids are kept, to tell a second Undo from a stranger's.
         cache.set_many({f"undone:{owner_id}:{row.pk}": [] for row in gone}, UNDO_REMEMBERED.total_seconds())
@@ -105,7 +107,7 @@ class Dependence:
     """Which of a person's corrections rest on which."""
 
     def __init__(self, owner_id: int) -> None:
-        self.rows = list(Correction.objects.filter(owner_id=owner_id).order_by("created_at", "pk"))
+        self.rows = list(Correction.objects.filter(owner_id=owner_id).in_force().order_by("created_at", "pk"))
         self.indexes = {row.pk: index for index, row in enumerate(self.rows)}
         corrections = list(map(correction_of, self.rows))
         self.parents = rests_on(corrections)

@@ -80,6 +80,8 @@ def _cut(selection: Selection, row: Correction) -> list[Correction] | None:
 def _as_it_shows(row: Correction) -> Correction:
     """The visit may have grown since, and what was said of it holds for all of it."""
     start, end = row.span
+    if not Correction.objects.filter(pk=row.pk).in_force().exists():
+        return row
     visit, grown = visit_at(row.owner_id, start + (end - start) / 2), copy(row)
     if visit and (visit.note == row.text != "" if row.edit == Edit.NOTE_VISIT else row.under_way and visit.corrected):
         grown.start, grown.end = min(start, visit.start), max(end, visit.end)

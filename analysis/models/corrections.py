@@ -1,10 +1,43 @@
 from datetime import datetime
 
 from django.contrib.gis.db import models
-from django.db.models.functions import Now
+from django.db.models import Exists, OuterRef, Q, Value
+from django.db.models.functions import Coalesce, Greatest, Least, Now
 
 from accounts.models import Person, Restorable
-from analysis.core.corrections import Edit
+from analysis.core.corrections import PERIOD_EDITS, POINT_EDITS, TIMELINE_EDITS, Edit
+from base.times import EARLIEST_MS, LATEST_MS, from_ms
+
+CUTTABLE_EDITS = (TIMELINE_EDITS | PERIOD_EDITS) - POINT_EDITS - {Edit.SPLIT_VISIT}
+
+
+class Corrections(models.QuerySet["Correction"]):
+    def in_force(self) -> "Corrections":
+        """What a deletion left of a correction gives way to the whole one, for as long as a restore supplies that."""
+        return self._with_reach().exclude(Exists(Correction.objects.all()._wholes()))
+
+    def parts_of(self, wholes: list[int]) -> "Corrections":
+        return self._with_reach().filter(Exists(Correction.objects.filter(pk__in=wholes)._wholes()))
+
+    def _with_reach(self) -> "Corrections":
+        return self.alias(
+            first=Coalesce(Least("start", "new_start"), Value(from_ms(EARLIEST_MS))),
+            last=Coalesce(Greatest("end", "new_end"), Value(from_ms(LATEST_MS))),
+        )
+
+    def _wholes(self) -> "Corrections":
+        """Those that the outer query's row was cut from. It was made at the same moment, and lies within them."""
+        first, last = OuterRef("first"), OuterRef("last")
+        return self._with_reach().filter(
+            Q(edit=OuterRef("edit"), text=OuterRef("text")) | Q(edit=Edit.RETIME_VISIT),
+            Q(first__lt=first) | Q(last__gt=last) | Q(pk__lt=OuterRef("pk")),
+            ~Q(restored_by=OuterRef("restored_by")),
+            edit__in=CUTTABLE_EDITS,
+            owner=OuterRef("owner"),
+            created_at=OuterRef("created_at"),
+            first__lte=first,
+            last__gte=last,
+        )
 
 
 class Correction(Restorable):
@@ -24,6 +57,8 @@ class Correction(Restorable):
     at_within_m = models.FloatField(null=True)  # The analysis fills these in for a place's edit that came without.
     to_within_m = models.FloatField(null=True)
     created_at = models.DateTimeField(db_default=Now())
+
+    objects = Corrections.as_manager()
 
     @property
     def span(self) -> tuple[datetime, datetime]:

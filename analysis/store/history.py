@@ -35,7 +35,7 @@ def store_history(owner_id: int) -> Pieces[None]:
     is_whole = not ChangedSpan.objects.filter(owner_id=owner_id, start__lt=timezone.now() - LIVE_SPAN).exists()
     visits, placings = yield from _read_visits(owner_id)
     stored = StoredPlaces(owner_id)
-    corrections = models.Correction.objects.filter(owner_id=owner_id).exclude(edit__in=TIMELINE_EDITS)
+    corrections = models.Correction.objects.filter(owner_id=owner_id).exclude(edit__in=TIMELINE_EDITS).in_force()
     yield
     found = yield from find_places(
         visits,

@@ -92,7 +92,8 @@ def _corrections(owner_id: int, span: Span) -> list[Correction]:
     touches = (
         Q(start__lte=end, end__gte=start) | Q(start__range=(start, end)) | Q(new_start__lte=end, new_end__gte=start)
     )
-    return load_corrections(models.Correction.objects.filter(touches, owner_id=owner_id, edit__in=TIMELINE_EDITS))
+    rows = models.Correction.objects.filter(touches, owner_id=owner_id, edit__in=TIMELINE_EDITS)
+    return load_corrections(rows.in_force())
 
 
 def _spans_near(corrections: Sequence[Correction], span: Span) -> list[Span]:

@@ -35,7 +35,7 @@ def find_places(
 ) -> Pieces[Places]:
     """Group visits, given in time order, into named places, and find the homes and workplaces among them."""
     if not visits:
-        homes, works = (_corrected(Found([], Finding.NOT_ENOUGH), role, corrections) for role in ROLE_EDITS)
+        homes, works = (_corrected(Found([], Finding.NOT_ENOUGH), role, corrections, visits) for role in ROLE_EDITS)
         return Places([], homes.periods, works.periods, homes.finding, works.finding, [])
 
     grouping = Grouping(visits, (yield from cluster_visits(visits)))
@@ -50,10 +50,12 @@ def find_places(
         labelled = [label for label, place in reported.items() if label is not None and place.label == role]
         return (visits.reported_label == role.value) | np.isin(labels, labelled)
 
-    homes = _corrected(find_homes(visits, labels, centres_m, called(Role.HOME)), Role.HOME, corrections)
+    homes = _corrected(find_homes(visits, labels, centres_m, called(Role.HOME)), Role.HOME, corrections, visits)
     yield
     at_home = _visits_to(homes.periods, grouping)
-    works = _corrected(find_works(visits, labels, centres_m, at_home, called(Role.WORK)), Role.WORK, corrections)
+    works = _corrected(
+        find_works(visits, labels, centres_m, at_home, called(Role.WORK)), Role.WORK, corrections, visits
+    )
     yield
     place_roles = {
         label: role
@@ -104,10 +106,17 @@ def _apply(corrections: Sequence[Correction], grouping: Grouping) -> list[Correc
     return of_periods
 
 
-def _corrected(found: Found, role: Role, corrections: Sequence[Correction]) -> Found:
+def _corrected(found: Found, role: Role, corrections: Sequence[Correction], visits: VisitColumns) -> Found:
     corrections = [correction for correction in corrections if correction.edit in ROLE_EDITS[role]]
-    periods = corrected_periods(found.periods, corrections)
+    periods = [one for one in corrected_periods(found.periods, corrections) if not _is_leftover(one, visits)]
     return Found(periods, Finding.FOUND if periods else Finding.NONE if corrections else found.finding)
+
+
+def _is_leftover(period: Period, visits: VisitColumns) -> bool:
+    """Corrections have left of a found period only a past time without history, such as a deleted one."""
+    from_ms, until_ms = bounds_ms(period)
+    is_lived = ((visits.end_ms > from_ms) & (visits.start_ms < until_ms)).any()
+    return not (period.corrected or period.until_ms is None or is_lived)
 
 
 def _label_of(period: Period, grouping: Grouping) -> int | None:
