@@ -39,7 +39,7 @@ export function confirmed({ title, text, items = [], label }) {
   const buttons = element("div", { className: "row end" }, choice("", "button quiet", gettext("Cancel")), choice("yes", "button primary", label));
   const list = items.length && element("ul", { className: "list" }, ...items.map((item) => element("li", {}, element("span", { className: "truncate" }, item))));
   const form = element("form", { method: "dialog", className: "stack" }, element("h2", {}, title), element("p", { className: "muted" }, text), list, buttons);
-  const dialog = document.body.appendChild(element("dialog", { ariaLabel: title }, form));
+  const dialog = document.body.appendChild(element("dialog", { className: "question", ariaLabel: title }, form));
   dialog.showModal();
   return new Promise((resolve) => (dialog.onclose = () => (dialog.remove(), resolve(dialog.returnValue === "yes"))));
 }
