@@ -1,12 +1,23 @@
 import ipaddress
 from collections.abc import Callable
+from typing import Any
 
 from django.conf import settings
-from django.http import HttpRequest, HttpResponse, HttpResponseBadRequest, HttpResponsePermanentRedirect
+from django.contrib.auth.middleware import LoginRequiredMiddleware
+from django.contrib.auth.views import redirect_to_login
+from django.http import (
+    HttpRequest,
+    HttpResponse,
+    HttpResponseBadRequest,
+    HttpResponsePermanentRedirect,
+    HttpResponseRedirect,
+)
 from django.http.request import split_domain_port, validate_host
 from django.middleware.common import CommonMiddleware
+from django.shortcuts import resolve_url
 from django.template.response import SimpleTemplateResponse
 from django.urls import resolve
+from django.utils.http import url_has_allowed_host_and_scheme
 from django.utils.translation import gettext as _
 
 MACHINE_PATHS = ("/ingest/", "/healthz", "/metrics")
@@ -57,6 +68,17 @@ class FinalSlashMiddleware(CommonMiddleware):
         status_code = 308
 
     response_redirect_class = RepeatRequest
+
+
+class SignInFirstMiddleware(LoginRequiredMiddleware):
+    """A form that is sent after its login has ended changes nothing. Say so, and lead back to the form's page."""
+
+    def handle_no_permission(self, request: HttpRequest, view_func: Any) -> HttpResponseRedirect:
+        if request.method in ("GET", "HEAD"):
+            return super().handle_no_permission(request, view_func)
+        page = request.headers.get("Referer", "")
+        is_ours = url_has_allowed_host_and_scheme(page, request.get_host())
+        return redirect_to_login(page if is_ours else "/", f"{resolve_url(settings.LOGIN_URL)}?ended=unsaved")
 
 
 class PrivateByDefaultMiddleware(Middleware):

@@ -1,6 +1,7 @@
 """What every page does when its login has ended, the server is down, or a button is pressed twice."""
 
 import re
+from urllib.parse import parse_qs, urlsplit
 
 import pytest
 from django.contrib.sessions.models import Session
@@ -52,8 +53,9 @@ def add_phone(page):
         ("/places/", zoom_in, "Your login has ended"),
         ("/devices/", add_phone, "that was not saved"),
         ("/imports/", lambda page: page.get_by_label("Choose files").set_input_files(FILE), "that was not saved"),
+        ("/consent/", lambda page: press(page, "Turn off location history"), "that was not saved"),
     ],
-    ids=["devices", "monitoring", "progress", "tiles", "edit", "upload"],
+    ids=["devices", "monitoring", "progress", "tiles", "edit", "upload", "form"],
 )
 def test_an_ended_login_leads_to_signing_in_and_back(page_for, admin, live_server, url, act, told):
     page = opened(page_for(admin), url)
@@ -72,6 +74,15 @@ def test_an_ended_login_leads_to_signing_in_and_back(page_for, admin, live_serve
     expect(page).to_have_url(live_server.url + url)
     page.wait_for_load_state("networkidle")
     forgive_failed_requests(page)
+
+
+@pytest.mark.parametrize(
+    ("page", "back"), [("http://testserver/corrections/?page=2",) * 2, ("http://elsewhere.test/", "/"), ("", "/")]
+)
+def test_a_form_sent_too_late_leads_back_to_its_page_and_not_to_its_action(client, page, back):
+    reply = client.post("/corrections/1/undo/", headers={"Referer": page})
+
+    assert parse_qs(urlsplit(reply.url).query) == {"ended": ["unsaved"], "next": [back]}
 
 
 @at_both_sizes
