@@ -1,4 +1,5 @@
-from django.db import migrations
+import django.db.models.deletion
+from django.db import migrations, models
 
 PENDING_WORK = """
     INSERT INTO jobs_job (kind, owner_id, subject, reason, queue, due_at, is_in_turn, failures, cause)
@@ -10,27 +11,17 @@ PENDING_WORK = """
 
 
 class Migration(migrations.Migration):
-    dependencies = [
-        ("jobs", "0001_initial"),
-        ("together", "0001_initial"),
-    ]
+    dependencies = [("jobs", "0001_initial"), ("together", "0001_initial")]
 
     operations = [
-        migrations.RemoveField(
-            model_name="comparison",
-            name="attempts",
-        ),
-        migrations.RemoveField(
-            model_name="comparison",
-            name="touched_at",
-        ),
-        migrations.RemoveField(
-            model_name="study",
-            name="attempts",
-        ),
-        migrations.RemoveField(
-            model_name="study",
-            name="touched_at",
+        migrations.RemoveField(model_name="comparison", name="attempts"),
+        migrations.RemoveField(model_name="comparison", name="touched_at"),
+        migrations.RemoveField(model_name="study", name="attempts"),
+        migrations.RemoveField(model_name="study", name="touched_at"),
+        migrations.AddField(
+            model_name="invitation",
+            name="link",
+            field=models.ForeignKey(null=True, on_delete=django.db.models.deletion.CASCADE, to="together.link"),
         ),
         migrations.RunSQL(PENDING_WORK),
     ]

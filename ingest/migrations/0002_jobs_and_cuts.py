@@ -3,15 +3,36 @@ import django.db.models.deletion
 from django.conf import settings
 from django.db import migrations, models
 
+PENDING_WORK = """
+    INSERT INTO jobs_job (kind, owner_id, subject, reason, queue, due_at, is_in_turn, failures, cause)
+    SELECT *, '', 'bulk', now(), false, 0, '' FROM (
+    SELECT 'import', owner_id, id FROM ingest_import WHERE state IN ('queued', 'running')
+    ) pending
+"""
+KEY = ("owner", "time", "position_hash", "import_id", "device_id")
+
 
 class Migration(migrations.Migration):
     dependencies = [
-        ("accounts", "0003_restores_and_cuts"),
-        ("ingest", "0003_spare_copy_for_each_device"),
+        ("jobs", "0001_initial"),
+        ("ingest", "0001_initial"),
         migrations.swappable_dependency(settings.AUTH_USER_MODEL),
     ]
 
     operations = [
+        migrations.RemoveField(model_name="import", name="fruitless_starts"),
+        migrations.RunSQL(
+            "ALTER TABLE ingest_sparecopy DROP CONSTRAINT ingest_sparecopy_pkey,"
+            " ADD PRIMARY KEY (owner_id, time, position_hash, import_id, device_id)",
+            migrations.RunSQL.noop,
+            state_operations=[
+                migrations.AlterField(
+                    "sparecopy",
+                    "pk",
+                    models.CompositePrimaryKey(*KEY, blank=True, editable=False, primary_key=True, serialize=False),
+                )
+            ],
+        ),
         migrations.CreateModel(
             name="DeletedSpan",
             fields=[
@@ -64,4 +85,5 @@ class Migration(migrations.Migration):
                 "indexes": [models.Index(fields=["owner", "end_ms", "start_ms"], name="remnantreport_by_time")],
             },
         ),
+        migrations.RunSQL(PENDING_WORK),
     ]

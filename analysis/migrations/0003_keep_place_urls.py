@@ -29,5 +29,5 @@ def give_keys(apps: Any, schema_editor: object) -> None:
 
 
 class Migration(migrations.Migration):
-    dependencies = [("analysis", "0004_place_addresses")]
+    dependencies = [("analysis", "0002_stays_and_place_keys")]
     operations = [migrations.RunPython(give_keys, migrations.RunPython.noop)]
