@@ -74,7 +74,11 @@ def test_another_site_cannot_use_a_login_and_a_disabled_account_keeps_no_way_in(
     for call in calls:
         caller = phone if call.rule == Rule.PHONE else program if call.is_api else browser
         assert is_sent_to_sign_in(caller.tries(call)), call
-    assert {friend.tries(call).status_code for call in calls if call.rule == Rule.LINKED} == {404}
+    # The link itself stays within Bo's reach, so that he can stop his share or end it.
+    compared = [call for call in calls if call.rule == Rule.LINKED and "/links/" not in call.path]
+    assert {friend.tries(call).status_code for call in compared} == {404}
+    link_page = friend.tries(Call(Rule.LINKED, "GET", f"/together/links/{the.link}/"))
+    assert (link_page.context["seen"], list(link_page.context["comparisons"])) == (None, [])
     assert friend.tries(friends).json() == []
 
 
