@@ -201,7 +201,9 @@ def test_an_edit_that_replaces_days_asks_first(ada, errand_day, page_for, viewpo
     choose(visits.last, "Edit", "Change the times")
     page.get_by_role("dialog").get_by_label("Arrived").fill("2026-03-03T11:20")
     press(page, "Save")
+    expect(page.locator("#retime-dialog")).to_have_css("opacity", "0")
     press(question, "Cancel")
+    expect(page.locator("#retime-dialog")).to_have_css("opacity", "1")
     expect(page.get_by_role("alert")).to_contain_text("Nothing was changed")
     assert not Correction.objects.exists()
 
