@@ -13,6 +13,7 @@ from typing import Any, NamedTuple
 from urllib.parse import unquote_to_bytes
 
 from django.conf import settings
+from django.core.exceptions import BadRequest
 from django.core.handlers.wsgi import WSGIHandler, WSGIRequest
 from django.db import close_old_connections
 from django.http import StreamingHttpResponse
@@ -40,6 +41,12 @@ class Reply(NamedTuple):
     download: StreamingHttpResponse | None = None
 
 
+UNREADABLE = Reply(
+    {"type": "http.response.start", "status": 400, "headers": [(b"content-type", b"application/json")]},
+    b'{"detail": "The request names an unknown charset, or its cookie is damaged."}',
+)
+
+
 class Gate:
     """An ASGI application around Django's WSGI one."""
 
@@ -50,8 +57,11 @@ class Gate:
         environ = _environ(scope)
         with closing(Body(receive, _stated_length(environ))) as body:
             environ["wsgi.input"] = body
-            lane, caller = await _admit(environ, body)
-            reply = await lane.run(caller, partial(self._reply, environ))
+            if request := _read_headers(environ):
+                lane, caller = await _admit(request, body)
+                reply = await lane.run(caller, partial(self._reply, environ))
+            else:
+                reply = UNREADABLE
         if reply.download is None:
             await send(reply.start)
             await send({"type": "http.response.body", "body": reply.content})
@@ -79,10 +89,18 @@ class Gate:
             return Reply(start, b"" if is_head and response.streaming else b"".join(response))
 
 
-async def _admit(environ: dict[str, Any], body: Body) -> tuple[Lane, Hashable]:
+def _read_headers(environ: dict[str, Any]) -> WSGIRequest | None:
+    """A copy of the request. None if Django would crash on its headers."""
+    try:
+        request = WSGIRequest(dict(environ))
+        b"?".decode(request.encoding or "utf-8", "replace")  # Django takes any codec for a charset, even "hex".
+    except (BadRequest, LookupError, ValueError):
+        return None
+    return None if "\0" in request.COOKIES.get(settings.SESSION_COOKIE_NAME, "") else request
+
+
+async def _admit(request: WSGIRequest, body: Body) -> tuple[Lane, Hashable]:
     """Choose the lane and whom the request counts against, and wait for its body unless it is an upload."""
-    # A copy for reading the headers. Its content type is left to Django, as parsing one can fail.
-    request = WSGIRequest({**environ, "CONTENT_TYPE": ""})
     if request.path_info == "/healthz":
         return PROBES, None
     account = await account_of(request)
@@ -92,7 +110,7 @@ async def _admit(environ: dict[str, Any], body: Body) -> tuple[Lane, Hashable]:
         await body.gather(most_bytes)
     elif account:  # A stranger's is refused unread.
         lane = UPLOADS
-    return lane, account or environ["REMOTE_ADDR"]
+    return lane, account or request.META["REMOTE_ADDR"]
 
 
 async def _stream(chunks: Iterator[bytes], caller: Hashable, receive: Receive, send: Send) -> None:

@@ -91,6 +91,16 @@ def test_a_request_that_meets_a_long_deletion_is_refused_in_the_end(serve, ada):
     assert "still working" in json.load(reply)["detail"]
 
 
+def test_headers_that_cannot_be_read_are_refused(serve, ada):
+    server, token = serve(), api_token(ada)
+
+    for charset in ("charset=hex", "charset=undefined", "charset*=bogus''%41"):
+        reply = server.ask("PUT", "/api/v1/consent/?a=b", token, "{}", content_type=f"application/json; {charset}")
+        assert (reply.status, list(json.load(reply))) == (400, ["detail"]), charset
+    assert server.ask("GET", "/accounts/login/", cookie=r'sojourn_session="aaaaaaaa\000"').status == 400
+    assert server.ask("GET", "/api/v1/summary/", token, content_type="text/plain; charset=latin-1").status == 200
+
+
 def test_half_sent_requests_of_every_kind_hold_up_nobody(serve, ada, bo):
     server, adas_phone, adas_script = serve(), phone_token(ada), api_token(ada)
     for _ in range(40):
