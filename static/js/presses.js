@@ -5,6 +5,7 @@ const ABANDONED_AFTER_MS = 30_000; // Someone may stop a page from loading, and 
 const holds = new WeakMap(); // Not the attribute, which a refresh of the page removes.
 let pressed = null;
 let hasClickActed = false;
+let clickedDialog = null;
 
 /** Keep whatever has just been pressed from firing again until `work` settles. Returns `work`. */
 export function holdPressed(work, control = pressed) {
@@ -24,13 +25,16 @@ function press(event, control, isRepeat) {
   setTimeout(() => (pressed = null));
 }
 
-// By a double click's second half the first may be done, and another row's button may lie under the pointer.
+// By a double click's second half the first may be done, and another row's button or the map may lie under the pointer.
+const isSpent = (event) => event.detail > 1 && (hasClickActed || clickedDialog?.open === false);
+
 function onClick(event) {
-  if (event.detail < 2) hasClickActed = false;
-  press(event, event.target.closest?.("button"), hasClickActed);
+  if (event.detail < 2) [hasClickActed, clickedDialog] = [false, event.target.closest?.("dialog")];
+  press(event, event.target.closest?.("button"), isSpent(event));
 }
 
 addEventListener("click", onClick, { capture: true });
+addEventListener("dblclick", (event) => isSpent(event) && event.stopImmediatePropagation(), { capture: true });
 addEventListener("submit", (event) => press(event, event.target), { capture: true });
 
 // A form that the browser sends itself is under way until the page is left, or shown again by Back.

@@ -127,3 +127,18 @@ def test_picking_the_workplaces_circle_as_home_asks_first(open_map):
 
     expect(page.get_by_role("button", name="Undo")).to_be_visible()
     assert Correction.objects.get().at.coords == WORK[::-1]
+
+
+def test_a_double_click_in_a_dialog_does_not_reach_the_map_beneath(open_map):
+    page, _ = open_map(is_finger=False)
+    press(page, "Change Home")
+    page.evaluate("""() => {
+        window.reached = [];
+        const map = document.getElementById("map");
+        for (const type of ["click", "dblclick"]) map.addEventListener(type, () => reached.push(type));
+    }""")
+
+    page.get_by_role("dialog").get_by_role("button", name=HOSTILE_NAME).dblclick()
+
+    expect(page.get_by_role("button", name="Undo")).to_be_visible()
+    assert page.evaluate("reached") == []
