@@ -1,6 +1,7 @@
 """The steps over someone's whole history. They read visits and trips, never points."""
 
 from itertools import batched
+from math import inf
 
 from django.db import connection
 from django.db.models import F, Q
@@ -10,7 +11,7 @@ from analysis import models
 from analysis.core.commutes.candidates import placed_visits
 from analysis.core.corrections import TIMELINE_EDITS
 from analysis.core.places.find import find_places
-from analysis.core.places.items import Places, Role
+from analysis.core.places.items import ONE_PLACE_WITHIN_M, Places, Role
 from analysis.core.places.visit_columns import DETAILS, VisitColumns
 from analysis.geodata.airports import airport_name
 from analysis.lookup import Replay, replay
@@ -92,13 +93,14 @@ def _store_labels(owner_id: int, replayed: Replay) -> None:
 
 
 def _store_reaches(owner_id: int, replayed: Replay) -> None:
-    """A correction from 0.1.0 has no reach. It is tied to the place that it first finds in the whole history."""
+    """A reach draws back from a neighbour that came later. A correction from 0.1.0 gets its first one here."""
     for index, field in enumerate(("at_within_m", "to_within_m")):
         subjects = {pk: some[index] for pk, some in replayed.subjects.items() if index < len(some)}
-        loose = models.Correction.objects.filter(owner_id=owner_id, pk__in=subjects, **{field: None})
-        for pk in loose.values_list("pk", flat=True):
-            if subject := subjects[pk]:
-                loose.filter(pk=pk).update(**{field: subject.reach_m})
+        rows = models.Correction.objects.filter(owner_id=owner_id)
+        for pk, stored_m in rows.filter(pk__in=subjects).values_list("pk", field):
+            subject = subjects[pk]
+            if subject and (reach_m := max(subject.reach_m, ONE_PLACE_WITHIN_M)) < (stored_m or inf):
+                rows.filter(pk=pk).update(**{field: reach_m})
 
 
 def _store_placings(found: Places, place_ids: list[int], stored: list[Placing]) -> Pieces[None]:

@@ -105,6 +105,19 @@ def test_edits_of_a_place_that_is_gone_do_not_pass_to_home_next_door(week, lose,
     assert Period.objects.get(role="home").lat == pytest.approx(HOME["lat"])
 
 
+@pytest.mark.parametrize("lose", [Week.delete_day, Week.undo_import, Week.delete_visit])
+def test_a_name_does_not_pass_to_a_neighbour_that_came_later(week, lose):
+    week.correct("rename_place", at=CLINIC, text="Clinic")
+    chemist, later = north(190), day_of(CLINIC_DAY)
+    lat = np.where(abs(later.lat_deg - CLINIC["lat"]) < 1e-6, chemist["lat"], later.lat_deg)
+    send(week.person, Points.of(later.time_ms + 4 * DAY_MS, lat, 9.52, accuracy_m=8))
+    assert week.place(chemist).name == "Vaduz"
+
+    lose(week)
+
+    assert week.place(chemist).name == "Vaduz"
+
+
 def test_a_place_merged_into_one_that_is_gone_does_not_join_its_neighbour(week):
     week.correct("merge_places", at=OFFICE, to=CLINIC)
 
