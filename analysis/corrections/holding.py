@@ -8,16 +8,18 @@ from copy import copy
 from datetime import datetime, timedelta
 
 from django.contrib.gis.geos import Point
-from django.db.models import Max, Min, QuerySet
+from django.db.models import Max, Min, Q, QuerySet
 
 from accounts.holdings import Holding, Selection
 from analysis.core.corrections import PLACE_EDITS, TIMELINE_EDITS, Edit
 from analysis.core.geo import distance_m
 from analysis.core.places.edits import ANCHOR_WITHIN_M
+from analysis.core.timeline.meant import goes_far
 from analysis.corrections.archive import CORRECTIONS_ARCHIVED
 from analysis.lookup import has_visits, place_at, places_of, visit_at
 from analysis.models import Correction, PlaceKey, Visit
 from analysis.schedule import corrections_changed
+from analysis.store.rows import correction_of
 from base.times import EARLIEST_MS, LATEST_MS, from_ms, to_ms
 from ingest.models import ChangedSpan, PlaceReport
 from ingest.removal import witnesses
@@ -74,7 +76,26 @@ def _cut(selection: Selection, row: Correction) -> list[Correction] | None:
     if last <= selection.span[0] or selection.span[1] <= first:
         return None
     sides = (from_ms(EARLIEST_MS), selection.span[0]), (selection.span[1], from_ms(LATEST_MS))
-    return [part for side in sides if (part := _part_within(row, *side))]
+    parts = [part for side in sides if (part := _part_within(row, *side))]
+    # A part without `seen` takes effect whatever is there, and so would bring back a visit that has gone.
+    return [part for part in parts if part.seen] if _has_lost_its_visit(selection, row) else parts
+
+
+def _has_lost_its_visit(selection: Selection, row: Correction) -> bool:
+    """Nothing puts the person where they saw it. The stored visits alone may be behind, or hidden by a later edit."""
+    if row.seen is None or row.edit not in (Edit.MERGE_VISITS, Edit.RETIME_VISIT):
+        return False
+    if row.edit == Edit.RETIME_VISIT and goes_far(correction_of(row)):
+        return False
+    first, last = row.span
+    during = Q(start__lt=last, end__gt=first)
+    others = selection.own(Correction).filter(during | Q(new_start__lt=last, new_end__gt=first)).exclude(pk=row.pk)
+    known = [visit.position for visit in selection.own(Visit).filter(during)] + [one.to or one.at for one in others]
+    return not any(witnesses(selection, first, last, (row.seen, WITNESS_WITHIN_M))) and not any(
+        distance_m(one.y, one.x, own.y, own.x) <= WITNESS_WITHIN_M
+        for one in filter(None, known)
+        for own in filter(None, (row.seen, row.at))
+    )
 
 
 def _as_it_shows(row: Correction) -> Correction:

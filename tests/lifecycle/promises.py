@@ -70,6 +70,7 @@ class Named:
                 item._replace(start=start, end=end, labels=() if any(map(item.overlaps, relabelled)) else item.labels)
                 for item in timeline
                 for start, end in outside((item.start, item.end), self.spans + ([] if item.spot else self.trips_in))
+                if not item.spot or end - start >= MINUTE  # An edit takes along less than this of the next visit.
             ]
 
         for was, now in zip_longest(rest(before), rest(after)):

@@ -75,7 +75,8 @@ def observe(
     visits = deleted.without_parts(facts.reported_visits, facts.cuts)
     trips = deleted.without_parts(facts.reported_trips, facts.cuts)
     cuts = deleted.cuts_in_force(facts.cuts, points, [*visits, *trips])
-    openings = {EARLIEST_MS: opening, **deleted.positions_after(cuts, facts.remnants)}
+    whole_cuts = [cut for cut in cuts if cut in facts.cuts]
+    openings = {EARLIEST_MS: opening, **deleted.positions_after(whole_cuts, facts.remnants)}
     reasons, (fixes, carried_by_day) = _usable_fixes(points, world, software, facts.corrections, openings)
     credit_steadiness(fixes)
     stays = [stay for part in deleted.between(fixes, cuts) for stay in _stays_in(part, world)]

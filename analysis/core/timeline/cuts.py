@@ -16,21 +16,24 @@ from analysis.core.timeline.stays import STRAY_POINTS
 from analysis.core.timeline.steps import MODES, NO_TRIP, Steps
 from analysis.core.timeline.visits import Timed, duration_ms, lay_over, overlapping, positions_deg, shared_ms, visit_at
 from analysis.core.world import World
-from base.times import MINUTE_MS
+from base.times import HOUR_MS, MINUTE_MS
 from ingest.columns import Points
 from ingest.reports import Cut, Remnant
 
 SEEN_WITHIN_MS = 5 * MINUTE_MS  # With a point this near the edge, a trip needs no estimate of where it was then.
+BACKLOG_MS = 6 * HOUR_MS  # A quiet phone's whole day, imported again, hardly ever begins this near to its end.
 
 
 def cuts_in_force(cuts: Sequence[Cut], points: Points, reports: Sequence[Timed]) -> list[Cut]:
-    """Time that has been supplied again is judged like any other."""
-
-    def is_empty(cut: Cut) -> bool:
+    """Time that has been supplied again is judged like any other. A phone's backlog supplies only the end of it."""
+    in_force = []
+    for cut in cuts:
         first, stop = points.time_ms.searchsorted((cut.start_ms, cut.end_ms))
-        return first == stop and not any(shared_ms(report, cut.start_ms, cut.end_ms) for report in reports)
-
-    return sorted(filter(is_empty, cuts))
+        end_ms = int(points.time_ms[first]) if first < stop else cut.end_ms
+        is_backlog = cut.end_ms - end_ms <= min(BACKLOG_MS, end_ms - cut.start_ms)
+        if is_backlog and not any(shared_ms(report, cut.start_ms, cut.end_ms) for report in reports):
+            in_force.append(Cut(cut.start_ms, end_ms))
+    return sorted(in_force)
 
 
 def without_parts[R: Timed](reports: Sequence[R], cuts: Sequence[Cut]) -> Sequence[R]:

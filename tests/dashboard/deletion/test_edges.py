@@ -153,6 +153,21 @@ def test_a_tablet_at_home_does_not_take_over_the_nights_beside_a_deleted_day(ada
     assert_as_if_rebuilt(ada)
 
 
+@pytest.mark.parametrize("edit", ["merge_visits", "retime_visit"])
+def test_a_correction_whose_visit_has_gone_does_not_come_back_when_it_is_cut(ada, delete_day, edit):
+    send(ada, Points.of(np.arange(ms("2026-03-01T00:00"), ms("2026-03-02T00:00"), HOUR_MS), HOME_LAT, LON))
+    row = upload(ada, csv_of(asleep_at_the_clinic()))
+    clinic = items(ada)[-1]
+    earlier = {"new_start": at("02T20:00"), "new_end": clinic.end} if edit == "retime_visit" else {}
+    correct(ada, edit, clinic, start=clinic.start, end=clinic.end, seen=clinic.position, **earlier)
+    undo(row)
+
+    delete_day("2026-03-03")
+
+    assert [round(item.lat, 2) for item in items(ada)] == [HOME_LAT]
+    assert_as_if_rebuilt(ada)
+
+
 def flight(leaves, lands):
     """Two hours at Zurich's airport, a silence, and two hours at Singapore's."""
     waits_ms = np.arange(0, 2 * HOUR_MS, MINUTE_MS)
@@ -203,6 +218,28 @@ def test_a_phone_that_goes_on_posting_does_not_fill_in_the_deleted_part_of_today
     send(ada, Points.of(phone_ms[-2:], 64.14, -21.9))
 
     assert models.Visit.objects.get().end_date == today - timedelta(days=1)
+
+
+@pytest.mark.parametrize("hours", [1, 5])
+def test_what_a_phone_had_yet_to_send_does_not_fill_in_the_rest_of_a_deleted_day(week_at_home, ada, delete_day, hours):
+    delete_day("2026-03-04")
+    backlog_ms = np.arange(ms("2026-03-05T00:00") - hours * HOUR_MS, ms("2026-03-05T00:00"), 10 * MINUTE_MS)
+
+    send(ada, Points.of(backlog_ms, HOME_LAT, LON))
+
+    assert [(item.start, item.end) for item in items(ada)] == [
+        (week_at_home.start, at("04T00:00")),
+        (from_ms(backlog_ms[0].item()), week_at_home.end),
+    ]
+    assert_as_if_rebuilt(ada)
+
+
+def test_a_day_that_was_deleted_while_empty_shows_once_it_is_imported(ada, delete):
+    delete(what="range", **{"from": "2026-03-04", "to": "2026-03-04"})
+
+    upload(ada, csv_of(Points.of(np.arange(ms("2026-03-03T00:00"), ms("2026-03-06T00:00"), HOUR_MS), HOME_LAT, LON)))
+
+    assert [(item.start, item.end) for item in items(ada)] == [(at("03T00:00"), at("05T23:00"))]
 
 
 @pytest.mark.parametrize("day", ["2026-03-01", "2026-03-04", "2026-03-08"])
