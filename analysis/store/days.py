@@ -20,7 +20,7 @@ type Days = dict[int, dict[str, Any]]  # The rows' values, by each UTC day's fir
 
 def stored_days(owner_id: int, span: Span) -> Days:
     rows = models.Day.objects.filter(owner_id=owner_id, utc_date__range=[bound(end).date() for end in span])
-    return {(row["utc_date"] - EPOCH.date()).days * DAY_MS: row for row in rows.order_by("utc_date").values()}
+    return {(row["utc_date"] - EPOCH.date()).days * DAY_MS: dict(row) for row in rows.order_by("utc_date").values()}
 
 
 def store_days(owner_id: int, stored: Days, points: Points, observed: Observed, seams: Span) -> None:
