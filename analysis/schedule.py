@@ -17,7 +17,7 @@ from analysis.models.progress import ALGORITHM_VERSION
 from base.times import EARLIEST_MS, LATEST_MS, to_ms
 from ingest.changes import note_spans
 from ingest.models import ChangedSpan, Import
-from jobs.kinds import Kind
+from jobs.kinds import Kind, Run, Turns
 from jobs.models import Job, Queue
 from jobs.status import hasten, wait_for
 from roads.installed import roads_version
@@ -41,12 +41,19 @@ def _steps() -> ModuleType:
     return steps
 
 
+def _download(run: Run) -> Turns:
+    from analysis.map_areas.downloading import download
+
+    return download(run)
+
+
 LATEST = Kind("latest_points", _("Taking in the latest points"), lambda run: _steps().take_in_latest(run))
 SLICE = Kind("timeline", _("Working out visits and trips"), lambda run: _steps().take_in_slice(run))
 FITS = Kind("road_fits", _("Fitting trips to roads"), lambda run: _steps().fit_trips(run))
 HISTORY = Kind("history", _("Finding places, home, work and commutes"), lambda run: _steps().find_places(run))
 LABELS = Kind("place_labels", _("Naming places"), lambda run: _steps().show_labels(run))
 STEPS = (LATEST, SLICE, FITS, HISTORY, LABELS)
+SQUARES = Kind("map_squares", _("Downloading maps"), _download)
 
 
 class News(StrEnum):
@@ -60,6 +67,8 @@ class News(StrEnum):
     CORRECTION_APPLIED = "correction_applied"
     BACKLOG_DONE = "backlog_done"
     TRIPS_UNFITTED = "trips_unfitted"
+    SQUARES_WANTED = "squares_wanted"
+    SQUARES_CHANGED = "squares_changed"
 
 
 class NextStep(NamedTuple):
@@ -81,8 +90,10 @@ def what_comes_next(news: News, history_took_s: Callable[[], float]) -> NextStep
             return NextStep(LABELS, Queue.LIVE, reason=AWAITED)
         case News.SLICES_LEFT:
             return NextStep(SLICE, reason=BACKLOG)
-        case News.TRIPS_UNFITTED:
+        case News.TRIPS_UNFITTED | News.SQUARES_CHANGED:
             return NextStep(FITS)
+        case News.SQUARES_WANTED:
+            return NextStep(SQUARES)
         case News.TIMELINE_UPDATED:
             return NextStep(HISTORY, delay_s=min(REST_FACTOR * history_took_s(), LONGEST_REST_S))
         case News.CORRECTION_APPLIED if history_took_s() > QUICK_HISTORY_S:
@@ -169,7 +180,14 @@ def is_pending(owner_id: int) -> bool:
         or ChangedSpan.objects.filter(owner_id=owner_id).exists()
         or Progress.objects.filter(_outdated(), owner_id=owner_id).exists()
         or _steps_of(owner_id).exists()
+        or is_downloading(owner_id)
+        or _steps_of(owner_id).exists()  # Each of the two asks for the other.
     )
+
+
+def is_downloading(owner_id: int) -> bool:
+    """Map squares are on their way, and not held up by a source that fails."""
+    return SQUARES.jobs(owner_id).aggregate(failures=Max("failures"))["failures"] == 0
 
 
 def is_catching_up(owner_id: int) -> bool:

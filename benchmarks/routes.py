@@ -11,7 +11,7 @@ from django.urls import URLPattern, URLResolver, get_resolver
 from analysis.models import Commute, Place
 from base.times import to_ms
 from benchmarks.loading import Loaded
-from dashboard.history.mercator import project
+from roads.mercator import project
 
 ZOOMS = (2, 8, 11, 13, 15, 18)
 PRIME = 7919

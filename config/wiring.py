@@ -7,6 +7,7 @@ from analysis import schedule
 from analysis.corrections.holding import CORRECTIONS
 from analysis.events import last_seen_changed, timeline_changed
 from analysis.holding import RESULTS
+from analysis.map_areas.wanted import MAP_AREAS
 from dashboard.deletion.plans import RETENTION
 from dashboard.history.indexing import follow_change
 from dashboard.models import TILE_INDEX
@@ -25,7 +26,12 @@ from together.studies.actions import STUDYING
 
 
 def connect() -> None:
-    KINDS.update({kind.name: kind for kind in (IMPORTING, BUILDING, *schedule.STEPS, COMPARING, STUDYING, RETENTION)})
+    KINDS.update(
+        {
+            kind.name: kind
+            for kind in (IMPORTING, BUILDING, *schedule.STEPS, schedule.SQUARES, COMPARING, STUDYING, RETENTION)
+        }
+    )
 
     history_changed.listeners = [schedule.points_changed]
     timeline_changed.listeners = [follow_change]
@@ -33,4 +39,4 @@ def connect() -> None:
     opted_out.listeners = [pause_shares, hold_comparisons]
     replying_to_owntracks.listeners = [add_friends]
     # From the top down: each may still read what those after it hold, and the lock that stops phones is taken last.
-    HOLDINGS[:] = [TILE_INDEX, TOGETHER, CORRECTIONS, RESULTS, POINTS, JOBS, ACCOUNT]
+    HOLDINGS[:] = [TILE_INDEX, TOGETHER, CORRECTIONS, MAP_AREAS, RESULTS, POINTS, JOBS, ACCOUNT]

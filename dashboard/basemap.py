@@ -9,7 +9,7 @@ from django.views.decorators.cache import cache_control
 from django.views.decorators.http import require_safe
 
 from analysis.geodata.towns import largest_towns
-from dashboard.history.mercator import Tile, unproject
+from roads.mercator import Tile
 
 TOWNS_PER_TILE = 80
 DEEPEST_TOWN_ZOOM = 10
@@ -32,7 +32,7 @@ def _packed_countries(scale: str) -> bytes:
 def towns(request: HttpRequest, z: int, x: int, y: int) -> JsonResponse:
     if z > DEEPEST_TOWN_ZOOM or max(x, y) >= 2**z:
         raise Http404
-    (west, north), (east, south) = unproject(Tile(z, x, y).corners(margin=0)).tolist()
+    west, south, east, north = Tile(z, x, y).bounds
     found = largest_towns(south, west, north, east, TOWNS_PER_TILE)
     rows = [{"name": t.name, "lat": t.lat_deg, "lon": t.lon_deg, "population": t.population} for t in found]
     return JsonResponse(rows, safe=False)

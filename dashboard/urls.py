@@ -6,7 +6,7 @@ from django.urls.converters import IntConverter
 from django.views.decorators.cache import cache_control
 from django.views.i18n import JavaScriptCatalog
 
-from dashboard import basemap, corrections
+from dashboard import basemap, corrections, map_areas
 from dashboard.commutes import api as commutes_api
 from dashboard.commutes import views as commutes
 from dashboard.day import api as day_api
@@ -57,6 +57,11 @@ urlpatterns = [
     path("base-map/countries-50m.json", basemap.countries, {"scale": "50m"}, name="base-map-coarse"),
     path("base-map/countries-10m.json", basemap.countries, {"scale": "10m"}, name="base-map-fine"),
     path("base-map/towns/<int:z>/<int:x>/<int:y>.json", basemap.towns, name="base-map-towns"),
+    path("api/v1/map-areas/", map_areas.MapAreas.as_view(), name="api-map-areas"),
+    path("api/v1/map-areas/tiles/", map_areas.HeldSquares.as_view(), name="api-map-area-squares"),
+    path(
+        "api/v1/map-areas/tiles/<int:z>/<int:x>/<int:y>.mvt", map_areas.SquareTile.as_view(), name="api-map-area-tile"
+    ),
     path("", home.map_page, name="map"),
     path("api/v1/summary/", home_api.summary, name="api-summary"),
     path("api/v1/time-spent/", home_api.time_spent, name="api-time-spent"),

@@ -35,6 +35,9 @@ class App:
         prefix = runtime.programs()
         packages = runtime.python_packages(prefix, *extras)
         inherited = cls(prefix, packages, dict(os.environ)).without(*FOREIGN_VARIABLES)
+        source = os.environ.get("SOJOURN_MAP_SOURCE", "")
+        if source and Path(source).expanduser().is_file():  # The services run in another folder.
+            inherited = inherited.having(SOJOURN_MAP_SOURCE=Path(source).expanduser().absolute())
         return inherited.having(
             PATH=os.pathsep.join([str(packages / "bin"), str(prefix / "bin"), os.environ.get("PATH", os.defpath)]),
             PYTHONPATH=APP_DIR,

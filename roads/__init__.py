@@ -1,1 +1,1 @@
-"""One OpenStreetMap extract, three uses: routing, a street map and names."""
+"""Routing, a street map and names, from the server's regions and from each person's map squares."""

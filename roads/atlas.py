@@ -8,6 +8,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from roads import layout, names, shapes
+from roads.squares.grid import NO_SQUARES, Squares
 
 if TYPE_CHECKING:
     from roads.router import Router, Travel, Waypoint
@@ -17,9 +18,16 @@ OFF_ROAD_WEIGHT = 10.0  # So that a route cut short by a region's edge never pas
 
 
 class Atlas:
-    def __init__(self, folders: Iterable[Path]) -> None:
+    def __init__(self, folders: Iterable[Path], squares: Squares = NO_SQUARES) -> None:
+        self._squares = squares
         self._folders = [Path(folder) for folder in folders]
         self._routers: dict[Path, Router] = {}
+
+    def with_squares(self, squares: Squares) -> "Atlas":
+        """The same regions, whose routers stay open."""
+        atlas = Atlas(self._folders, squares)
+        atlas._routers = self._routers
+        return atlas
 
     def names_near(self, lat: float, lon: float, radius_m: float) -> list[names.NearbyName]:
         return names.names_near((folder / layout.NAMES for folder in self._folders), lat, lon, radius_m)

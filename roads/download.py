@@ -1,4 +1,4 @@
-"""Fetching an extract from the address that an admin gave."""
+"""Fetching from an address that an admin gave: a whole extract, or some bytes of a map archive."""
 
 import socket
 import time
@@ -18,6 +18,8 @@ MAX_REDIRECTS = 5
 TIMEOUT_S = 30
 REPORT_EVERY_S = 1.0
 CHUNK_BYTES = 1 << 16
+MOST_CONNECTIONS = 4
+POOLS = urllib3.PoolManager(maxsize=MOST_CONNECTIONS, retries=False)
 PORTS = {"http": 80, "https": 443}
 NOT_A_WEB_ADDRESS = "Give an address that starts with http:// or https:// and holds no user name or password."
 
@@ -34,7 +36,9 @@ def checked_url(text: str, relative_to: str = "") -> Url:
 
 def download(url: str, target: Path, report: Callable[[float], object]) -> None:
     try:
-        with _opened(checked_url(url)) as response:
+        with opened(checked_url(url), {"Connection": "close"}) as response:
+            if response.status != 200:
+                raise UnusableExtract(f"The download failed: the server answered with status {response.status}.")
             _save(response, target, report)
     except socket.gaierror as error:
         raise UnusableExtract("The download failed: the server's name could not be found.") from error
@@ -47,7 +51,7 @@ def download(url: str, target: Path, report: Callable[[float], object]) -> None:
 
 
 @contextmanager
-def _opened(url: Url) -> Iterator[urllib3.BaseHTTPResponse]:
+def opened(url: Url, headers: dict[str, str]) -> Iterator[urllib3.BaseHTTPResponse]:
     """Follow redirects by hand. The admin may name a server at home, but no other server may lead us to one."""
     named, named_addresses = url, _addresses(url)
     for _ in range(MAX_REDIRECTS + 1):
@@ -55,10 +59,8 @@ def _opened(url: Url) -> Iterator[urllib3.BaseHTTPResponse]:
         addresses = named_addresses if is_named else _addresses(url)
         if not all(_may_visit(address, is_named=is_named) for address in addresses):
             raise UnusableExtract("The download was refused: it leads to an internal address.")
-        with _get(url, addresses) as response:
+        with _get(url, addresses, headers) as response:
             if not (location := response.get_redirect_location()):
-                if response.status != 200:
-                    raise UnusableExtract(f"The download failed: the server answered with status {response.status}.")
                 yield response
                 return
         was_encrypted, url = url.scheme == "https", checked_url(location, relative_to=url.url)
@@ -79,19 +81,17 @@ def _may_visit(address: IPv4Address | IPv6Address, *, is_named: bool) -> bool:
     return address.is_global or (is_named and not address.is_link_local)  # Clouds keep secrets at link-local ones.
 
 
-def _get(url: Url, addresses: list[IPv4Address | IPv6Address]) -> urllib3.BaseHTTPResponse:
+def _get(url: Url, addresses: list[IPv4Address | IPv6Address], headers: dict[str, str]) -> urllib3.BaseHTTPResponse:
     """Connect to an address that was checked, and not to the name, which could have another by now."""
     tls = {"server_hostname": _host(url)} if url.scheme == "https" else {}
-    headers = {"Host": str(url.netloc), "User-Agent": "Sojourn", "Connection": "close"}
-    pool = urllib3.PoolManager(timeout=TIMEOUT_S, retries=False, **tls).connection_from_host(  # type: ignore[arg-type]
-        str(addresses[0]), url.port, url.scheme
-    )
+    pool = POOLS.connection_from_host(str(addresses[0]), url.port, url.scheme, {"timeout": TIMEOUT_S, **tls})
+    sent = {"Host": str(url.netloc), "User-Agent": "Sojourn", **headers}
     try:
-        return pool.urlopen("GET", url.request_uri, headers=headers, redirect=False, preload_content=False)
+        return pool.urlopen("GET", url.request_uri, headers=sent, redirect=False, preload_content=False)
     except urllib3.exceptions.ConnectTimeoutError:  # Also raised for a refusal, or an IPv6 address out of reach.
         if len(addresses) == 1:
             raise
-        return _get(url, addresses[1:])
+        return _get(url, addresses[1:], headers)
 
 
 def _save(response: urllib3.BaseHTTPResponse, target: Path, report: Callable[[float], object]) -> None:

@@ -9,6 +9,7 @@ from roads import files, layout, names, regions
 from roads.atlas import Atlas
 from roads.installing import install_extract
 from roads.models import Region
+from roads.squares.stored import squares_of
 
 __all__ = ["install_extract", "installed_atlas", "installed_bounds", "installed_names_near", "roads_version"]
 
@@ -24,13 +25,14 @@ def installed_bounds() -> dict[UUID, list[float]]:
     return {build: bounds for build, bounds in Region.objects.values_list("build", "bounds") if build and bounds}
 
 
-def installed_atlas() -> Atlas:
+def installed_atlas(owner_id: int) -> Atlas:
+    """The regions, and this person's own squares."""
     regions.tidy_local_copies()
     builds = _builds()
     for build in builds:
         files.local_copy(build, layout.NAMES)
         files.local_copy(build, layout.GRAPH)
-    return _atlas(tuple(files.local_folder(build) for build in builds))
+    return _atlas(tuple(files.local_folder(build) for build in builds)).with_squares(squares_of(owner_id))
 
 
 def installed_names_near(lat: float, lon: float, radius_m: float) -> list[names.NearbyName]:

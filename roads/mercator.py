@@ -14,6 +14,16 @@ class Tile(NamedTuple):
     x: int
     y: int
 
+    @classmethod
+    def at(cls, lat_deg: float, lon_deg: float, zoom: int) -> "Tile":
+        [[x, y]] = (project(np.array([[lon_deg, lat_deg]])) * 2**zoom // 1).tolist()
+        return cls(zoom, int(x) % 2**zoom, int(y))
+
+    @classmethod
+    def of_key(cls, key: int) -> "Tile":
+        zoom = key.bit_length() // 2
+        return cls(zoom, *divmod(key - 4**zoom, 2**zoom))
+
     @property
     def key(self) -> int:
         return (1 << 2 * self.zoom) | (self.x << self.zoom) | self.y
@@ -22,6 +32,19 @@ class Tile(NamedTuple):
         """The tile of a lower zoom that holds this one."""
         steps = max(self.zoom - zoom, 0)
         return Tile(self.zoom - steps, self.x >> steps, self.y >> steps)
+
+    def parts(self, zoom: int) -> list["Tile"]:
+        """The tiles of a higher zoom that make up this one."""
+        side = 2 ** (zoom - self.zoom)
+        return [
+            Tile(zoom, self.x * side + east, self.y * side + south) for east in range(side) for south in range(side)
+        ]
+
+    @property
+    def bounds(self) -> list[float]:
+        """West, south, east and north."""
+        (west, north), (east, south) = unproject(self.corners(margin=0)).tolist()
+        return [west, south, east, north]
 
     def corners(self, margin: float) -> NDArray[np.float64]:
         """North-west and south-east, with a margin given in tile widths."""

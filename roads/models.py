@@ -2,6 +2,8 @@ from django.db import models
 from django.db.models.functions import Lower
 from django.utils.translation import gettext_lazy as _
 
+from accounts.models import Person
+
 MAX_NAME_LENGTH = 80
 MAX_URL_LENGTH = 2000
 
@@ -56,3 +58,35 @@ class Region(models.Model):
 
     def __str__(self) -> str:
         return self.name
+
+
+class MapChoice(models.Model):
+    """A person's answer to whether map squares may be downloaded for them. Until they answer, they have no row."""
+
+    owner = models.OneToOneField(Person, models.CASCADE, primary_key=True, related_name="+")
+    download = models.BooleanField()
+    host = models.CharField(blank=True)  # Whom a yes lets know the squares; empty for a file. Another needs a new yes.
+    problem = models.CharField(blank=True)  # A `roads.squares.source.Problem`, until the source next answers.
+
+
+class Square(models.Model):
+    """One person's copy of a square. If two shared a copy, one could tell from the disk where the other has been."""
+
+    owner = models.ForeignKey(Person, models.CASCADE, null=True, db_index=False, related_name="+")  # Null for WORLD.
+    key = models.BigIntegerField()  # Tile.key
+    due_at = models.DateTimeField(null=True)  # Null once it has been copied.
+    copy = models.UUIDField(null=True)  # New whenever the tiles are.
+    edition = models.CharField(blank=True)  # Of the archive that they came from.
+    size_bytes = models.BigIntegerField(default=0)
+    took_s = models.FloatField(default=0)
+
+    class Meta:
+        constraints = [models.UniqueConstraint(fields=["key", "owner"], name="one_copy_each", nulls_distinct=False)]
+        indexes = [models.Index(fields=["owner", "due_at"])]
+
+
+class SquareTile(models.Model):
+    pk = models.CompositePrimaryKey("square", "key")
+    square = models.ForeignKey(Square, models.CASCADE, db_index=False)
+    key = models.BigIntegerField()  # Tile.key
+    gzipped = models.BinaryField()

@@ -10,3 +10,4 @@ CELERY_TASK_ALWAYS_EAGER = True
 CELERY_TASK_EAGER_PROPAGATES = True
 CACHES["default"]["KEY_PREFIX"] = f"test-{os.getpid()}"
 TRAFFIC_FLUSH_S = 0
+MAP_SOURCE = "/no/such/archive.pmtiles"  # A test that downloads serves its own, on loopback.

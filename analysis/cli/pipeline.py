@@ -1,6 +1,9 @@
 """The steps that the workers take, on arrays and all at once."""
 
+from collections.abc import Callable
 from dataclasses import dataclass, replace
+
+import numpy as np
 
 from analysis.cli.files import History
 from analysis.core.commutes.candidates import FittedTrip, placed_visits, visit_pairs
@@ -14,9 +17,12 @@ from analysis.core.places.visit_columns import VisitColumns
 from analysis.core.timeline.build import build_timeline
 from analysis.geodata.airports import airport_name
 from analysis.geodata.world import offline_world
+from analysis.map_areas.visited import LOCAL_TRIP_M, OFF_THE_MAP, visited_squares
 from analysis.naming import namer_for
 from base.pieces import finish
 from roads.atlas import Atlas
+from roads.mercator import Tile
+from roads.squares.grid import SQUARE_ZOOM, Squares
 
 
 @dataclass(frozen=True)
@@ -26,7 +32,7 @@ class Analysed:
     commutes: list[Commute]
 
 
-def analyse(history: History, atlas: Atlas) -> Analysed:
+def analyse(history: History, atlas: Atlas, copy_squares: Callable[[set[Tile]], Squares] | None = None) -> Analysed:
     timeline = build_timeline(
         history.points,
         offline_world(),
@@ -34,6 +40,8 @@ def analyse(history: History, atlas: Atlas) -> Analysed:
         reported_visits=history.visits,
         reported_trips=history.trips,
     )
+    if copy_squares:
+        atlas = atlas.with_squares(copy_squares(_local_squares(timeline)))
     visits = VisitColumns.of(timeline.visits)
     places = finish(
         find_places(visits, reported_places=history.places, namer=namer_for(atlas), airport_name=airport_name)
@@ -42,6 +50,14 @@ def analyse(history: History, atlas: Atlas) -> Analysed:
     trips = [replace(trip, distance_m=fit.distance_m) for trip, fit in zip(timeline.trips, fitted, strict=True)]
     to_and_from_work = [pair for pair in visit_pairs(placed_visits(visits, places)) if pair.direction]
     return Analysed(replace(timeline, trips=trips), places, find_commutes(to_and_from_work, fitted))
+
+
+def _local_squares(timeline: Timeline) -> set[Tile]:
+    """No map is drawn, so the wide squares are not needed."""
+    trips = (trip for trip in timeline.trips if trip.mode not in OFF_THE_MAP and trip.distance_m <= LOCAL_TRIP_M)
+    visits_deg = np.array([(visit.lon_deg, visit.lat_deg) for visit in timeline.visits])
+    needed = visited_squares(visits_deg, (trip.track for trip in trips), long_paths=())
+    return {square for square in needed if square.zoom == SQUARE_ZOOM}
 
 
 def _fitted(trip: Trip, atlas: Atlas) -> FittedTrip:

@@ -52,7 +52,7 @@ def is_fitting_done(owner_id: int) -> bool:
 
 def fit_some(owner_id: int) -> list[Refit]:
     """Needs no lock: a trip's track never changes, and storing the fit of a trip that is gone does nothing."""
-    router, deadline_s = installed_atlas().route, monotonic() + STEP_S
+    router, deadline_s = installed_atlas(owner_id).route, monotonic() + STEP_S
     if not _knows_regions(owner_id):  # After the atlas, so that no fit rests on a region whose going would be missed.
         return []
     refits = []

@@ -15,6 +15,7 @@ from analysis.core.places.items import ONE_PLACE_WITHIN_M, Places, Role
 from analysis.core.places.visit_columns import DETAILS, VisitColumns
 from analysis.geodata.airports import airport_name
 from analysis.lookup import Replay, replay
+from analysis.map_areas.wanted import review
 from analysis.models.columns import EpochMs
 from analysis.schedule import LIVE_SPAN, note_results
 from analysis.store.commutes import store_commutes
@@ -32,8 +33,7 @@ type Placing = tuple[int, int | None, str]  # A visit's id, its place's, and its
 
 def store_history(owner_id: int) -> Pieces[None]:
     """Between two pieces the latest visits and trips may be replaced, and corrections may come and go."""
-    # While more than the latest points wait for analysis, the stored visits may not be all.
-    is_whole = not ChangedSpan.objects.filter(owner_id=owner_id, start__lt=timezone.now() - LIVE_SPAN).exists()
+    is_whole = _is_whole(owner_id)
     visits, placings = yield from _read_visits(owner_id)
     stored = StoredPlaces(owner_id)
     corrections = models.Correction.objects.filter(owner_id=owner_id).exclude(edit__in=TIMELINE_EDITS).in_force()
@@ -56,6 +56,13 @@ def store_history(owner_id: int) -> Pieces[None]:
     note_results(owner_id, home_finding=found.home_finding, work_finding=found.work_finding)
     yield
     yield from store_commutes(owner_id, placed_visits(visits, found))
+    yield
+    review(owner_id, is_whole=is_whole and _is_whole(owner_id))
+
+
+def _is_whole(owner_id: int) -> bool:
+    """While more than the latest points wait for analysis, the stored visits may not be all."""
+    return not ChangedSpan.objects.filter(owner_id=owner_id, start__lt=timezone.now() - LIVE_SPAN).exists()
 
 
 def label_places(owner_id: int) -> None:

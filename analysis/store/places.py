@@ -61,7 +61,7 @@ class StoredPlaces:
 
     def namer(self) -> Namer:
         """Asks the map only about a place that has shifted, since a long history has tens of thousands."""
-        ask_map = namer_for(installed_atlas())
+        ask_map = namer_for(installed_atlas(self.owner_id))
         known = {
             (row.lat, row.lon, row.radius_m): (row.map_name, row.found_category)
             for row in map(PlaceRow._make, self.rows)

@@ -36,7 +36,7 @@ def measure(bench: Bench) -> Iterator[Table]:
 
 def _fitting(history: Loaded) -> list[list[str]]:
     """The stored commutes' trips, fitted once more in this process, where the router's calls can be counted."""
-    person, atlas, calls = history.account.person, installed_atlas(), []
+    person, atlas, calls = history.account.person, installed_atlas(history.account.person.pk), []
 
     def router(*request: Any) -> Any:
         calls.append(request)

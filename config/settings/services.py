@@ -1,8 +1,11 @@
 """The database, Redis, file storage and the secret key."""
 
+import re
 import sys
 from pathlib import Path
 from typing import Any
+
+from django.core.exceptions import ImproperlyConfigured
 
 from config.secret import secret_key
 from config.settings.environment import CACHE_DIR, DATA_DIR, env
@@ -88,6 +91,14 @@ WHITENOISE_IMMUTABLE_FILE_TEST = "." if STATIC_ROOT else None
 
 BACKUP_EVERY_HOURS = env.int("SOJOURN_BACKUP_EVERY_HOURS", 24)  # 0 turns the schedule off.
 BACKUP_KEEP_DAYS = env.int("SOJOURN_BACKUP_KEEP_DAYS", 7)
+
+# A PMTiles archive's address or path. It is empty where map downloads are forbidden.
+PROTOMAPS_PLANET = "https://data.source.coop/protomaps/openstreetmap/v4.pmtiles"
+MAP_SOURCE = env.str("SOJOURN_MAP_SOURCE", "") or PROTOMAPS_PLANET
+if MAP_SOURCE.lower() == "off":
+    MAP_SOURCE = ""
+elif "://" in MAP_SOURCE and not re.match(r"https?://[\w\[][^/@\s]*(/|$)", MAP_SOURCE):
+    raise ImproperlyConfigured("SOJOURN_MAP_SOURCE must be off, a file, or an http(s) address with no user name in it.")
 
 
 def _own_library(name: str) -> str | None:

@@ -12,9 +12,9 @@ from dashboard.day.items import PositionView
 from dashboard.frame.ranges import RANGE_PARAMETERS, DateRange
 from dashboard.frame.replies import replies_with
 from dashboard.history.circle import Circle, CircleQuery, Pass, latest_passes, visits_at
-from dashboard.history.mercator import Tile
 from dashboard.history.tiles import TileView, outline, tile_view
 from dashboard.places.visits import PAGE_PARAMETER, VisitList, visit_list
+from roads.mercator import Tile
 
 MOST_ZOOM = 22
 

@@ -11,8 +11,8 @@ from itertools import pairwise
 import numpy as np
 from numpy.typing import NDArray
 
-from dashboard.history.mercator import Tile
 from dashboard.history.shapes import MODES, Segments
+from roads.mercator import Tile
 
 DEEPEST_ZOOM = 14  # Cells of 38 m at the equator and 25 m in Paris. Deeper tiles draw the trips of the one they lie in.
 CELLS = 64  # Along a tile's side, so 8 pixels each.

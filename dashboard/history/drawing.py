@@ -5,8 +5,8 @@ from collections.abc import Sequence
 import numpy as np
 from numpy.typing import NDArray
 
-from dashboard.history.mercator import Tile
 from dashboard.history.shapes import MODES, Segments
+from roads.mercator import Tile
 
 UNITS = 1024  # Along a tile's side: two to a pixel.
 LINE_MARGIN = 1 / 128  # In tile widths. What lies just outside is wide enough to show inside.

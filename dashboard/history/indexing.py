@@ -15,9 +15,9 @@ from analysis.store.rows import copy_rows
 from dashboard import totals
 from dashboard.frame.ranges import EARLIEST, LATEST, ONE_DAY, DateRange
 from dashboard.history.crossings import crossings_by_tile, long_trips
-from dashboard.history.mercator import outermost
 from dashboard.history.shapes import heat_of, segments_of
 from dashboard.models import IndexedMonth, IndexedTile
+from roads.mercator import outermost
 
 
 def follow_change(owner_id: int, start: datetime, end: datetime) -> None:

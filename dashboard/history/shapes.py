@@ -10,7 +10,7 @@ from numpy.typing import DTypeLike, NDArray
 
 from analysis.core.items import Mode
 from analysis.store.rows import WKB_HEADER_BYTES, LineBytes
-from dashboard.history.mercator import project
+from roads.mercator import project
 
 MODES = list(Mode)
 HEAT = np.dtype([("xy", "<f8", 2), ("seconds", "<f4")])

@@ -13,9 +13,9 @@ from dashboard import totals
 from dashboard.frame.ranges import ONE_DAY, DateRange
 from dashboard.history.crossings import CROSSING, DEEPEST_ZOOM, latest_trips
 from dashboard.history.drawing import LINE_MARGIN, heat_cells, lines_by_mode
-from dashboard.history.mercator import Tile, outermost, unproject
 from dashboard.history.shapes import HEAT, heat_of, path_meets, segments_of, unpack
 from dashboard.models import IndexedMonth, IndexedTile
+from roads.mercator import Tile, outermost, unproject
 
 
 class TileView(TypedDict):

@@ -18,6 +18,8 @@ WITHOUT_POSTGIS = [
     *(f"--exclude-extension={name}" for name in ("postgis*", "fuzzystrmatch")),
     *(f"--exclude-schema={name}" for name in ("tiger*", "topology")),
 ]
+# They tell where people have been, and can be downloaded again.
+WITHOUT_SQUARES = ["--exclude-table-data=roads_square*"]
 
 
 class BackupError(CommandError):
@@ -37,7 +39,8 @@ def unknown_migrations(applied: Iterable[str]) -> list[str]:
 
 def dump(into: IO[bytes]) -> None:
     """Write one consistent snapshot, while others go on writing."""
-    with _client("pg_dump", "--format=custom", "--compress=1", *WITHOUT_POSTGIS, stdout=subprocess.PIPE) as process:
+    options = ["--format=custom", "--compress=1", *WITHOUT_POSTGIS, *WITHOUT_SQUARES]
+    with _client("pg_dump", *options, stdout=subprocess.PIPE) as process:
         shutil.copyfileobj(process.stdout, into)
 
 

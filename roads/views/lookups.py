@@ -16,7 +16,6 @@ from roads.models import Region
 from roads.serializers import NearbyNamesSerializer, PositionQuerySerializer, StreetMapSerializer
 
 VECTOR_TILE = "application/vnd.mapbox-vector-tile"
-TILE_HEADERS = {"Cache-Control": "private, max-age=86400", "Vary": "Accept-Encoding"}  # The address names the build.
 
 
 class NearbyNames(APIView):
@@ -42,8 +41,13 @@ class StreetTile(APIView):
         """One vector tile of a region's street map, at zoom 7 to 14. 204 where there is nothing to draw."""
         build = Region.objects.filter(pk=pk).values_list("build", flat=True).first()
         tile = layout.gzipped_tile(files.local_copy(build, layout.STREET_MAP), z, x, y) if build else None
-        if tile is None:
-            return HttpResponse(status=status.HTTP_204_NO_CONTENT, headers=TILE_HEADERS)
-        if "gzip" in request.headers.get("Accept-Encoding", ""):
-            return HttpResponse(tile, VECTOR_TILE, headers={**TILE_HEADERS, "Content-Encoding": "gzip"})
-        return HttpResponse(gzip.decompress(tile), VECTOR_TILE, headers=TILE_HEADERS)
+        return tile_response(request, tile, "private, max-age=86400")  # The address names the build.
+
+
+def tile_response(request: Request, gzipped: bytes | None, caching: str) -> HttpResponse:
+    headers = {"Cache-Control": caching, "Vary": "Accept-Encoding"}
+    if gzipped is None:
+        return HttpResponse(status=status.HTTP_204_NO_CONTENT, headers=headers)
+    if "gzip" in request.headers.get("Accept-Encoding", ""):
+        return HttpResponse(gzipped, VECTOR_TILE, headers={**headers, "Content-Encoding": "gzip"})
+    return HttpResponse(gzip.decompress(gzipped), VECTOR_TILE, headers=headers)

@@ -106,6 +106,8 @@ def _map_data(the):
     yield calls(Rule.MAP_DATA, "GET", "/base-map/countries-50m.json", "/base-map/countries-10m.json")
     yield calls(Rule.MAP_DATA, "GET", "/base-map/towns/3/4/2.json", f"{API}/names/?lat=48&lon=1")
     yield calls(Rule.MAP_DATA, "GET", f"{API}/street-map/", f"{API}/street-map/{the.region}/7/64/44.mvt")
+    yield calls(Rule.PERSONAL, "GET PUT DELETE", f"{API}/map-areas/", body=as_json(download=False))
+    yield calls(Rule.PERSONAL, "GET", f"{API}/map-areas/tiles/", f"{API}/map-areas/tiles/11/1029/709.mvt")
 
 
 def _history(the):

@@ -5,7 +5,7 @@ from django.contrib.sessions.models import Session
 
 from accounts.holdings import HOLDINGS
 from accounts.models import Person
-from config.wiring import RESULTS, TILE_INDEX, TOGETHER
+from config.wiring import MAP_AREAS, RESULTS, TILE_INDEX, TOGETHER
 
 # Every other table is taken to belong to someone, even one that holds a person's id without a foreign key.
 OF_THE_SERVER = {
@@ -39,5 +39,6 @@ def test_a_history_is_in_the_archive_unless_it_is_made_again_or_is_also_a_friend
     assert [holding for holding in HOLDINGS if holding.history and not holding.archived] == [
         TILE_INDEX,
         TOGETHER,
+        MAP_AREAS,
         RESULTS,
     ]

@@ -25,7 +25,7 @@ def pretend_network(monkeypatch):
     """Made-up hosts that open no socket. `redirects` maps a host to where it leads; `asked` lists those contacted."""
     hosts = {"public.test": "1.2.3.4", "mirror.test": "1.2.3.5", "nas.test": "192.168.1.9", "link.test": "fe80::9"}
 
-    def get(url, addresses):
+    def get(url, addresses, headers):
         get.asked.append(url.host)
         location = get.redirects.get(url.host)
         headers = {"Location": location} if location else {}

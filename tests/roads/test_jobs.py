@@ -52,8 +52,7 @@ def test_the_command_builds_a_region_that_another_machine_can_use(extract, setti
 
     assert out.getvalue().startswith("Added Seaside Town")
     assert re.match(r" *\d+% \w", progress.getvalue())
-    assert installed_atlas().route([(*at(0, 0), 10), (*at(900, 0), 10)], "drive") is not None
-    assert installed_atlas() is installed_atlas()
+    assert installed_atlas(0).route([(*at(0, 0), 10), (*at(900, 0), 10)], "drive") is not None
 
 
 def test_the_command_replaces_the_region_of_the_same_name(region, extract, web_server, kept_files):
@@ -79,7 +78,7 @@ def test_a_failed_command_leaves_nothing_behind(tmp_path, kept_files, content, c
 
 def test_the_old_extract_serves_until_the_new_one_is_built(region, quick_builds, kept_files):
     before, during = roads_version(), []
-    quick_builds.append(lambda: during.extend([roads_version(), reaches(installed_atlas(), 500, 700)]))
+    quick_builds.append(lambda: during.extend([roads_version(), reaches(installed_atlas(0), 500, 700)]))
     queue(region)
 
     work_in_place()
@@ -169,7 +168,7 @@ def test_storage_need_not_be_a_folder(quick_builds, settings):
     work_in_place()
     shutil.rmtree(settings.CACHE_DIR)
 
-    assert installed_atlas().names_near(*at(100, 20), 10)[0].text == "7 Shore Road"
+    assert installed_atlas(0).names_near(*at(100, 20), 10)[0].text == "7 Shore Road"
 
 
 def test_the_sweep_builds_a_region_whose_wake_up_was_lost(quick_builds, django_capture_on_commit_callbacks):

@@ -10,9 +10,9 @@ from analysis.models import Trip, Visit
 from analysis.rebuild import rebuild
 from config.log_redaction import RedactingFormatter
 from dashboard.frame.ranges import DateRange
-from dashboard.history.mercator import Tile, project
 from dashboard.history.tiles import outline, tile_view
 from dashboard.models import IndexedMonth, IndexedTile
+from roads.mercator import Tile, project
 from tests.dashboard.rows import add_trip, add_visit
 
 EVER = datetime(1970, 1, 1, tzinfo=UTC), datetime(2100, 1, 1, tzinfo=UTC)

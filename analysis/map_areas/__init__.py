@@ -1,0 +1,1 @@
+"""Which map squares a person needs, and getting them once that person has said yes."""
