@@ -1,6 +1,8 @@
 from datetime import timedelta
 
 import pytest
+from django.db import connection
+from django.test.utils import CaptureQueriesContext
 from django.urls import reverse
 from django.utils import timezone
 from playwright.sync_api import expect
@@ -100,10 +102,12 @@ def test_an_admin_retries_a_failed_import_once(failed_import, admin, stranger, c
 
 
 def test_the_cost_does_not_grow_with_the_accounts(busy_server, django_assert_max_num_queries):
+    with CaptureQueriesContext(connection) as with_few:
+        snapshot(WINDOWS["day"])
     for number in range(20):
         Device.objects.create(owner=Person.objects.create(username=f"person{number}"), token_digest=str(number))
 
-    with django_assert_max_num_queries(15):
+    with django_assert_max_num_queries(len(with_few)):
         snapshot(WINDOWS["day"])
 
 
