@@ -20,6 +20,7 @@ from zipstream import ZipStream
 
 from accounts.models import Deletion, Restorable
 from base.locks import is_lock_timeout, limit_lock_waits
+from base.text import Sentence
 from base.times import EARLIEST_MS, LATEST_MS, from_ms
 
 LONGEST_LOCK_WAIT_MS = 5000
@@ -67,7 +68,7 @@ class Restore(Protocol):
 
     owner_id: int
     import_id: int
-    notes: list[str]  # Sentences for the person.
+    notes: list[Sentence]
 
     def open(self, name: str) -> AbstractContextManager[BinaryIO]: ...
 

@@ -1,10 +1,11 @@
-"""Text that stays text, in the database and in CSV."""
+"""Text that stays text, in the database and in CSV, and that can still be translated once it is stored."""
 
 import csv
 import io
 import re
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from datetime import datetime
+from typing import Any, Self
 
 _FORMULA = re.compile(r"[\t\r]|\s*[-=+@]")
 
@@ -12,6 +13,23 @@ _FORMULA = re.compile(r"[\t\r]|\s*[-=+@]")
 def storable(text: str, max_length: int | None = None) -> str:
     """PostgreSQL refuses NUL and half of a surrogate pair, both of which JSON can spell."""
     return text[:max_length].replace("\0", "").encode(errors="replace").decode()
+
+
+class Sentence(str):
+    """English for a person who reads it later. `stored` keeps its template apart from its values, for `worded`."""
+
+    stored: dict[str, Any]
+
+    def __new__(cls, template: str, **values: object) -> Self:
+        sentence = super().__new__(cls, template % values if values else template)
+        kept = {name: one.stored if isinstance(one, Sentence) else storable(str(one)) for name, one in values.items()}
+        sentence.stored = {"template": template, "values": kept}
+        return sentence
+
+
+def worded(stored: dict[str, Any], translate: Callable[[str], str]) -> str:
+    values = {name: one if isinstance(one, str) else worded(one, translate) for name, one in stored["values"].items()}
+    return translate(stored["template"]) % values if values else translate(stored["template"])
 
 
 def csv_lines(rows: Iterable[Iterable[object]]) -> str:

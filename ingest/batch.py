@@ -5,6 +5,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass, field
 from typing import NamedTuple, Self
 
+from base.text import Sentence
 from ingest.columns import Points
 from ingest.reports import ReportedPlace, ReportedTrip, ReportedVisit
 
@@ -24,7 +25,7 @@ class Batch:
     trips: Sequence[ReportedTrip] = ()
     places: Sequence[ReportedPlace] = ()
     skipped: Counter[str] = field(default_factory=Counter)  # By reason, such as "no position".
-    notes: list[str] = field(default_factory=list)  # Whole sentences for the person, such as "The file is cut short."
+    notes: list[Sentence] = field(default_factory=list)  # For the person, such as "The file is cut short."
 
     @classmethod
     def empty(cls) -> Self:

@@ -10,6 +10,7 @@ from rest_framework.exceptions import APIException
 
 from accounts.holdings import HOLDINGS
 from accounts.models import Device
+from base.text import Sentence, worded
 from ingest.models import Import, SpareCopy
 
 NEARLY_FULL = 0.9
@@ -21,8 +22,11 @@ class OverQuota(APIException):
 
 class TooManyPoints(OverQuota):
     def __init__(self) -> None:
-        text = _("This account has reached its quota of %s points. Delete some history, or ask an admin for more.")
-        super().__init__(text % f"{settings.QUOTA_POINTS:,}")
+        self.message = Sentence(
+            "This account has reached its quota of %(most)s points. Delete some history, or ask an admin for more.",
+            most=f"{settings.QUOTA_POINTS:,}",
+        )
+        super().__init__(worded(self.message.stored, _))
 
 
 class Usage(NamedTuple):

@@ -31,7 +31,7 @@ class Herd:
 def read_herd(stream: BinaryIO, name: str, most_points: float = np.inf, most_individuals: float = np.inf) -> Herd:
     """Raises UnreadableFile or UnusableHerd."""
     parts: dict[str, list[Points]] = defaultdict(list)
-    skipped, notes, total = Counter[str](), [], 0
+    skipped, notes, total = Counter[str](), list[str](), 0
     for batch in read_file(stream, name):
         total += len(batch.points)
         if total > most_points:

@@ -8,6 +8,7 @@ from zoneinfo import ZoneInfo
 
 import numpy as np
 
+from base.text import Sentence
 from ingest.batch import Batch, DeviceLabel
 from ingest.columns import Points
 from ingest.formats import read_file
@@ -48,7 +49,9 @@ def _batches(path: Path, zone: ZoneInfo | None) -> Iterator[Batch]:
     with path.open("rb") as stream:
         try:
             for batch in read_file(stream, path.name, zone):
-                yield replace(batch, notes=[f"{path.name}: {note}" for note in batch.notes])
+                yield replace(
+                    batch, notes=[Sentence("%(name)s: %(fault)s", name=path.name, fault=note) for note in batch.notes]
+                )
         except UnreadableFile as error:
             error.add_note(f"{path.name}:")
             raise

@@ -8,7 +8,6 @@ import msgspec
 from django.contrib.gis.geos import Point
 from django.utils import timezone
 from django.utils.translation import gettext as _
-from django.utils.translation import ngettext
 from rest_framework.exceptions import ValidationError
 
 from accounts.holdings import Archived, Restore, in_pages, restore_rows, withdraw_rows
@@ -16,6 +15,7 @@ from analysis.core.corrections import Edit
 from analysis.corrections.serializers import CorrectionSerializer
 from analysis.models import Correction
 from analysis.schedule import corrections_changed
+from base.text import Sentence
 from base.times import DAY_MS, to_ms
 from ingest.archive.records import Latitude, Longitude, Moment, check_order, encode_lines
 
@@ -76,12 +76,13 @@ def _read(restore: Restore) -> Callable[[], None]:
             raise ValueError(json.dumps(error.detail, ensure_ascii=False)) from None
 
     rows = list(restore.lines(MEMBER, CorrectionRecord, checked))
-    note = ngettext(
-        "This account archive also brought preferences, pauses and %d correction.",
-        "This account archive also brought preferences, pauses and %d corrections.",
-        len(rows),
+    restore.notes.append(
+        Sentence("This account archive also brought preferences, pauses and 1 correction.")
+        if len(rows) == 1
+        else Sentence(
+            "This account archive also brought preferences, pauses and %(count)s corrections.", count=len(rows)
+        )
     )
-    restore.notes.append(note % len(rows))
     return lambda: corrections_changed(restore.owner_id, restore_rows(restore, Correction, rows, _identity))
 
 

@@ -22,6 +22,7 @@ from ingest.models import Import
 
 class ImportSerializer(serializers.ModelSerializer):
     progress = serializers.FloatField(help_text="From 0 to 1.")
+    message = serializers.CharField(allow_blank=True)
     skipped_by_reason = serializers.DictField(child=serializers.IntegerField())
     can_cancel = serializers.BooleanField()
     can_undo = serializers.BooleanField()

@@ -7,10 +7,10 @@ from typing import Any
 import msgspec
 from django.db.models import Exists, OuterRef
 from django.utils import timezone
-from django.utils.translation import gettext as _
 
 from accounts.holdings import Archived, Restore, in_pages, restore_rows, withdraw_rows
 from accounts.models import Device, Pause, Person, RestoredPreference
+from base.text import Sentence
 from base.times import from_ms, to_ms
 from ingest.archive import records
 from ingest.archive.records import encode_lines
@@ -81,10 +81,13 @@ def _read(restore: Restore) -> Callable[[], None]:
         for record in restore.lines(records.CUTS, records.CutRecord, is_optional=True)
     ]
     remnants = list(restore.lines(records.REMNANTS, records.RemnantRecord, manifest.check_listed, is_optional=True))
-    restore.notes.append(_("Phones need adding again, since an archive holds no tokens."))
+    restore.notes.append(Sentence("Phones need adding again, since an archive holds no tokens."))
     if months := manifest.preferences.keep_months:
-        note = _("Its rule to keep only the last %d months was not turned on, as that deletes data.")
-        restore.notes.append(note % months)
+        restore.notes.append(
+            Sentence(
+                "Its rule to keep only the last %(count)s months was not turned on, as that deletes data.", count=months
+            )
+        )
 
     def store() -> None:
         _restore_preferences(restore, manifest.preferences)

@@ -11,11 +11,11 @@ from typing import Any, BinaryIO, cast
 
 import msgspec
 from django.db import transaction
-from django.utils.translation import gettext as _
 
 from accounts.holdings import HOLDINGS
 from accounts.models import Device
 from base.pieces import Pieces
+from base.text import Sentence
 from base.times import to_ms
 from ingest.admission import lock_history
 from ingest.archive import records
@@ -55,7 +55,7 @@ def archive_in(stream: BinaryIO, row: Import) -> Pieces["Archive | None"]:
     if manifests and fault:
         raise fault
     if len(manifests) > 1:
-        raise UnreadableFile(Cause.UNSUPPORTED, _("This holds several account archives. Import each by itself."))
+        raise UnreadableFile(Cause.UNSUPPORTED, Sentence("This holds several account archives. Import each by itself."))
     return Archive(stream, row, manifests.pop(), paths) if manifests else None
 
 
@@ -64,7 +64,7 @@ class Archive:
 
     def __init__(self, stream: BinaryIO, row: Import, manifest: Path, paths: list[Path]) -> None:
         self.owner_id, self.import_id = row.owner_id, row.pk
-        self.notes: list[str] = []
+        self.notes: list[Sentence] = []
         self._stream, self._manifest = stream, manifest
         self._unread = {path for path in paths if not _name_of(path).startswith(".")}
         self._stores: list[Callable[[], object]] = []
@@ -72,22 +72,28 @@ class Archive:
     def batches(self) -> Iterator[Batch]:
         """What no batch can carry is checked first, so that a fault in it shows before millions of points are read."""
         if (version := self.document(records.MANIFEST, records.Stamp).version) > records.VERSION:
-            message = _(
-                "This archive has format version %(version)d, from a newer Sojourn. This server reads up to version "
-                "%(known)d. Upgrade it, and import the archive again."
+            message = Sentence(
+                "This archive has format version %(version)s, from a newer Sojourn. This server reads up to version "
+                "%(known)s. Upgrade it, and import the archive again.",
+                version=version,
+                known=records.VERSION,
             )
-            raise UnreadableFile(Cause.UNSUPPORTED, message % {"version": version, "known": records.VERSION})
+            raise UnreadableFile(Cause.UNSUPPORTED, message)
         manifest = self.document(records.MANIFEST, records.Manifest)
         self._stores = [holding.archived.read(self) for holding in HOLDINGS if holding.archived]
         self._add_devices(manifest)
         yield from self._report_batches(manifest)
         with self.open(records.POINTS) as member:
             if member.read(len(CSV_HEADER)) != CSV_HEADER.encode():
-                raise _invalid(records.POINTS, _("Its header has been changed. Unpack it, and import it by itself."))
+                raise _invalid(
+                    records.POINTS, Sentence("Its header has been changed. Unpack it, and import it by itself.")
+                )
             if member.read(1):
                 yield from read_file(member, records.POINTS)
         if others := sorted(map(_name_of, self._unread)):
-            self.notes.append(_("Other files beside it, such as %s, were not read. Import them apart.") % others[0])
+            self.notes.append(
+                Sentence("Other files beside it, such as %(name)s, were not read. Import them apart.", name=others[0])
+            )
         yield replace(Batch.empty(), notes=self.notes)
 
     def store_the_rest(self) -> None:
@@ -99,7 +105,7 @@ class Archive:
         with closing(_files_in(_content_of(self._stream))) as files:
             opener = next((opener for path, opener in files if path == self._path_of(name)), None)
             if opener is None:
-                raise _invalid(name, _("It is missing."))
+                raise _invalid(name, Sentence("It is missing."))
             self._unread.discard(self._path_of(name))
             member = opener()
             try:
@@ -124,9 +130,11 @@ class Archive:
         with self.open(name) as member:
             for number, line in enumerate(_lines(member), start=1):
                 if number > MAX_RECORDS and name != records.REPORTS:
-                    raise _invalid(name, _("It has more than %d lines.") % MAX_RECORDS)
+                    raise _invalid(name, Sentence("It has more than %(most)s lines.", most=MAX_RECORDS))
                 if len(line) >= MAX_RECORD_BYTES:
-                    raise _invalid(f"{name}, line {number}", _("It is longer than %d bytes.") % MAX_RECORD_BYTES)
+                    raise _invalid(
+                        f"{name}, line {number}", Sentence("It is longer than %(most)s bytes.", most=MAX_RECORD_BYTES)
+                    )
                 yield _decoded(line, shape, f"{name}, line {number}", convert)
 
     def _path_of(self, name: str) -> Path:
@@ -189,12 +197,13 @@ def _lines(member: BinaryIO) -> Iterator[bytes]:
 
 
 def _damaged() -> UnreadableFile:
-    return UnreadableFile(Cause.DAMAGED, _("The archive is cut short or damaged. Download it again."))
+    return UnreadableFile(Cause.DAMAGED, Sentence("The archive is cut short or damaged. Download it again."))
 
 
 def _invalid(where: str, reason: object) -> UnreadableFile:
-    message = _("The archive cannot be restored because of %(where)s: %(reason)s")
-    return UnreadableFile(Cause.DAMAGED, message % {"where": where, "reason": str(reason)[:200]})
+    reason = reason if isinstance(reason, Sentence) else str(reason)[:200]
+    message = Sentence("The archive cannot be restored because of %(where)s: %(reason)s", where=where, reason=reason)
+    return UnreadableFile(Cause.DAMAGED, message)
 
 
 def _decoded(encoded: bytes, shape: Any, where: str, convert: Callable[[Any], Any] | None = None) -> Any:

@@ -12,6 +12,7 @@ from collections.abc import Callable, Iterator
 from functools import cached_property, partial
 from typing import IO, Any, cast
 
+from base.text import Sentence
 from ingest.formats.content import Content
 from ingest.formats.errors import Cause, UnreadableFile, nothing_readable
 from ingest.formats.values import text
@@ -141,7 +142,9 @@ def _can_unpack(flags: int, method: int) -> bool:
 def _worth_reading(archive: zipfile.ZipFile) -> list[zipfile.ZipInfo]:
     names = set(archive.namelist())
     if names & {"xl/workbook.xml", "content.xml"}:
-        raise UnreadableFile(Cause.UNKNOWN_FORMAT, "This is an office document. Save the sheet as CSV and import that.")
+        raise UnreadableFile(
+            Cause.UNKNOWN_FORMAT, Sentence("This is an office document. Save the sheet as CSV and import that.")
+        )
     members = [member for member in archive.infolist() if not member.is_dir()]
     if "data.json" in names or {"manifest.json", "places.jsonl"} <= names:
         # Dawarich attaches the files once imported into it, which still hold any points deleted since.
@@ -151,7 +154,7 @@ def _worth_reading(archive: zipfile.ZipFile) -> list[zipfile.ZipInfo]:
 
 def _open_zip_member(archive: zipfile.ZipFile, member: zipfile.ZipInfo) -> IO[bytes]:
     if not _can_unpack(member.flag_bits, member.compress_type):
-        message = "The file has a password or an unusual compression. Unpack it, and import the file itself."
+        message = Sentence("The file has a password or an unusual compression. Unpack it, and import the file itself.")
         raise UnreadableFile(Cause.UNSUPPORTED, message)
     try:
         return archive.open(member)

@@ -9,6 +9,7 @@ from functools import cached_property, partial
 from typing import Any
 from zoneinfo import ZoneInfo
 
+from base.text import Sentence
 from ingest.formats import limits
 from ingest.formats.clock import FileClock
 from ingest.formats.errors import OversizedArchive
@@ -20,10 +21,10 @@ class Upload:
     zone: ZoneInfo | None
     unpacked_bytes: int = 0
     members: int = 0
-    notes: dict[str, None] = field(default_factory=dict)  # An ordered set.
-    why_empty: str = ""  # Told only if the whole upload gives nothing.
+    notes: dict[Sentence, None] = field(default_factory=dict)  # An ordered set.
+    why_empty: Sentence | None = None  # Told only if the whole upload gives nothing.
 
-    def note(self, sentence: str) -> None:
+    def note(self, sentence: Sentence) -> None:
         self.notes[sentence] = None
 
     def check_room_for(self, size_bytes: int) -> None:
@@ -31,8 +32,11 @@ class Upload:
         allowed_bytes = min(limits.MAX_UNPACKED_BYTES, by_ratio)
         if self.unpacked_bytes + size_bytes > allowed_bytes:
             raise OversizedArchive(
-                f"The archive unpacks to more than {allowed_bytes // limits.MB:,} MB, the limit for one of its size. "
-                "Unpack it, and import the location files themselves."
+                Sentence(
+                    "The archive unpacks to more than %(most)s MB, the limit for one of its size. "
+                    "Unpack it, and import the location files themselves.",
+                    most=f"{allowed_bytes // limits.MB:,}",
+                )
             )
 
     def count_unpacked(self, size_bytes: int) -> None:
@@ -42,7 +46,11 @@ class Upload:
     def count_members(self, count: int) -> None:
         self.members += count
         if self.members > limits.MAX_MEMBERS:
-            raise OversizedArchive(f"The archive holds more than {limits.MAX_MEMBERS:,} files, which is the limit.")
+            raise OversizedArchive(
+                Sentence(
+                    "The archive holds more than %(most)s files, which is the limit.", most=f"{limits.MAX_MEMBERS:,}"
+                )
+            )
 
 
 class Content(io.BufferedIOBase):
@@ -76,7 +84,7 @@ class Content(io.BufferedIOBase):
         if size is None or size < 0:
             size = limits.MAX_VALUE_BYTES
         # zipfile and tarfile ask for as much as an archive's headers tell them to.
-        limits.check_size(size, limits.MAX_VALUE_BYTES, "a header or a list of members")
+        limits.check_size(size, limits.MAX_VALUE_BYTES, Sentence("a header or a list of members"))
         parts = []
         while size and (part := self.head[self._position : self._position + size] or self._read_source(size)):
             parts.append(part)
@@ -117,7 +125,7 @@ class Content(io.BufferedIOBase):
         for block in self.text_blocks():
             lines = io.StringIO(rest + block, newline=None).readlines()
             rest = "" if lines[-1].endswith("\n") else lines.pop()
-            limits.check_size(len(rest), limits.MAX_LINE_BYTES, "a line")
+            limits.check_size(len(rest), limits.MAX_LINE_BYTES, Sentence("a line"))
             yield lines
         if rest and not self.is_damaged:  # Half a line may hold half a number.
             yield [rest]

@@ -5,6 +5,7 @@ from collections.abc import Iterator
 from datetime import UTC
 from itertools import chain
 
+from base.text import Sentence
 from ingest.batch import Batch
 from ingest.formats.clock import YEAR_LAST_DATE, FileClock
 from ingest.formats.content import Content
@@ -73,11 +74,14 @@ def _is_aligned(row: Row, layout: Layout) -> bool:
     return not has_surplus or all("." in layout.cells([row], role)[0] for role in ("lat_deg", "lon_deg"))
 
 
-def _why_empty(sample: list[Row], layout: Layout) -> str:
+def _why_empty(sample: list[Row], layout: Layout) -> Sentence:
     if not sample:
-        return "The table has a header but no rows."
+        return Sentence("The table has a header but no rows.")
     time, lat, lon = (text(layout.fields[role].key) for role in ("time", "lat_deg", "lon_deg"))
-    return (
-        f"No row has both a date with a time of day (column {time}, such as 2031-03-04 05:06:07) "
-        f"and a position in degrees (columns {lat} and {lon})."
+    return Sentence(
+        "No row has both a date with a time of day (column %(time)s, such as 2031-03-04 05:06:07) "
+        "and a position in degrees (columns %(lat)s and %(lon)s).",
+        time=time,
+        lat=lat,
+        lon=lon,
     )

@@ -4,6 +4,7 @@ import re
 from collections.abc import Sequence
 from dataclasses import dataclass
 
+from base.text import Sentence
 from ingest.formats.clock import EPOCH_DAY_NUMBER, TIME_OF_DAY
 from ingest.formats.csv_rows import Row, lone_row
 from ingest.formats.errors import Cause, UnreadableFile
@@ -105,6 +106,10 @@ def _missing_columns(layout: Layout) -> UnreadableFile:
     seen = ", ".join(text(name)[:30] for name in layout.header[:20])
     return UnreadableFile(
         Cause.MISSING_COLUMNS,
-        f"No {missing} column was found. The columns are: {seen}. "
-        "A table needs a header row that names time, latitude and longitude.",
+        Sentence(
+            "No %(missing)s column was found. The columns are: %(seen)s. "
+            "A table needs a header row that names time, latitude and longitude.",
+            missing=missing,
+            seen=seen,
+        ),
     )

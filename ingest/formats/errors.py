@@ -2,6 +2,8 @@
 
 from enum import StrEnum
 
+from base.text import Sentence
+
 
 class Cause(StrEnum):
     EMPTY = "empty"
@@ -17,7 +19,7 @@ class Cause(StrEnum):
 class UnreadableFile(Exception):
     """`cause` is for programs and counters; the message is a sentence for the person."""
 
-    def __init__(self, cause: Cause, message: str) -> None:
+    def __init__(self, cause: Cause, message: Sentence) -> None:
         super().__init__(cause, message)
         self.cause = cause
         self.message = message
@@ -29,9 +31,11 @@ class UnreadableFile(Exception):
 class OversizedArchive(UnreadableFile):
     """A limit on the whole upload is passed, so no further member is tried."""
 
-    def __init__(self, message: str) -> None:
+    def __init__(self, message: Sentence) -> None:
         super().__init__(Cause.TOO_LARGE, message)
 
 
 def nothing_readable() -> UnreadableFile:
-    return UnreadableFile(Cause.DAMAGED, "The file is cut short or damaged, and nothing could be read from it.")
+    return UnreadableFile(
+        Cause.DAMAGED, Sentence("The file is cut short or damaged, and nothing could be read from it.")
+    )

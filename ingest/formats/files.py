@@ -10,6 +10,7 @@ from zoneinfo import ZoneInfo
 
 import numpy as np
 
+from base.text import Sentence
 from ingest.batch import Batch, DeviceLabel
 from ingest.columns import Points
 from ingest.formats import limits
@@ -47,7 +48,7 @@ def read_file(stream: BinaryIO, name: str, zone: ZoneInfo | None = None) -> Iter
     last = _merged(waiting)
     last.notes = list(islice(upload.notes, _MAX_NOTES))
     if not total_size:
-        last.notes.insert(0, upload.why_empty or "The file holds no record with both a position and a time.")
+        last.notes.insert(0, upload.why_empty or Sentence("The file holds no record with both a position and a time."))
     yield last
 
 
@@ -66,15 +67,19 @@ def _read(content: Content) -> Iterator[Batch]:
     if content.is_damaged and not has_findings:
         raise nothing_readable()
     if content.is_damaged:
-        content.upload.note(f"{content.name} is cut short or damaged. What could be read was kept.")
+        content.upload.note(
+            Sentence("%(name)s is cut short or damaged. What could be read was kept.", name=content.name)
+        )
     if content.clock.assumed_zone:
-        content.upload.note(f"Times without a time zone were read as {content.clock.zone}.")
+        content.upload.note(Sentence("Times without a time zone were read as %(zone)s.", zone=content.clock.zone))
 
 
 def _read_members(members: Members, archive: Content) -> Iterator[Batch]:
     """A member that fails is noted. The archive fails only if that leaves nothing."""
     if archive.depth >= limits.MAX_ARCHIVE_DEPTH:
-        raise UnreadableFile(Cause.TOO_DEEP, f"Archives are nested more than {limits.MAX_ARCHIVE_DEPTH} deep.")
+        raise UnreadableFile(
+            Cause.TOO_DEEP, Sentence("Archives are nested more than %(most)s deep.", most=limits.MAX_ARCHIVE_DEPTH)
+        )
     failure = None
     has_findings = is_recognised = False
     for path, open_member in members:
@@ -90,12 +95,13 @@ def _read_members(members: Members, archive: Content) -> Iterator[Batch]:
             if isinstance(error, OversizedArchive) or is_gzip(archive):  # Gzip only wraps one file.
                 raise
             if error.cause not in _NOT_A_LOCATION_FILE:
-                archive.upload.note(f"{name}: {error}")
-                failure = failure or UnreadableFile(error.cause, f"{name}: {error}")
+                message = Sentence("%(name)s: %(fault)s", name=name, fault=error.message)
+                archive.upload.note(message)
+                failure = failure or UnreadableFile(error.cause, message)
     if failure and not has_findings:
         raise failure
     if not (is_recognised or has_findings):
-        raise UnreadableFile(Cause.UNKNOWN_FORMAT, "The archive holds no location file that Sojourn knows.")
+        raise UnreadableFile(Cause.UNKNOWN_FORMAT, Sentence("The archive holds no location file that Sojourn knows."))
 
 
 def _ambiguous_date(content: Content, spelling: str) -> UnreadableFile:
@@ -103,15 +109,24 @@ def _ambiguous_date(content: Content, spelling: str) -> UnreadableFile:
     line_number = next((number for number, line in lines if spelling in line), 1)
     return UnreadableFile(
         Cause.AMBIGUOUS_DATE,
-        f"The date {spelling} on line {line_number} could have the day or the month first, and no other date in the "
-        "file settles it. Write the dates with the year first, as YYYY-MM-DD, and import the file again.",
+        Sentence(
+            "The date %(date)s on line %(line)s could have the day or the month first, and no other date in the "
+            "file settles it. Write the dates with the year first, as YYYY-MM-DD, and import the file again.",
+            date=spelling,
+            line=line_number,
+        ),
     )
 
 
 def _check_devices(devices: set[DeviceLabel]) -> None:
     if len(devices) > limits.MAX_DEVICES:
-        advice = "Split it, or remove its id or device column."
-        raise UnreadableFile(Cause.TOO_LARGE, f"The file names more than {limits.MAX_DEVICES:,} devices. {advice}")
+        raise UnreadableFile(
+            Cause.TOO_LARGE,
+            Sentence(
+                "The file names more than %(most)s devices. Split it, or remove its id or device column.",
+                most=f"{limits.MAX_DEVICES:,}",
+            ),
+        )
 
 
 def _merged(batches: list[Batch]) -> Batch:

@@ -5,6 +5,7 @@ from datetime import datetime
 
 import fitdecode
 
+from base.text import Sentence
 from ingest.batch import Batch
 from ingest.formats.content import Content
 from ingest.formats.errors import UnreadableFile
@@ -19,11 +20,13 @@ def read(content: Content) -> Iterator[Batch]:
 
 
 def _readings(content: Content) -> Iterator[Reading]:
-    content.upload.why_empty = "The FIT file holds no positions. It may be an indoor activity, or health data."
+    content.upload.why_empty = Sentence(
+        "The FIT file holds no positions. It may be an indoor activity, or health data."
+    )
     is_course = False
     for message in _messages(content):
         if message.name == "file_id" and (is_course := message.get_value("type", fallback=None) == "course"):
-            content.upload.why_empty = "The FIT file is a planned course. Export a recorded activity instead."
+            content.upload.why_empty = Sentence("The FIT file is a planned course. Export a recorded activity instead.")
         elif message.name == "record" and not is_course:
             yield _reading({field.name: field.value for field in reversed(message.fields) if field.value is not None})
 

@@ -4,13 +4,14 @@ from collections.abc import Iterator
 from itertools import chain, repeat
 from typing import Any
 
+from base.text import Sentence
 from ingest.formats.content import Upload
 from ingest.formats.fields import reading_of
 from ingest.formats.phones import overland_reading
 from ingest.formats.readings import Entry, Reading, Skip
 from ingest.formats.values import KMH_MPS, dig, listed, number
 
-_NO_TIMES = (
+_NO_TIMES = Sentence(
     "The file holds shapes or places without times, which are not a history. Export points that each have a time."
 )
 

@@ -4,6 +4,7 @@ import re
 from collections.abc import Iterator
 from typing import Any
 
+from base.text import Sentence
 from ingest.batch import Batch
 from ingest.formats.content import Content
 from ingest.formats.fields import reading_fields
@@ -16,7 +17,7 @@ _CREATOR = re.compile(r"""creator\s*=\s*["'][^"']*?(gpslogger|osmand|owntracks)"
 
 def read(content: Content) -> Iterator[Batch]:
     """A waypoint's time may be when it was saved, so waypoints count only in a file with no timed track."""
-    content.upload.why_empty = (
+    content.upload.why_empty = Sentence(
         "The GPX file has no points with times. It may be a planned route: export a recorded track instead."
     )
     creator = _CREATOR.search(content.head_text)

@@ -14,6 +14,7 @@ import msgspec
 import numpy as np
 from numpy.typing import NDArray
 
+from base.text import Sentence
 from ingest.formats import limits
 from ingest.formats.content import Content
 from ingest.formats.errors import Cause, UnreadableFile
@@ -57,7 +58,9 @@ class Brackets:
 
 def _check_depth(depth: int) -> None:
     if depth > limits.MAX_JSON_DEPTH:
-        raise UnreadableFile(Cause.TOO_DEEP, f"The JSON is nested more than {limits.MAX_JSON_DEPTH} levels deep.")
+        raise UnreadableFile(
+            Cause.TOO_DEEP, Sentence("The JSON is nested more than %(most)s levels deep.", most=limits.MAX_JSON_DEPTH)
+        )
 
 
 def runs(content: Content, level: int) -> Iterator[tuple[str, bytes]]:
@@ -83,7 +86,7 @@ def runs(content: Content, level: int) -> Iterator[tuple[str, bytes]]:
                 yield key, bytes(held + block[start:end]).strip(_SEPARATORS)
                 held, start = bytearray(), end
             held += block[start:]
-            limits.check_size(len(held), limits.MAX_VALUE_BYTES, "a single record")
+            limits.check_size(len(held), limits.MAX_VALUE_BYTES, Sentence("a single record"))
         tail = block[-_KEY_BYTES:]
     content.is_damaged |= brackets.depth != 0
 

@@ -5,6 +5,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass, field
 from itertools import zip_longest
 
+from base.text import Sentence
 from ingest.batch import Batch
 from ingest.columns import Kind
 from ingest.formats import limits, reported
@@ -51,8 +52,13 @@ class Placemark:
     def _extend_track(self, key: str, value: str) -> None:
         self.track.setdefault(key, []).append(value)
         if sum(map(len, self.track.values())) > limits.MAX_TRACK_VALUES:
-            limit = f"{limits.MAX_TRACK_VALUES:,} values"
-            raise UnreadableFile(Cause.TOO_LARGE, f"One KML track holds more than {limit}. Export GPX or CSV instead.")
+            raise UnreadableFile(
+                Cause.TOO_LARGE,
+                Sentence(
+                    "One KML track holds more than %(most)s values. Export GPX or CSV instead.",
+                    most=f"{limits.MAX_TRACK_VALUES:,}",
+                ),
+            )
 
     def end_track(self) -> Iterator[Reading]:
         """The n-th time belongs to the n-th position, even if that is empty."""
@@ -81,7 +87,7 @@ class Placemark:
 
 def read(content: Content) -> Iterator[Batch]:
     """Files often repeat a track's fixes as placemarks, so those count only in a file with no timed track."""
-    content.upload.why_empty = (
+    content.upload.why_empty = Sentence(
         "The KML file holds only lines, shapes or places without a time for each position. "
         "Export a track with times, or GPX, instead."
     )

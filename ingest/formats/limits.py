@@ -1,5 +1,6 @@
 """What one file may cost. Each limit is well above real exports; docs/formats.md states them."""
 
+from base.text import Sentence
 from ingest.formats.errors import Cause, UnreadableFile
 
 MB = 2**20
@@ -22,4 +23,9 @@ BATCH_POINTS = 50_000
 
 def check_size(size_bytes: int, limit_bytes: int, what: str) -> None:
     if size_bytes > limit_bytes:
-        raise UnreadableFile(Cause.TOO_LARGE, f"The file holds {what} larger than the limit of {limit_bytes // MB} MB.")
+        raise UnreadableFile(
+            Cause.TOO_LARGE,
+            Sentence(
+                "The file holds %(what)s larger than the limit of %(most)s MB.", what=what, most=limit_bytes // MB
+            ),
+        )

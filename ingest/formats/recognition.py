@@ -4,11 +4,12 @@ import re
 from collections.abc import Callable, Iterator
 from importlib import import_module
 
+from base.text import Sentence
 from ingest.batch import Batch
 from ingest.formats.content import Content
 from ingest.formats.errors import Cause, UnreadableFile
 
-EXPORT_FROM_THE_PHONE = (
+EXPORT_FROM_THE_PHONE = Sentence(
     "This export from Google holds no positions. Since 2024 Google keeps the timeline on the phone, so export it "
     "there. On Android: Settings, Location, Location services, Timeline, Export. "
     "On an iPhone: Google Maps, Your Timeline, Location and privacy settings, Export."
@@ -32,8 +33,10 @@ def reader_for(content: Content) -> Callable[[Content], Iterator[Batch]]:
 def unknown_format() -> UnreadableFile:
     return UnreadableFile(
         Cause.UNKNOWN_FORMAT,
-        "This is not a location file that Sojourn knows. It reads Google's exports, GPX, KML, GeoJSON, CSV, TCX, FIT, "
-        "OwnTracks .rec, GeoLife .plt and Dawarich's export, also in a zip, tar or gzip file.",
+        Sentence(
+            "This is not a location file that Sojourn knows. It reads Google's exports, GPX, KML, GeoJSON, CSV, TCX, "
+            "FIT, OwnTracks .rec, GeoLife .plt and Dawarich's export, also in a zip, tar or gzip file."
+        ),
     )
 
 
@@ -42,7 +45,7 @@ def _reader_name(content: Content) -> str:
         return "fit"
     head = content.head_text
     if not head:
-        raise UnreadableFile(Cause.EMPTY, "The file is empty.")
+        raise UnreadableFile(Cause.EMPTY, Sentence("The file is empty."))
     if root := _XML_ROOT.match(head):
         if root[1] not in _XML_READERS:
             raise unknown_format()
@@ -54,7 +57,9 @@ def _reader_name(content: Content) -> str:
     if _RECORDER_LINE.search(head, 0, _GLANCE_LENGTH):
         return "recorder"
     if _JSON_AFTER_REMARK.match(head):
-        raise UnreadableFile(Cause.UNKNOWN_FORMAT, "There is text above the JSON. Remove all before the first bracket.")
+        raise UnreadableFile(
+            Cause.UNKNOWN_FORMAT, Sentence("There is text above the JSON. Remove all before the first bracket.")
+        )
     if "\0" in head[:_BINARY_SIGNATURE_LENGTH]:
         raise unknown_format()
     return "csv_files"

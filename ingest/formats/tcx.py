@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 
+from base.text import Sentence
 from ingest.batch import Batch
 from ingest.formats.content import Content
 from ingest.formats.readings import Reading, batch_of
@@ -9,11 +10,11 @@ from ingest.formats.xml_stream import Element, local_name, record_blocks
 
 
 def read(content: Content) -> Iterator[Batch]:
-    content.upload.why_empty = "The TCX file holds no positions. It may be an indoor activity."
+    content.upload.why_empty = Sentence("The TCX file holds no positions. It may be an indoor activity.")
     for points in record_blocks(content, "TrainingCenterDatabase", "Trackpoint"):
         recorded = [point for point in points if next(point.iterancestors("{*}Course"), None) is None]
         if len(recorded) < len(points):
-            content.upload.why_empty = "The TCX file is a planned course. Export a recorded activity instead."
+            content.upload.why_empty = Sentence("The TCX file is a planned course. Export a recorded activity instead.")
         yield batch_of(map(_reading, recorded), content.clock)
 
 

@@ -8,6 +8,7 @@ from typing import Any
 
 from lxml import etree
 
+from base.text import Sentence
 from ingest.formats import limits
 from ingest.formats.content import Content
 from ingest.formats.errors import Cause, UnreadableFile
@@ -61,7 +62,7 @@ def _partial_trees(content: Content, root_name: str, whole: str = "") -> Iterato
             del element[:-1]
         last = still_open[-1] if still_open else None
         held, held_bytes = last, held_bytes + len(block) if last is held else 0
-        limits.check_size(held_bytes, limits.MAX_LINE_BYTES, "a single element")
+        limits.check_size(held_bytes, limits.MAX_LINE_BYTES, Sentence("a single element"))
     content.is_damaged = True
 
 
@@ -74,7 +75,9 @@ def _last_descendants(root: Element, whole: str) -> list[Element]:
 
 def _parser(content: Content, root_name: str) -> etree.XMLPullParser:
     if "<!ENTITY" in content.head_text:
-        raise UnreadableFile(Cause.UNSUPPORTED, "The file declares XML entities, which no location file needs.")
+        raise UnreadableFile(
+            Cause.UNSUPPORTED, Sentence("The file declares XML entities, which no location file needs.")
+        )
     return etree.XMLPullParser(
         ("start", "end"),
         tag=f"{{*}}{root_name}",
@@ -102,5 +105,5 @@ def _escaped(block: bytes) -> bytes:
 def _check_errors(parser: etree.XMLPullParser, content: Content) -> None:
     for error in parser.feed_error_log.filter_from_fatals():
         if "depth" in error.message:
-            raise UnreadableFile(Cause.TOO_DEEP, "The XML is nested more than 256 levels deep.")
+            raise UnreadableFile(Cause.TOO_DEEP, Sentence("The XML is nested more than 256 levels deep."))
         content.is_damaged = True

@@ -22,7 +22,7 @@ from django.utils.translation import gettext_lazy as _
 from rest_framework.exceptions import APIException
 
 from accounts.access import StoresOnlyAfterOptIn
-from base.text import storable
+from base.text import Sentence, storable
 from ingest.admission import lock_history
 from ingest.models import Import
 from jobs.kinds import Kind, Run, Turns
@@ -48,8 +48,8 @@ def _give_up(run: Run) -> None:
     """Take back what was stored. If it is the taking back that fails, the job stays, and shows as failed."""
     lock_history(run.owner_id)
     if row := Import.objects.filter(pk=run.subject, state__in=Import.ACTIVE, ends_as="").first():
-        message = _("The import was interrupted again and again. The server may be out of disk space or memory.")
-        update(row, ends_as=State.FAILED, cause="interrupted", message=str(message))
+        message = Sentence("The import was interrupted again and again. The server may be out of disk space or memory.")
+        update(row, ends_as=State.FAILED, cause="interrupted", sentences=[message.stored])
         IMPORTING.restart(row.owner_id, row.pk)
 
 
@@ -107,7 +107,7 @@ def undo(row: Import) -> None:
         return
     if not row.can_undo:
         raise WrongState
-    update(row, state=State.QUEUED, ends_as=State.UNDONE, message="")
+    update(row, state=State.QUEUED, ends_as=State.UNDONE, sentences=[])
     IMPORTING.restart(row.owner_id, row.pk)
 
 
@@ -117,7 +117,7 @@ def retry(row: Import) -> None:
         return
     if not row.can_retry:
         raise WrongState
-    update(row, state=State.QUEUED, batches_done=0, read_bytes=0, message="", cause="")
+    update(row, state=State.QUEUED, batches_done=0, read_bytes=0, sentences=[], cause="")
     IMPORTING.restart(row.owner_id, row.pk)
 
 

@@ -14,10 +14,9 @@ from zoneinfo import ZoneInfo
 import numpy as np
 from django.core.files.storage import default_storage
 from django.db import InterfaceError, OperationalError, transaction
-from django.utils.translation import gettext as _
 
 from accounts.holdings import withdraw_restored
-from base.text import storable
+from base.text import Sentence
 from base.times import from_ms, to_ms
 from ingest import traffic
 from ingest.admission import is_storable, lock_history
@@ -52,16 +51,16 @@ def _store_or_fail(row: Import, run: Run) -> Turns:
     try:
         yield from _store_batches(row, run)
     except UnreadableFile as error:
-        _fail(row, error.cause, str(error))
+        _fail(row, error.cause, error.message)
     except TooManyPoints as error:
-        _fail(row, "over_quota", str(error))
+        _fail(row, "over_quota", error.message)
     except FileNotFoundError:
-        _fail(row, "upload_missing", _("The uploaded file is no longer on the server. Upload it again."))
+        _fail(row, "upload_missing", Sentence("The uploaded file is no longer on the server. Upload it again."))
     except (Overtaken, OperationalError, InterfaceError, OSError):
         raise  # Outages pass, and the job is tried again.
     except Exception:
         logger.exception("Import %d failed", row.pk)
-        _fail(row, "internal", _("Sojourn met a fault of its own while reading this file. Nothing was kept."))
+        _fail(row, "internal", Sentence("Sojourn met a fault of its own while reading this file. Nothing was kept."))
 
 
 def _store_batches(row: Import, run: Run) -> Turns:
@@ -86,7 +85,9 @@ def _store_batches(row: Import, run: Run) -> Turns:
 
 
 def _cancel_for_lack_of_consent(row: Import) -> None:
-    update(row, ends_as=State.CANCELLED, message=_("Location history was turned off during the import."))
+    update(
+        row, ends_as=State.CANCELLED, sentences=[Sentence("Location history was turned off during the import.").stored]
+    )
 
 
 def _store_batch(row: Import, batch: Batch, read_bytes: int) -> None:
@@ -104,7 +105,7 @@ def _store_batch(row: Import, batch: Batch, read_bytes: int) -> None:
             duplicates=row.duplicates + written.duplicates,
             skipped=skipped.total(),
             skipped_by_reason=dict(skipped),
-            message=storable(" ".join([row.message, *batch.notes]).strip()),
+            sentences=[*row.sentences, *(note.stored for note in batch.notes)],
             **_dates_with(row, batch),
         )
     traffic.count("import", traffic.Outcome.RECEIVED, amount=written.added + written.duplicates)
@@ -120,9 +121,9 @@ def _dates_with(row: Import, batch: Batch) -> dict[str, object]:
     return {"first": min(first, row.first or first), "last": max(last, row.last or last)}
 
 
-def _fail(row: Import, cause: str, message: str) -> None:
+def _fail(row: Import, cause: str, message: Sentence) -> None:
     with _in_charge_of(row):
-        update(row, ends_as=State.FAILED, cause=cause, message=storable(message))
+        update(row, ends_as=State.FAILED, cause=cause, sentences=[message.stored])
 
 
 def _withdraw(row: Import) -> Turns:

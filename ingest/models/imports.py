@@ -1,8 +1,10 @@
 from django.db import models
 from django.utils import timezone
+from django.utils.translation import gettext
 from django.utils.translation import gettext_lazy as _
 
 from accounts.models import Person
+from base.text import worded
 
 
 class Import(models.Model):
@@ -34,11 +36,15 @@ class Import(models.Model):
     skipped_by_reason = models.JSONField(default=dict)
     first = models.DateTimeField(null=True)
     last = models.DateTimeField(null=True)
-    message = models.TextField(blank=True)  # Can quote the file, so only the owner sees it.
+    sentences = models.JSONField(default=list)  # Each a stored `Sentence`. They can quote the file: for the owner only.
     cause = models.CharField(max_length=40, blank=True)  # A code for a failure, which admins see.
 
     created_at = models.DateTimeField(auto_now_add=True)
     updated_at = models.DateTimeField(default=timezone.now)
+
+    @property
+    def message(self) -> str:
+        return " ".join(worded(sentence, gettext) for sentence in self.sentences)
 
     @property
     def is_active(self) -> bool:

@@ -1,5 +1,7 @@
 import errno
+import io
 import shutil
+import zipfile
 from datetime import timedelta
 
 import pytest
@@ -239,3 +241,18 @@ def test_an_action_sent_twice_acts_once(ada, client_for, action, state, outcome)
 
     assert (first.status_code, second.status_code, second.json()) == (202, 202, first.json())
     assert Import.objects.get().outcome == outcome
+
+
+def test_a_stored_message_is_worded_in_the_language_of_whoever_reads_it(upload, monkeypatch):
+    packed = io.BytesIO()
+    with zipfile.ZipFile(packed, "w") as archive:
+        archive.writestr("100%s.gpx", '<?xml version="1.0"?><!DOCTYPE gpx [<!ENTITY a "b">]><gpx></gpx>')
+    upload(packed.getvalue(), "walks.zip")
+    row = Import.objects.get()
+    english = "The file declares XML entities, which no location file needs."
+    assert row.message == f"100%s.gpx: {english}"
+
+    german = {"%(name)s: %(fault)s": "In %(name)s: %(fault)s", english: "Die Datei deklariert XML-Entitäten."}
+    monkeypatch.setattr("ingest.models.imports.gettext", german.get)
+
+    assert row.message == "In 100%s.gpx: Die Datei deklariert XML-Entitäten."

@@ -9,6 +9,7 @@ from django.core.files.storage import default_storage
 from accounts.consent import set_consent
 from accounts.deletion import delete_account
 from accounts.models import Device
+from base.text import Sentence
 from ingest import upkeep
 from ingest.formats.errors import Cause, UnreadableFile
 from ingest.imports import actions, storing
@@ -81,7 +82,8 @@ def test_an_account_deleted_midway_gets_nothing_more(ada):
 
 
 @pytest.mark.parametrize(
-    ("error", "cause"), [(UnreadableFile(Cause.TOO_DEEP, "Too deep."), "too_deep"), (KeyError("lat"), "internal")]
+    ("error", "cause"),
+    [(UnreadableFile(Cause.TOO_DEEP, Sentence("Too deep.")), "too_deep"), (KeyError("lat"), "internal")],
 )
 def test_a_file_that_fails_late_leaves_nothing_behind(ada, monkeypatch, error, cause):
     monkeypatch.setattr(storing, "read_file", reader_that_raises(error))

@@ -8,6 +8,7 @@ from django.utils import timezone
 from accounts.models import Device, Person
 from analysis.core.items import Reason
 from analysis.models import Day, Place, Rejection
+from base.text import Sentence
 from ingest.models import Import, Traffic
 from operations.heartbeats import SCHEDULER, beat
 
@@ -30,7 +31,7 @@ def failed_import(ada):
         state=Import.State.FAILED,
         cause="cut_off",
         file_name="SECRET trip.gpx",
-        message="Cannot read SECRET on line 3.",
+        sentences=[Sentence("Cannot read SECRET on line 3.").stored],
         upload=default_storage.save("imports/upload", ContentFile(b"SECRET")),
         size_bytes=6,
     )
