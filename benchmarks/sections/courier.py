@@ -14,7 +14,7 @@ from analysis.store.rows import copy_rows, digest_of, trip_row, visit_row
 from analysis.warm_up import warm_up
 from benchmarks.accounts import Account
 from benchmarks.bench import Bench
-from benchmarks.tables import JUDGED, UNJUDGED, Table, at_most, duration, number
+from benchmarks.tables import JUDGED, Table, at_most, duration
 from benchmarks.timing import seconds_of
 from simulation.courier import courier
 
@@ -32,13 +32,12 @@ def measure(bench: Bench) -> Iterator[Table]:
     rows = []
     for what in short:
         short_s, long_s = sum(short[what]), sum(long[what])
-        judged = (number(long_s / short_s) + "×", *UNJUDGED) if what == AT_FIRST else at_most(7, long_s / short_s, "×")
-        rows.append([what, duration(short_s), duration(long_s), *judged])
+        rows.append([what, duration(short_s), duration(long_s), *at_most(7, long_s / short_s, "×")])
     longest_s = [max(max(pieces) for pieces in timed.values()) for timed in (short, long)]
     rows.append(["the longest piece of work", *map(duration, longest_s), *at_most(1, longest_s[1], " s")])
     note = (
-        "A simulated courier makes 22,000 visits a year. The times include the database's. The first run has no "
-        "target: it takes several deliveries to make a place, so five years have about 13 times the places to store."
+        "A simulated courier makes 22,000 visits a year. The times include the database's. It takes "
+        "several deliveries to make a place, so five years have about 13 times the places to store at first."
     )
     yield Table("A courier's history", ["what", "one year", "five years", *JUDGED], rows, note)
 
