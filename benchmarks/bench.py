@@ -1,5 +1,6 @@
 """What the sections share. Each thing is made when a section first asks for it."""
 
+import os
 import sys
 import traceback
 from collections.abc import Callable
@@ -9,6 +10,7 @@ from importlib import import_module
 from itertools import count
 from pathlib import Path
 from time import perf_counter
+from unittest.mock import patch
 
 from base.folders import APP_DIR
 from benchmarks.accounts import Account
@@ -21,9 +23,11 @@ from launcher import postgres
 from launcher.address import Address
 from simulation import MIXED, Town, write_records
 from simulation.files import overland_body
+from simulation.map_host import MapHost, map_host
 
 SHARED = APP_DIR.parent / "shared"
 OTHERS_POINTS = 5_000
+LINE_BITS_PER_S, LINE_LATENCY_S = 50e6, 0.03
 
 
 class Bench(ExitStack):
@@ -49,9 +53,16 @@ class Bench(ExitStack):
     @cached_property
     def server(self) -> Server:
         """A real `./run`, with its own PostgreSQL, Redis, web server and workers."""
+        self.enter_context(patch.dict(os.environ, SOJOURN_MAP_SOURCE=self.map_host.url))
         server = self.enter_context(running(self.folder / "data", self.folder / "log"))
         server.command("prepare")
         return server
+
+    @cached_property
+    def map_host(self) -> MapHost:
+        """The section that needs its archive writes it."""
+        archive = self.folder / "planet.pmtiles"
+        return self.enter_context(map_host(archive, bits_per_s=LINE_BITS_PER_S, latency_s=LINE_LATENCY_S))
 
     @cached_property
     def address(self) -> Address:

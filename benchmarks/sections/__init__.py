@@ -17,6 +17,7 @@ SECTIONS = {
     "courier": "places and commutes of 110,000 visits, against a fifth of them",
     "turns": "one turn of the timeline, for a parked tracker and a lorry that never stops",
     "neighbours": "a bystander, while another account makes the most work that it can",
+    "squares": "from a yes to named places in 40 towns, against a bare download",
     "together": "a comparison and a study, through the workers",
     "tasks": "each background task",
     "footprint": "memory at rest, and a second start",

@@ -161,7 +161,7 @@ def test_squares_go_with_the_deletion_itself(ada, host, workers, dates):
     ada.says(True)
     workers.stop()
 
-    ada.delete(what="range" if dates else "everything", **dates)
+    ada.delete(what="range" if dates else "history", **dates)
 
     assert ada.held() == ({square_at(HOME)} if dates else set())
     assert not SquareTile.objects.filter(key=square_at(BEACH, 15).key).exists()

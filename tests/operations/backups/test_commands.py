@@ -130,3 +130,13 @@ def test_an_upgrade_refuses_a_database_from_a_newer_release():
 
     with pytest.raises(CommandError, match=r"newer release of Sojourn \(it has ingest\.9999_future\)"):
         call_command("upgrade")
+
+
+def test_a_backup_has_the_answer_about_maps_and_none_of_the_squares(tmp_path):
+    with (tmp_path / "dump").open("wb") as dump:
+        database.dump(dump)
+
+    listing = subprocess.check_output(["pg_restore", "--list", tmp_path / "dump"], text=True)
+
+    with_data = {line.split()[-2] for line in listing.splitlines() if "TABLE DATA" in line}
+    assert {table for table in with_data if table.startswith("roads_")} == {"roads_region", "roads_mapchoice"}
