@@ -382,6 +382,8 @@ class Lifecycle(RuleBasedStateMachine):
         """Note what must leave no trace when these items go: all that nothing else shows."""
         kept = [item for item in self.timeline if item not in items]
         remaining = {point.spot for point in self.supplies.points} | {item.spot for item in kept if item.spot}
+        at_midnight = {edge for trip in kept if trip.mode for edge in trip[:2]} & set(span or ())
+        remaining |= {item.spot for item in items if item.spot and at_midnight & set(item[:2])}  # A kept trip's end.
         of_other_times = [  # These stay, though a later correction may hide them.
             one
             for one in self.ada.get("corrections/")
