@@ -19,6 +19,7 @@ __all__ = [
     "DATA_DIR",
     "GDAL_LIBRARY_PATH",
     "GEOS_LIBRARY_PATH",
+    "MAP_SOURCE",
     "REDIS_URL",
     "SECRET_KEY",
     "STATIC_ROOT",
