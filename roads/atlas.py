@@ -9,6 +9,7 @@ from numpy.typing import NDArray
 
 from roads import layout, names, shapes
 from roads.squares.grid import NO_SQUARES, Squares
+from roads.squares.named import SquareNames
 
 if TYPE_CHECKING:
     from roads.router import Router, Travel, Waypoint
@@ -20,6 +21,7 @@ OFF_ROAD_WEIGHT = 10.0  # So that a route cut short by a region's edge never pas
 class Atlas:
     def __init__(self, folders: Iterable[Path], squares: Squares = NO_SQUARES) -> None:
         self._squares = squares
+        self._square_names = SquareNames(squares)
         self._folders = [Path(folder) for folder in folders]
         self._routers: dict[Path, Router] = {}
 
@@ -30,7 +32,8 @@ class Atlas:
         return atlas
 
     def names_near(self, lat: float, lon: float, radius_m: float) -> list[names.NearbyName]:
-        return names.names_near((folder / layout.NAMES for folder in self._folders), lat, lon, radius_m)
+        in_squares = self._square_names.features_near(lat, lon, radius_m)
+        return names.names_near((folder / layout.NAMES for folder in self._folders), lat, lon, radius_m, in_squares)
 
     def route(self, waypoints: Sequence["Waypoint"], travel: "Travel") -> NDArray[np.float64] | None:
         """The latitudes and longitudes of a route through the waypoints, or None if no one region joins them all."""

@@ -9,6 +9,7 @@ from roads import files, layout, names, regions
 from roads.atlas import Atlas
 from roads.installing import install_extract
 from roads.models import Region
+from roads.squares.named import SquareNames
 from roads.squares.stored import squares_of
 
 __all__ = ["install_extract", "installed_atlas", "installed_bounds", "installed_names_near", "roads_version"]
@@ -35,9 +36,11 @@ def installed_atlas(owner_id: int) -> Atlas:
     return _atlas(tuple(files.local_folder(build) for build in builds)).with_squares(squares_of(owner_id))
 
 
-def installed_names_near(lat: float, lon: float, radius_m: float) -> list[names.NearbyName]:
+def installed_names_near(owner_id: int, lat: float, lon: float, radius_m: float) -> list[names.NearbyName]:
     """As the atlas gives them, without fetching routing graphs to a machine that only serves pages."""
-    return names.names_near([files.local_copy(build, layout.NAMES) for build in _builds()], lat, lon, radius_m)
+    in_squares = SquareNames(squares_of(owner_id)).features_near(lat, lon, radius_m)
+    indexes = [files.local_copy(build, layout.NAMES) for build in _builds()]
+    return names.names_near(indexes, lat, lon, radius_m, in_squares)
 
 
 def _builds() -> list[UUID]:

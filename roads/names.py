@@ -1,24 +1,16 @@
-"""What a position could be called, from the on-disk indexes of the regions."""
+"""What a position could be called, from the indexes of the regions and from the squares, by one scorer."""
 
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from enum import IntEnum
 from pathlib import Path
+from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
 from roads import shapes
 from roads.layout import select
-
-MAX_NAMES = 12
-
-
-@dataclass(frozen=True, slots=True)
-class NearbyName:
-    text: str
-    category: str  # Empty for addresses, streets and plain buildings.
-    distance_m: float
 
 
 class Claimant(IntEnum):
@@ -32,6 +24,24 @@ class Claimant(IntEnum):
     PARK = 6
     MINOR = 7  # A bus stop or a car park.
     STREET = 8
+    HOUSE_NUMBER = 9  # From a square, which leaves its street to be guessed.
+
+
+class Feature(NamedTuple):
+    text: str
+    category: str
+    kind: Claimant
+    area_m2: float  # Zero for points and lines.
+    is_building: bool
+    shape: NDArray  # See `roads.shapes`.
+
+
+@dataclass(frozen=True, slots=True)
+class NearbyName:
+    text: str
+    category: str  # Empty for addresses, streets and plain buildings.
+    distance_m: float
+    kind: Claimant
 
 
 # Each kind's claim to a position right on it, and the distance in metres at which that claim has halved.
@@ -42,6 +52,7 @@ CLAIMS = {
     Claimant.VENUE: (2.0, 20.0),
     Claimant.PREMISES: (1.2, 15.0),
     Claimant.ADDRESS: (1.0, 25.0),
+    Claimant.HOUSE_NUMBER: (0.95, 25.0),
     Claimant.PARK: (0.9, 30.0),
     Claimant.MINOR: (0.45, 15.0),
     Claimant.STREET: (0.3, 60.0),
@@ -59,29 +70,29 @@ NEARBY = """
 ANY_ROAD = "SELECT 1 FROM roads WHERE east >= ? AND west <= ? AND north >= ? AND south <= ? LIMIT 1"
 
 
-@dataclass(frozen=True, slots=True)
-class _Candidate:
-    name: NearbyName
-    kind: Claimant
-    area_m2: float  # Zero for points and lines.
-    is_building: bool
+class _Candidate(NamedTuple):
+    feature: Feature
+    distance_m: float
     shape_m: NDArray
 
 
-def names_near(indexes: Iterable[Path], lat: float, lon: float, radius_m: float) -> list[NearbyName]:
+def names_near(
+    indexes: Iterable[Path], lat: float, lon: float, radius_m: float, in_squares: Iterable[Feature] = ()
+) -> list[NearbyName]:
     """The names within the radius, best first, each once."""
+    features = [*(feature for index in indexes for feature in _indexed(index, lat, lon, radius_m)), *in_squares]
+    measured = shapes.measured(lat, lon, [feature.shape for feature in features])
     candidates = [
-        candidate
-        for index in indexes
-        for candidate in _candidates(index, lat, lon, radius_m)
-        if candidate.name.distance_m <= radius_m
+        _Candidate(feature, distance_m, shape_m)
+        for feature, shape_m, to_edge_m, is_inside in zip(features, *measured, strict=True)
+        if (distance_m := 0.0 if feature.area_m2 and is_inside else round(to_edge_m, 1)) <= radius_m
     ]
-    buildings = [each.shape_m for each in candidates if each.is_building and each.name.distance_m == 0]
-    candidates.sort(key=lambda each: (-_claim(each, buildings), each.area_m2, each.name.text))
+    buildings = [each.shape_m for each in candidates if each.feature.is_building and each.distance_m == 0]
+    candidates.sort(key=lambda each: (-_claim(each, buildings), each.feature.area_m2, each.feature.text))
     best: dict[str, NearbyName] = {}
-    for candidate in candidates:
-        best.setdefault(candidate.name.text.casefold(), candidate.name)
-    return list(best.values())[:MAX_NAMES]
+    for (text, category, kind, *_), distance_m, _ in candidates:
+        best.setdefault(text.casefold(), NearbyName(text, category, distance_m, kind))
+    return list(best.values())
 
 
 def has_road_near(index: Path, lat: float, lon: float, radius_m: float) -> bool:
@@ -97,24 +108,23 @@ def _boxes(lat: float, lon: float, radius_m: float) -> Iterator[tuple[float, flo
             yield middle - lon_deg, middle + lon_deg, lat - lat_deg, lat + lat_deg
 
 
-def _candidates(index: Path, lat: float, lon: float, radius_m: float) -> Iterator[_Candidate]:
+def _indexed(index: Path, lat: float, lon: float, radius_m: float) -> Iterator[Feature]:
     for box in _boxes(lat, lon, radius_m):
         for text, category, kind, area_m2, is_building, packed in select(index, NEARBY, *box):
-            shape_m = shapes.around(lat, lon, np.frombuffer(packed, shapes.STORED_AS).reshape(-1, 2))
-            inside = area_m2 > 0 and shapes.surrounds_origin(shape_m)
-            distance_m = 0.0 if inside else round(shapes.distance_from_origin_m(shape_m), 1)
-            yield _Candidate(NearbyName(text, category, distance_m), Claimant(kind), area_m2, is_building, shape_m)
+            shape = np.frombuffer(packed, shapes.STORED_AS).reshape(-1, 2)
+            yield Feature(text, category, Claimant(kind), area_m2, is_building, shape)
 
 
 def _claim(candidate: _Candidate, buildings: list[NDArray]) -> float:
     """How well a name fits a position that lies within these buildings' outlines."""
-    claim, halving_m = CLAIMS[candidate.kind]
-    if candidate.kind is Claimant.PARK and candidate.area_m2 > VAST_PARK_M2:
+    feature, distance_m, shape_m = candidate
+    claim, halving_m = CLAIMS[feature.kind]
+    if feature.kind is Claimant.PARK and feature.area_m2 > VAST_PARK_M2:
         claim = VAST_PARK_CLAIM
-    if candidate.name.distance_m == 0:
+    if distance_m == 0:
         return claim
-    if candidate.area_m2:
+    if feature.area_m2:
         claim, halving_m = claim * OUTSIDE_OUTLINE, OUTLINE_HALVING_M
-    if buildings and not any(shapes.surrounds_origin(outline - candidate.shape_m[0]) for outline in buildings):
+    if buildings and not any(shapes.surrounds_origin(outline - shape_m[0]) for outline in buildings):
         claim *= OTHER_BUILDING
-    return claim / (1 + (candidate.name.distance_m / halving_m) ** 3)
+    return claim / (1 + (distance_m / halving_m) ** 3)

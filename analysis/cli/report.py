@@ -38,7 +38,8 @@ def as_json(history: History, result: Analysed) -> dict[str, Any]:
         "work_finding": found.work_finding,
         "places": [
             _position(place)
-            | {"name": _name(place), "town": place.town, "visits": len(place.visits), "hours": round(hours, 2)}
+            | {"name": _name(place), "category": place.category, "town": place.town}
+            | {"visits": len(place.visits), "hours": round(hours, 2)}
             for place, hours in _ranked_places(result)
         ],
         "visits": [
@@ -87,7 +88,8 @@ def _lines(history: History, result: Analysed) -> Iterator[str]:
 
 
 def _name(place: Place) -> str:
-    return place.name or "Unnamed place"
+    near, town = place.on_map.near, place.town
+    return place.name or (f"near {near}" if near else f"A place in {town}" if town else "Unnamed place")
 
 
 def _counted(count: int, noun: str) -> str:

@@ -1,4 +1,5 @@
 from django.db import models
+from django.db.models.functions import Replace
 from django.utils.translation import gettext_lazy as _
 
 from accounts.models import Person
@@ -6,20 +7,33 @@ from analysis.core.places.items import Category, Role
 from analysis.models.columns import Located
 
 ROLE_TITLES = {Role.HOME.value: _("Home"), Role.WORK.value: _("Work")}
+WHEREABOUTS = {"near": _("near %s"), "town": _("A place in %s")}  # By the field that they word, the better first.
 UNNAMED = _("Unnamed place")
 CATEGORIES = [(category.value, category.value) for category in Category]
 
 
-def title_of(name: str, role: str, plain_name: str = "") -> str:
+def title_of(name: str, role: str, near: str = "", town: str = "", plain_name: str = "") -> str:
     """What a place is called on a page, in the reader's language."""
-    return str(name or ROLE_TITLES.get(role) or plain_name or UNNAMED)
+    where = (wording % text for wording, text in zip(WHEREABOUTS.values(), (near, town), strict=True) if text)
+    return str(name or ROLE_TITLES.get(role) or plain_name or next(where, UNNAMED))
 
 
 def title_in_sql() -> models.Case:
     """The same, to search by."""
-    by_role = (models.When(role=role, then=models.Value(title_of("", role))) for role in ROLE_TITLES)
-    named = models.When(~models.Q(name=""), then="name")
-    return models.Case(named, *by_role, default=models.Value(title_of("", "")), output_field=models.TextField())
+    return models.Case(
+        models.When(~models.Q(name=""), then="name"),
+        *(models.When(role=role, then=models.Value(str(title))) for role, title in ROLE_TITLES.items()),
+        *(
+            models.When(~models.Q((field, "")), then=_worded(str(wording), field))
+            for field, wording in WHEREABOUTS.items()
+        ),
+        default=models.Value(str(UNNAMED)),
+        output_field=models.TextField(),
+    )
+
+
+def _worded(wording: str, field: str) -> Replace:
+    return Replace(models.Value(wording), models.Value("%s"), field, output_field=models.TextField())
 
 
 class Place(Located):
@@ -30,10 +44,12 @@ class Place(Located):
     country = models.CharField(max_length=2, blank=True)
     role = models.CharField(choices=[(role.value, role.value) for role in Role], blank=True)
     map_name = models.TextField(blank=True)
-    roads_version = models.CharField(max_length=64, blank=True)  # Of the map and the algorithm that gave that name.
+    near = models.TextField(blank=True, db_default="")  # The nearest street.
+    map_address = models.TextField(blank=True, db_default="")
+    map_version = models.CharField(max_length=64, blank=True)  # Of all that those three and the category rest on.
     found_name = models.TextField(blank=True)  # These two are what it would have without any correction.
     found_category = models.CharField(choices=CATEGORIES, blank=True)
-    name = models.TextField()  # Empty where it goes by its role, or has no name: show `title`.
+    name = models.TextField()  # Empty where it goes by its role, or by where it is: show `title`.
     category = models.CharField(choices=CATEGORIES, blank=True)
     hidden = models.BooleanField(default=False)
 
@@ -42,7 +58,7 @@ class Place(Located):
 
     @property
     def title(self) -> str:
-        return title_of(self.name, self.role)
+        return title_of(self.name, self.role, self.near, self.town)
 
 
 class PlaceKey(models.Model):

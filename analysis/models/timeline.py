@@ -62,8 +62,9 @@ class Visit(Item, Located):
     @property
     def title(self) -> str:
         """By what its place was at the time: a visit to a former workplace is not called Work."""
-        place = self.place
-        return title_of(place.name, self.role, place.map_name or place.town) if place else self.reported_name
+        if (place := self.place) is None:
+            return self.reported_name
+        return title_of(place.name, self.role, place.near, place.town, place.map_name)
 
 
 class Trip(Item):

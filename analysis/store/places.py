@@ -1,6 +1,7 @@
 """Stores the places that were found, each under the key that it had before."""
 
 from collections.abc import Sequence
+from hashlib import blake2b
 from itertools import batched, count
 from typing import Any, NamedTuple
 
@@ -18,9 +19,10 @@ from analysis.core.places.items import Category, Namer, Place, PlaceName, Role
 from analysis.core.places.nearby import nearest_each
 from analysis.lookup import key_from
 from analysis.models.progress import ALGORITHM_VERSION
-from analysis.naming import namer_for
+from analysis.naming import MapVersions, namer_for
 from base.pieces import Pieces
-from roads.installed import installed_atlas, roads_version
+from roads.installed import installed_atlas, installed_bounds
+from roads.squares.stored import squares_of
 
 ROWS_A_PIECE = 2000
 
@@ -36,7 +38,9 @@ class PlaceRow(NamedTuple):
     country: str
     role: str
     map_name: str
-    roads_version: str
+    near: str
+    map_address: str
+    map_version: str
     found_name: str
     found_category: str
 
@@ -54,24 +58,29 @@ class StoredPlaces:
     """One person's places as they were, and then as they are to be."""
 
     def __init__(self, owner_id: int) -> None:
-        self.owner_id, self.roads_version = owner_id, f"{roads_version()} {ALGORITHM_VERSION}"
+        self.owner_id = owner_id
+        self._map_versions: dict[Position, str] = {}
         rows = models.Place.objects.filter(owner_id=owner_id).values_list("pk", *PlaceRow._fields)
         self.ids = {row[1]: row[0] for row in rows}
         self.rows = {row[1:] for row in rows}  # Plain tuples, which the garbage collector need not follow.
 
     def namer(self) -> Namer:
-        """Asks the map only about a place that has shifted, since a long history has tens of thousands."""
+        """Asks the map only about a place that has shifted, or near which the map has changed."""
+        # The versions come first, so that a map which arrives just now is asked again, and not taken as known.
+        versions = MapVersions(installed_bounds(), squares_of(self.owner_id).copies)
         ask_map = namer_for(installed_atlas(self.owner_id))
         known = {
-            (row.lat, row.lon, row.radius_m): (row.map_name, row.found_category)
+            (row.lat, row.lon, row.radius_m, row.map_version): row
             for row in map(PlaceRow._make, self.rows)
-            if row.roads_version == self.roads_version and row.role == Role.PLAIN
+            if row.role == Role.PLAIN
         }
 
-        def name_at(lat_deg: float, lon_deg: float, radius_m: float) -> PlaceName | None:
-            if named := known.get((lat_deg, lon_deg, radius_m)):
-                return PlaceName(named[0], Category(named[1]))
-            return ask_map(lat_deg, lon_deg, radius_m)
+        def name_at(at: Position, radius_m: float, reported_name: str) -> PlaceName:
+            basis = f"{ALGORITHM_VERSION} {versions.near(at)} {reported_name}"
+            version = self._map_versions[at] = blake2b(basis.encode(), digest_size=8).hexdigest()
+            if row := known.get((*at, radius_m, version)):
+                return PlaceName(row.map_name, Category(row.found_category), row.near, row.map_address)
+            return ask_map(at, radius_m, reported_name)
 
         return name_at
 
@@ -122,7 +131,8 @@ class StoredPlaces:
         changed = []
         for place, key in zip(places, keys, strict=True):
             where = (place.lat_deg, place.lon_deg, place.radius_m, place.town, place.country)
-            names = (place.map_name, self.roads_version, place.found_name, place.found_category)
+            on_map, version = place.on_map, self._map_versions.get(Position(place.lat_deg, place.lon_deg), "")
+            names = (on_map.text, on_map.near, on_map.address, version, place.found_name, place.found_category)
             if (row := PlaceRow(key, *where, place.role, *names)) not in self.rows:
                 changed.append(row._asdict() | {"name": place.name, "category": place.category, "hidden": place.hidden})
         self.ids |= _upsert(models.Place, self.owner_id, changed, PlaceRow._fields)

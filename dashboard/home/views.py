@@ -12,6 +12,7 @@ from django.views.decorators.http import require_safe
 
 from accounts.access import owned, person_of
 from analysis.core.places.items import Role
+from analysis.models.places import title_of
 from dashboard import totals
 from dashboard.frame import units
 from dashboard.frame.ranges import DateRange
@@ -20,6 +21,10 @@ from ingest.models import Import
 from ingest.quota import count_points
 
 PLACES_PER_PAGE = 50
+
+
+def _goes_by_town(place: totals.PlaceTotal) -> bool:
+    return place["name"] in (place["town"], title_of("", "", town=place["town"]))
 
 
 @require_safe
@@ -37,7 +42,7 @@ def map_page(request: HttpRequest) -> HttpResponse:
         "shares": _shares(totals.time_by_role(person, dates)),
         "roles": roles,
         "ranking": Paginator(places, PLACES_PER_PAGE).get_page(request.GET.get("page")),
-        "lacks_names": sum(place["name"] == place["town"] for place in places) > len(places) / 2,
+        "lacks_names": sum(map(_goes_by_town, places)) > len(places) / 2,
         "drawn": {"places": places, "periods": pins, "places_url": reverse("places")},
     }
     return render(request, "home/map.html", context)

@@ -14,6 +14,7 @@ from pmtiles import tile as pmtiles
 from roads.mercator import Tile
 from roads.squares.grid import LAST_ZOOM, ZOOMS
 from roads.squares.source import Problem, Source, SourceFailed
+from roads.squares.varints import varints
 
 OPENING_BYTES = 16_384  # The format puts the header and the root directory within these.
 SCHEMA_VERSION = "4."
@@ -147,14 +148,11 @@ def _first_id(zoom: int) -> int:
 
 def _directory(content: bytes) -> NDArray[np.int64]:
     """A row for each Entry. The planet's leaves have tens of thousands, which the library takes 0.1 s to read."""
-    octets = np.frombuffer(content, np.uint8)
-    ends = np.flatnonzero(octets < 0x80) + 1
-    if not ends.size or ends[-1] != octets.size:
-        raise SourceFailed(Problem.DAMAGED)
-    starts = np.r_[0, ends[:-1]]
-    shifts = 7 * (np.arange(octets.size) - np.repeat(starts, ends - starts))
-    numbers = np.add.reduceat((octets & 0x7F).astype(np.int64) << shifts, starts)
-    if numbers.size != 1 + 4 * int(numbers[0]):
+    try:
+        numbers, _ = varints(content)
+    except ValueError:
+        raise SourceFailed(Problem.DAMAGED) from None
+    if not numbers.size or numbers.size != 1 + 4 * int(numbers[0]):
         raise SourceFailed(Problem.DAMAGED)
     id_steps, run_lengths, lengths, offsets = numbers[1:].reshape(4, -1)
     # An offset of zero means "right after the one before". Any other is one too high.

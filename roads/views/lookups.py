@@ -10,21 +10,24 @@ from rest_framework.request import Request
 from rest_framework.response import Response
 from rest_framework.views import APIView
 
+from accounts.access import person_of
 from roads import files, layout, regions
 from roads.installed import installed_names_near
 from roads.models import Region
 from roads.serializers import NearbyNamesSerializer, PositionQuerySerializer, StreetMapSerializer
 
 VECTOR_TILE = "application/vnd.mapbox-vector-tile"
+MAX_NAMES = 12
 
 
 class NearbyNames(APIView):
     @extend_schema(parameters=[PositionQuerySerializer], responses=NearbyNamesSerializer)
     def get(self, request: Request) -> Response:
-        """What a position could be called. There are no names outside the regions."""
+        """What a position could be called. There are no names outside the regions and your own squares."""
         position = PositionQuerySerializer(data=request.query_params)
         position.is_valid(raise_exception=True)
-        return Response(NearbyNamesSerializer({"names": installed_names_near(**position.validated_data)}).data)
+        names = installed_names_near(person_of(request).pk, **position.validated_data)
+        return Response(NearbyNamesSerializer({"names": names[:MAX_NAMES]}).data)
 
 
 class StreetMap(APIView):

@@ -22,7 +22,8 @@ from ingest.reports import ReportedPlace
 
 ROLE_EDITS = {Role.HOME: {Edit.SET_HOME}, Role.WORK: {Edit.SET_WORK, Edit.NO_WORK}}
 _ROLES = np.array([Role.PLAIN, Role.HOME, Role.WORK, Role.AIRPORT], object)
-PLACES_A_PIECE = 250  # Looking one up on a city's map can take a millisecond or two.
+PLACES_A_PIECE = 20  # Looking one up on a city's map takes a few milliseconds.
+NEIGHBOURHOOD_DEG = 0.02
 
 
 def find_places(
@@ -30,7 +31,7 @@ def find_places(
     *,
     corrections: Sequence[Correction] = (),
     reported_places: Sequence[ReportedPlace] = (),
-    namer: Namer = lambda *_: None,
+    namer: Namer = lambda *_: PlaceName(),
     airport_name: Callable[[str], str] = str,
 ) -> Pieces[Places]:
     """Group visits, given in time order, into named places, and find the homes and workplaces among them."""
@@ -73,20 +74,23 @@ def find_places(
     all_at_airport, all_on_commute = (_true_of_all(grouping.labels, marks) for marks in (at_airport, on_commute))
 
     places = []
-    for count, group in enumerate(_groups(grouping)):
+    for count, group in enumerate(sorted(_groups(grouping), key=_by_neighbourhood)):
         if count % PLACES_A_PIECE == 0:
             yield
         role = place_roles.get(group.label, Role.AIRPORT if all_at_airport[group.label] else Role.PLAIN)
         if role == Role.PLAIN and all_on_commute[group.label] and group.label not in grouping.edited:
             continue
+        reported_name = reported[group.label].name if group.label in reported else ""
+        if role not in ROLE_EDITS:
+            reported_name = reported_name or _commonest(visits.reported_name, group)
         if role == Role.AIRPORT:
-            on_map: PlaceName | None = PlaceName(airport_name(visits.airport[group.best]), Category.TRANSPORT)
+            on_map = PlaceName(airport_name(visits.airport[group.best]), Category.TRANSPORT)
         else:
-            on_map = namer(*group.centre, group.radius_m)
-        listed_name = reported[group.label].name if group.label in reported else ""
-        places.append(_place(group, role, listed_name, on_map or PlaceName(""), grouping))
-    places.sort(key=lambda place: place.visits[0])
-    return Places(places, homes.periods, works.periods, homes.finding, works.finding, roles)
+            on_map = namer(group.centre, group.radius_m, reported_name)
+        places.append((group.label, _place(group, role, reported_name, on_map, grouping)))
+    places.sort(key=lambda labelled: labelled[1].visits[0])
+    named = _with_town_names(places, grouping)
+    return Places(named, homes.periods, works.periods, homes.finding, works.finding, roles)
 
 
 def _apply(corrections: Sequence[Correction], grouping: Grouping) -> list[Correction]:
@@ -177,14 +181,37 @@ def _positions(xyz_m: NDArray) -> list[Position]:
     return list(map(Position, *(degrees.tolist() for degrees in to_degrees(xyz_m))))
 
 
-def _place(group: _Group, role: Role, listed_name: str, on_map: PlaceName, grouping: Grouping) -> Place:
+def _by_neighbourhood(group: _Group) -> tuple[float, float]:
+    """The map answers fastest about positions near those that it was last asked about."""
+    return group.centre.lat_deg // NEIGHBOURHOOD_DEG, group.centre.lon_deg
+
+
+def _commonest(texts: NDArray[np.object_], group: _Group) -> str:
+    given = [text for row in group.visits if (text := texts[row])]
+    return Counter(given).most_common(1)[0][0] if given else ""
+
+
+def _with_town_names(places: list[tuple[int, Place]], grouping: Grouping) -> list[Place]:
+    """A town lends its name to a place that has nothing else to go by, unless several would then share it."""
+
+    def is_nameless(place: Place) -> bool:
+        return place.role == Role.PLAIN and not place.found_name and not place.on_map.near
+
+    counts = Counter(place.town for _, place in places if is_nameless(place))
+    return [
+        replace(place, found_name=place.town, name=grouping.names.get(label, place.town))
+        if counts[place.town] == 1 and is_nameless(place)
+        else place
+        for label, place in places
+    ]
+
+
+def _place(group: _Group, role: Role, reported_name: str, on_map: PlaceName, grouping: Grouping) -> Place:
     visits = grouping.columns
     if role in ROLE_EDITS:
-        name, category = listed_name, Category.NONE
+        name, category = reported_name, Category.NONE
     else:
-        reported = [name for row in group.visits if (name := visits.reported_name[row])]
-        reported_name = Counter(reported).most_common(1)[0][0] if reported else ""
-        name, category = listed_name or reported_name or on_map.text or visits.town[group.best], on_map.category
+        name, category = reported_name or on_map.text, on_map.category
     return Place(
         *group.centre,
         group.radius_m,
@@ -193,7 +220,7 @@ def _place(group: _Group, role: Role, listed_name: str, on_map: PlaceName, group
         visits.town[group.best],
         visits.country[group.best],
         role,
-        map_name=on_map.text,
+        on_map=on_map,
         found_name=name,
         found_category=category,
         name=grouping.names.get(group.label, name),

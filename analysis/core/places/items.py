@@ -33,13 +33,15 @@ class Category(StrEnum):
 
 @dataclass(frozen=True, slots=True)
 class PlaceName:
-    """Something on the map that a place could be called after."""
+    """What the map says of a place."""
 
-    text: str
+    text: str = ""  # What it could be called after.
     category: Category = Category.NONE
+    near: str = ""  # The nearest street.
+    address: str = ""
 
 
-type Namer = Callable[[float, float, float], PlaceName | None]  # What the map has at a latitude, longitude and radius.
+type Namer = Callable[[Position, float, str], PlaceName]  # Also given the radius, and the name that a file reports.
 
 
 @dataclass(frozen=True, slots=True)
@@ -52,8 +54,8 @@ class Place:
     town: str
     country: str
     role: Role
-    map_name: str
-    found_name: str  # Before any correction. Empty where it goes by its role, or has no name.
+    on_map: PlaceName
+    found_name: str  # Before any correction. Empty where it goes by its role, or only by where it is.
     found_category: Category
     name: str
     category: Category

@@ -165,7 +165,7 @@ def test_one_accurate_half_hour_makes_a_place_named_by_the_map_or_else_its_town(
     visits = [visit(CAFE, 0, 12, 12.5), visit(GYM, 0, 14, 14.5, accuracy_m=900)]
 
     assert [place.name for place in found(visits).places] == ["Testville"]
-    [named] = found(visits, namer=lambda lat, lon, radius_m: PlaceName("Blue Cup", Category.FOOD)).places
+    [named] = found(visits, namer=lambda *_: PlaceName("Blue Cup", Category.FOOD)).places
     assert (named.name, named.category) == ("Blue Cup", Category.FOOD)
 
 
