@@ -64,8 +64,10 @@ def back_after_days():
 
 def next_door():
     """After days beside the tablet, the phone goes too short a way to count as moving. It is still the carried one."""
-    phone = arriving().go(0, 0, DRIVE).stay(8 * DAY).go(170, 0, 1.4).stay(6 * DAY).points()
-    return Points.concatenate([phone, Track(EVERY_S + 7, seed=2).stay(15 * DAY).points(device=1)]).distinct()
+    phone = arriving().go(0, 0, DRIVE)
+    phone.every_s = 1700
+    phone.stay(8 * DAY).go(190, 0, 1.4).stay(6 * DAY)
+    return Points.concatenate([phone.points(), Track(EVERY_S + 7, seed=2).stay(15 * DAY).points(device=1)]).distinct()
 
 
 def no_item_at_all():

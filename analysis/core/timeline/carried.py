@@ -178,7 +178,8 @@ def _chosen_device(fixes: Fixes, present: NDArray, devices: NDArray, carried: in
             may_be_followed = not state.is_elsewhere or is_unheard or state.last_ms - holder.moved_ms > RESTING_MS
         else:
             is_under_way = state.last_ms - holder.moved_ms <= SPAN_MS
-            may_be_followed = not is_under_way and _are_within(fixes[state.row], position, BESIDE_M)
+            is_left = holder.span != NEVER_MS and not _are_within(fixes[state.row], fixes[holder.row], BESIDE_M)
+            may_be_followed = not (is_under_way or is_left) and _are_within(fixes[state.row], position, BESIDE_M)
         may_be_followed = may_be_followed or number == carried or (is_unheard and _has_retired(holder))
         if may_be_followed and (_is_moving(state), state.worth) > best_rank:
             best, best_rank = number, (_is_moving(state), state.worth)
