@@ -18,8 +18,8 @@ from base.times import EARLIEST_MS, LATEST_MS, to_ms
 from ingest.changes import note_spans
 from ingest.models import ChangedSpan, Import
 from jobs.kinds import Kind, Run, Turns
-from jobs.models import Job, Queue
-from jobs.status import hasten, wait_for
+from jobs.models import AWAITED, Job, Queue
+from jobs.status import hasten, note_watched, wait_for
 from roads.installed import roads_version
 
 LIVE_SPAN = timedelta(days=2)  # A longer change is more than a phone's latest points.
@@ -29,10 +29,9 @@ EDITING_S = 10  # A slower one waits this long for the next edit, which it would
 REST_FACTOR = 30  # After new points, the history rests this many times as long as it last took...
 LONGEST_REST_S = 120  # ...but no longer than this.
 CORRECTION_SHOWS_WITHIN = timedelta(seconds=5)
+LATE_AFTER = timedelta(seconds=0.25)
 
-# Why a job was asked for, where that matters.
-AWAITED = "awaited"  # The owner's next read waits for it.
-BACKLOG = "backlog"  # It is worth a word on the page.
+BACKLOG = "backlog"  # As a job's reason: it is worth a word on the page.
 
 
 def _steps() -> ModuleType:
@@ -164,6 +163,14 @@ def find_overlooked_work() -> None:
     in_hand = Job.objects.filter(covers, owner=OuterRef("owner"))
     for owner_id in ChangedSpan.objects.exclude(Exists(in_hand)).values_list("owner_id", flat=True).distinct():
         tell(owner_id, News.POINTS_CHANGED)
+
+
+def before_reading(whose: Q) -> None:
+    """On a server that has fallen behind, the latest points of someone who is looking go first."""
+    is_late = Q(kind=LATEST.name, reason="", due_at__lt=Now() - LATE_AFTER)
+    if Job.objects.filter(whose, is_late | Q(reason=AWAITED)).exists():  # Most reads need only this query.
+        note_watched(Job.objects.filter(is_late, pk__in=Job.objects.filter(whose).values("pk")))
+        wait_for_corrections(whose)
 
 
 def wait_for_corrections(whose: Q) -> None:

@@ -4,6 +4,10 @@ from django.db.models.functions import Now
 from accounts.holdings import Holding
 from accounts.models import Person
 
+# Two reasons that let a live job go ahead of a backlog.
+AWAITED = "awaited"  # The owner's next read waits for it.
+WATCHED = "watched"  # It is late, and its owner is looking.
+
 
 class Queue(models.TextChoices):
     BULK = "bulk"

@@ -1,15 +1,16 @@
 """What is waiting and what has failed, for the owners and the admins. It holds counts and codes, never a position."""
 
+from contextlib import suppress
 from datetime import datetime, timedelta
 from time import monotonic
 from typing import TypedDict
 
-from django.db import connection, transaction
+from django.db import OperationalError, connection, transaction
 from django.db.models import Max, Min, QuerySet
 from django.utils import timezone
 
 from jobs.kinds import KINDS, Run
-from jobs.models import Job, Queue
+from jobs.models import WATCHED, Job, Queue
 from jobs.waking import wake
 from jobs.worker import FAILED_AFTER, FINISHED_CHANNEL, Key
 
@@ -55,6 +56,11 @@ def hasten(jobs: QuerySet[Job]) -> None:
     """Cut long back-offs short, in a transaction that may have removed their cause."""
     soon = timezone.now() + HASTENED_TO
     _unlocked(jobs.filter(failures__gt=0, not_before__gt=soon)).update(not_before=soon)
+
+
+def note_watched(jobs: QuerySet[Job]) -> None:
+    with suppress(OperationalError), transaction.atomic():  # A read must work on a full disk too.
+        _unlocked(jobs).update(reason=WATCHED)
 
 
 def tidy_failed() -> None:

@@ -5,7 +5,7 @@ from collections import defaultdict
 from collections.abc import Generator
 from contextlib import closing, nullcontext
 from datetime import datetime, timedelta
-from time import sleep
+from time import monotonic, sleep
 from typing import Any, NamedTuple
 
 from django.db import connection, transaction
@@ -16,7 +16,7 @@ from django.utils import timezone
 from accounts.holdings import Busy
 from base.locks import is_lock_timeout, lock_waits_limited
 from jobs.kinds import KINDS, Kind, NotYet, Run, StillWorking, Turns
-from jobs.models import Job, Queue
+from jobs.models import AWAITED, WATCHED, Job, Queue
 
 logger = logging.getLogger(__name__)
 
@@ -26,6 +26,7 @@ MOST_COUNTED_FAILURES = 1000
 MOST_OPEN = 4  # Of each kind. A job that is between two turns holds memory, such as an import's reader.
 LEFT_FOR_IDLE_WORKERS = timedelta(seconds=1)
 IDLE_S = 0.05
+CUT_IN_EVERY_S = 0.25  # Into a long live round, for those whose owner is waiting or looking.
 FINISHED_CHANNEL = "job_finished"  # PostgreSQL tells its listeners the owner's id.
 # A deletion holds its locks for as long as it takes. A turn that meets one gives way, and its job starts again later.
 LIVE_LOCK_WAIT_MS = 200
@@ -69,6 +70,14 @@ def ready_times(jobs: QuerySet[Job], queue: str | None = None, *, hurry: bool = 
     return {Key(*key): ready_at for *key, ready_at in merged.order_by("ready_at")}
 
 
+def _overdue_by_owner(listed: dict[Key, datetime]) -> dict[int | None, dict[Key, timedelta]]:
+    now, by_owner = timezone.now(), defaultdict[int | None, dict[Key, timedelta]](dict)
+    for key, ready_at in listed.items():
+        if ready_at <= now:
+            by_owner[key.owner_id][key] = now - ready_at
+    return by_owner
+
+
 class Worker:
     """`in_place` is for the demo and the tests, whose caller waits: nothing is put off, and a fault is raised."""
 
@@ -90,24 +99,30 @@ class Worker:
                     turns.close()
 
     def _round(self) -> bool:
-        listed, now = ready_times(self.jobs, self.queue, hurry=self.in_place), timezone.now()
+        listed = ready_times(self.jobs, self.queue, hurry=self.in_place)
         for gone in self.open.keys() - listed.keys():
             self.open.pop(gone).close()
-        by_owner = defaultdict(list)
-        for key, ready_at in listed.items():
-            if ready_at <= now:
-                by_owner[key.owner_id].append(key)
-        has_worked = False
-        for keys in by_owner.values():
-            tried = {key.kind for key in self.open if key.owner_id == keys[0].owner_id}
-            for key in keys:
-                if key in self.open or (key.kind not in tried and self._claim(key, now - listed[key])):
-                    if not next(self.open[key], False):
-                        del self.open[key]
-                    has_worked = True
-                    break
-                tried.add(key.kind)
+        left, has_worked, cut_in_at_s = _overdue_by_owner(listed), False, monotonic() + CUT_IN_EVERY_S
+        while left:
+            has_worked |= self._give_turn(left.pop(next(iter(left))))
+            if left and self.queue == Queue.LIVE and monotonic() > cut_in_at_s:
+                waiting = self.jobs.filter(owner__in=Job.objects.filter(reason__in=[AWAITED, WATCHED]).values("owner"))
+                for owner_id, overdue in _overdue_by_owner(ready_times(waiting, self.queue)).items():
+                    left.pop(owner_id, None)
+                    has_worked |= self._give_turn(overdue)
+                cut_in_at_s = monotonic() + CUT_IN_EVERY_S
         return has_worked
+
+    def _give_turn(self, overdue: dict[Key, timedelta]) -> bool:
+        """To the first of one owner's jobs that can have it."""
+        tried = {key.kind for key in self.open if key.owner_id == next(iter(overdue)).owner_id}
+        for key, waited in overdue.items():
+            if key in self.open or (key.kind not in tried and self._claim(key, waited)):
+                if not next(self.open[key], False):
+                    del self.open[key]
+                return True
+            tried.add(key.kind)
+        return False
 
     def _claim(self, key: Key, waited: timedelta) -> bool:
         if sum(other.kind == key.kind for other in self.open) >= MOST_OPEN:

@@ -3,7 +3,7 @@ from django.http import HttpRequest, HttpResponse
 
 from accounts.credentials import digest_of
 from accounts.middleware import Middleware
-from analysis.schedule import wait_for_corrections
+from analysis.schedule import before_reading
 
 
 class ReadsSeeCorrectionsMiddleware(Middleware):
@@ -12,7 +12,7 @@ class ReadsSeeCorrectionsMiddleware(Middleware):
     def __call__(self, request: HttpRequest) -> HttpResponse:
         scheme, _, token = request.headers.get("Authorization", "").partition(" ")
         if request.method == "GET" and scheme.lower() == "bearer":
-            wait_for_corrections(Q(owner__apitoken__digest=digest_of(token.strip())))
+            before_reading(Q(owner__apitoken__digest=digest_of(token.strip())))
         elif request.method == "GET" and request.user.is_authenticated:
-            wait_for_corrections(Q(owner=request.user))
+            before_reading(Q(owner=request.user))
         return self.get_response(request)

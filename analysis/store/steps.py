@@ -7,13 +7,14 @@ from time import monotonic, thread_time
 
 from django.db import transaction
 
-from analysis.schedule import AWAITED, BACKLOG, LIVE_SPAN, News, note_results, tell
+from analysis.schedule import BACKLOG, LIVE_SPAN, News, note_results, tell
 from analysis.store.fits import fit_some, is_fitting_done, store_fits, waiting_trips
 from analysis.store.history import label_places, store_history
 from analysis.store.timeline import Change, apply_change, next_change
 from base.locks import ANALYSIS_LOCK, try_lock
 from ingest.models import ChangedSpan
 from jobs.kinds import NotYet, Run, Turns
+from jobs.models import AWAITED
 
 LIVE_POINTS = 10_000  # A larger change, such as one batch of an import, goes to the bulk queue.
 SLICE_POINTS = 250_000  # Bounds a worker's memory, and how long one person keeps it from the others.

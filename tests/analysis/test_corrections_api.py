@@ -6,8 +6,8 @@ from django.utils import timezone
 from analysis.lookup import place_by_key
 from analysis.models import Correction, Period, Place, Progress, Visit
 from analysis.rebuild import rebuild
-from analysis.schedule import AWAITED, EDITING_S, HISTORY
-from jobs.models import Job, Queue
+from analysis.schedule import EDITING_S, HISTORY
+from jobs.models import AWAITED, Job, Queue
 from jobs.worker import Worker
 from tests.analysis.stored import results, send, simulated
 

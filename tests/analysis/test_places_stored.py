@@ -9,12 +9,11 @@ from django.db.models import Q
 from analysis import lookup
 from analysis.models import Correction, Period, Place, PlaceKey, Progress, Visit
 from analysis.rebuild import rebuild
-from analysis.schedule import AWAITED
 from analysis.store import history, places
 from base.times import DAY_MS, HOUR_MS, MINUTE_MS, from_ms, to_ms
 from ingest.columns import Points
 from ingest.imports import actions
-from jobs.models import Job, Queue
+from jobs.models import AWAITED, Job, Queue
 from jobs.worker import Worker
 from tests.analysis.stored import results, send, simulated
 from tests.ingest.helpers import queue_import

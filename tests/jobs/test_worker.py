@@ -2,6 +2,7 @@ import sys
 import threading
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import closing, suppress
+from dataclasses import replace
 from datetime import timedelta
 from itertools import count
 
@@ -10,9 +11,10 @@ from django.db import connection, transaction
 from django.utils import timezone
 
 from accounts.models import Person
+from analysis.schedule import LATEST
 from jobs import tasks, worker
 from jobs.kinds import KINDS, Kind, NotYet, in_thread
-from jobs.models import Job, Queue
+from jobs.models import AWAITED, Job, Queue
 from jobs.status import failures, retry, wait_for
 from jobs.worker import BACK_OFF_S, FAILED_AFTER, MOST_OPEN, Worker
 from tests.conftest import make_person
@@ -89,6 +91,32 @@ def test_turns_go_round_the_owners_however_many_jobs_one_of_them_has(kind, ada, 
 
     assert [owner_id for owner_id, _ in log[:6]] == [ada.pk, bo.pk] * 3
     assert [subject for _, subject in log if subject in (1, 2, 3)] == [1, 1, 1, 2, 2, 2, 3, 3, 3]
+
+
+def test_in_a_backlog_someone_who_looks_at_their_day_goes_first(kind, ada, bo, client_for, monkeypatch):
+    served, crowd = [], [make_person(f"person{number}").pk for number in range(4)]
+    monkeypatch.setattr(worker, "CUT_IN_EVERY_S", 0)
+    monkeypatch.setitem(KINDS, LATEST.name, replace(LATEST, work=lambda run: served.append(run.owner_id)))
+    for owner_id in (*crowd, bo.pk, ada.pk):
+        LATEST.request(owner_id, queue=Queue.LIVE, delay_s=-5)
+
+    client_for(ada).get("/api/v1/days/2025-03-03/")
+    list(rounds(Queue.LIVE))
+
+    assert served == [crowd[0], ada.pk, *crowd[1:], bo.pk]
+
+
+def test_a_job_that_keeps_cutting_in_leaves_every_other_turn_to_the_rest(kind, ada, monkeypatch):
+    log, crowd = [], [make_person(f"person{number}").pk for number in range(3)]
+    monkeypatch.setattr(worker, "CUT_IN_EVERY_S", 0)
+    short = kind(lambda run: log.append((run.owner_id, run.subject)))
+    for owner_id in crowd:
+        short.request(owner_id, queue=Queue.LIVE)
+    kind(in_turns(9, log)).request(ada.pk, queue=Queue.LIVE, reason=AWAITED)
+
+    list(rounds(Queue.LIVE))
+
+    assert [owner_id for owner_id, _ in log[:5]] == [crowd[0], ada.pk, crowd[1], ada.pk, crowd[2]]
 
 
 def test_a_worker_keeps_few_jobs_open_and_gets_to_all(kind):
