@@ -141,9 +141,8 @@ def _only_device_saw(selection: Selection, row: Correction) -> bool:
     start, end = row.span
     slack = SPLIT_WITHIN if row.edit == Edit.SPLIT_VISIT else SAME_POINT_WITHIN
     visit = visit_at(selection.owner_id, start + (end - start) / 2)
-    return _only_device_saw_there(
-        selection, start - slack, end + slack, row.at or row.to or (visit.position if visit else None)
-    )
+    held = [position for position in (row.seen, row.at or row.to) if position] or [visit.position if visit else None]
+    return any(_only_device_saw_there(selection, start - slack, end + slack, position) for position in held)
 
 
 def _forgotten_places(selection: Selection) -> list[int]:

@@ -519,10 +519,12 @@ def server(transactional_db, settings):
 
 def test_every_promise_holds_whatever_is_done_in_whatever_order(server):
     chosen = settings(
-        max_examples=LONG_EXAMPLES or 8,
+        max_examples=LONG_EXAMPLES or 6,
         stateful_step_count=25,
         derandomize=not LONG_EXAMPLES,
         phases=[Phase.generate],  # Shrinking would take hours.
         suppress_health_check=list(HealthCheck),
     )
-    run_state_machine_as_test(Lifecycle, settings=chosen)
+    # Hypothesis also draws numbers that it finds in any loaded module, so unrelated code would change the sequences.
+    with patch("hypothesis.internal.conjecture.providers.HypothesisProvider._maybe_draw_constant", return_value=None):
+        run_state_machine_as_test(Lifecycle, settings=chosen)

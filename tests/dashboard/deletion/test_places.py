@@ -5,6 +5,7 @@ import pytest
 from analysis.models import Correction, Period, Place, Visit
 from tests.analysis.test_places_stored import CLINIC, HOME, OFFICE, Week
 from tests.dashboard.deletion.remains import table_contents
+from tests.dashboard.exports.accounts import correct
 
 pytestmark = pytest.mark.django_db(transaction=True)
 
@@ -54,3 +55,12 @@ def test_a_name_and_a_merge_stay_when_another_day_goes(week, delete):
     delete(**{"what": "range", "from": "2026-03-05", "to": "2026-03-05"})
 
     assert Correction.objects.count() == 2
+
+
+def test_a_moved_visit_does_not_tell_where_a_deleted_device_saw_it(clinic_day, ada, delete):
+    clinic = clinic_day.clinic
+    correct(ada, "move_visit", start=clinic.start, end=clinic.end, seen=clinic.position, to="POINT(9.6 47.3)")
+
+    delete(what="device", device=clinic_day.phone.pk)
+
+    assert not Correction.objects.exists()
