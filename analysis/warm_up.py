@@ -13,6 +13,9 @@ from analysis.geodata.world import offline_world
 from base.pieces import finish
 from base.times import DAY_MS, MINUTE_MS
 from ingest.columns import Kind, Points
+from roads.mercator import Tile
+from roads.network.joined import Network
+from roads.network.junctions import roads_in
 
 
 def warm_up() -> None:
@@ -31,3 +34,7 @@ def warm_up() -> None:
     series = on_one_clock({"phone": phone, "tablet": tablet}, DEFAULT_WITHIN_M, MINUTE_MS)
     for null in Null:
         relate(series["phone"], series["tablet"], DEFAULT_WITHIN_M, null, permutations=1)
+
+    line = {"type": "LineString", "coordinates": [[0, 0], [9, 9]]}
+    roads = roads_in({"extent": 4096, "features": [{"properties": {"kind_detail": "primary"}, "geometry": line}]})
+    Network({Tile.at(0, 0, 15): roads}).route([(0, 0, 10), (0, 0, 10)], "walk")

@@ -7,15 +7,18 @@ from typing import TYPE_CHECKING
 import numpy as np
 from numpy.typing import NDArray
 
-from roads import layout, names, shapes
-from roads.squares.grid import NO_SQUARES, Squares
+from base.pieces import Pieces
+from roads import layout, names
+from roads.mercator import Tile
+from roads.squares.grid import NO_SQUARES, SQUARE_ZOOM, Squares
 from roads.squares.named import SquareNames
+from roads.travel import Travel, Waypoint, cost_m
 
 if TYPE_CHECKING:
-    from roads.router import Router, Travel, Waypoint
+    from roads.network.joined import Network
+    from roads.router import Router
 
 COVERED_WITHIN_M = 500.0
-OFF_ROAD_WEIGHT = 10.0  # So that a route cut short by a region's edge never passes for the shorter one.
 
 
 class Atlas:
@@ -35,7 +38,7 @@ class Atlas:
         in_squares = self._square_names.features_near(lat, lon, radius_m)
         return names.names_near((folder / layout.NAMES for folder in self._folders), lat, lon, radius_m, in_squares)
 
-    def route(self, waypoints: Sequence["Waypoint"], travel: "Travel") -> NDArray[np.float64] | None:
+    def route(self, waypoints: Sequence[Waypoint], travel: Travel) -> NDArray[np.float64] | None:
         """The latitudes and longitudes of a route through the waypoints, or None if no one region joins them all."""
         if len(waypoints) < 2:
             return None
@@ -46,7 +49,16 @@ class Atlas:
             if all(_covers(folder, *end) for end in ends)
             and (route := self._router(folder).route(waypoints, travel)) is not None
         ]
-        return min(routes, key=lambda route: _cost_m(route, *ends), default=None)
+        # Where regions overlap, the one with the fuller network gets closer and needs no detour.
+        return min(routes, key=lambda route: cost_m(route, waypoints), default=None)
+
+    def network_along(self, lon_lat_deg: NDArray) -> Pieces["Network | None"]:
+        """The squares' roads around a line, if both its ends are in a square."""
+        if not all(Tile.at(lat, lon, SQUARE_ZOOM) in self._squares.copies for lon, lat in lon_lat_deg[[0, -1]]):
+            return None
+        from roads.network.corridor import network_along  # Loads Numba and Shapely.
+
+        return (yield from network_along(self._squares, lon_lat_deg))
 
     def _router(self, folder: Path) -> "Router":
         from roads.router import Router  # Loads Valhalla, which those who only want names must not pay for.
@@ -59,10 +71,3 @@ class Atlas:
 def _covers(folder: Path, lat: float, lon: float) -> bool:
     """Whether a region has a road near a position. Its bounding box would take in its neighbours."""
     return names.has_road_near(folder / layout.NAMES, lat, lon, COVERED_WITHIN_M)
-
-
-def _cost_m(route: NDArray, start: tuple[float, float], end: tuple[float, float]) -> float:
-    """Where regions overlap, the one with the fuller network gets closer to the ends and needs no detour."""
-    path_m = shapes.around(*start, np.vstack([start, route, end])[:, ::-1])
-    steps_m = np.hypot(*np.diff(path_m, axis=0).T)
-    return float(steps_m.sum() + OFF_ROAD_WEIGHT * (steps_m[0] + steps_m[-1]))

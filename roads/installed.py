@@ -10,15 +10,26 @@ from roads.atlas import Atlas
 from roads.installing import install_extract
 from roads.models import Region
 from roads.squares.named import SquareNames
-from roads.squares.stored import squares_of
+from roads.squares.stored import held_rows, squares_of
 
-__all__ = ["install_extract", "installed_atlas", "installed_bounds", "installed_names_near", "roads_version"]
+__all__ = [
+    "has_roads",
+    "install_extract",
+    "installed_atlas",
+    "installed_bounds",
+    "installed_names_near",
+    "roads_version",
+]
 
 
 def roads_version() -> str:
     """Changes whenever a region is added, replaced or removed. Empty without regions."""
     builds = _builds()
     return hashlib.sha256(b"".join(build.bytes for build in builds)).hexdigest()[:16] if builds else ""
+
+
+def has_roads(owner_id: int) -> bool:
+    return bool(_builds()) or held_rows(owner_id).exists()
 
 
 def installed_bounds() -> dict[UUID, list[float]]:

@@ -79,10 +79,11 @@ class Square(models.Model):
     edition = models.CharField(blank=True)  # Of the archive that they came from.
     size_bytes = models.BigIntegerField(default=0)
     took_s = models.FloatField(default=0)
+    unchecked_from = models.DateTimeField(null=True)  # The owner's trips from then on have yet to hear of its roads.
 
     class Meta:
         constraints = [models.UniqueConstraint(fields=["key", "owner"], name="one_copy_each", nulls_distinct=False)]
-        indexes = [models.Index(fields=["owner", "due_at"])]
+        indexes = [models.Index(fields=["owner", "due_at"]), models.Index(fields=["owner", "unchecked_from"])]
 
 
 class SquareTile(models.Model):

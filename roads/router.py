@@ -3,9 +3,9 @@
 import json
 import tempfile
 import threading
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from pathlib import Path
-from typing import Any, Literal
+from typing import Any
 
 import numpy as np
 import valhalla
@@ -13,16 +13,15 @@ from numpy.typing import NDArray
 from valhalla.midgard.utils import decode_polyline
 
 from roads import shapes
-
-type Travel = Literal["walk", "cycle", "drive"]
-type Waypoint = tuple[float, float, float]  # Latitude, longitude, and the radius in metres in which any road will do.
+from roads.travel import MAX_RADIUS_M, MAX_SNAP_M, Travel, Waypoint, cost_m
 
 COSTING = {"walk": "pedestrian", "cycle": "bicycle", "drive": "auto"}
 # The route was already travelled, so a mountain path is no reason to look for another.
 COSTING_OPTIONS = {"pedestrian": {"max_hiking_difficulty": 6}}
+# Valhalla's graphs close cycleways to walkers, and this is the one way to open them. A motorway is refused afterwards.
+ON_ANY_WAY = {"pedestrian": {**COSTING_OPTIONS["pedestrian"], "ignore_access": True}}
+CLEARLY_SHORTER = 0.85
 MAX_WAYPOINTS = 500
-MAX_RADIUS_M = 200
-MAX_SNAP_M = 500  # Beyond the radius. Valhalla's own 35 km would pull a point from outside onto the region's edge.
 REPEATED_WITHIN_M = 10
 RESERVED_LABELS = 50_000  # Valhalla keeps this much search memory between routes; its default is for a busy server.
 
@@ -38,18 +37,22 @@ class Router:
     def route(self, waypoints: Sequence[Waypoint], travel: Travel) -> NDArray[np.float64] | None:
         locations = [_location(waypoint) for waypoint in _without_repeats(waypoints)]
         locations[0]["type"] = locations[-1]["type"] = "break"
-        request = {
-            "locations": locations,
-            "costing": COSTING[travel],
-            "costing_options": COSTING_OPTIONS,
-            "directions_type": "none",
-        }
+        request = {"locations": locations, "costing": COSTING[travel]}
+        usual = self._ask(self._actor.route, request, COSTING_OPTIONS)
+        anywhere = self._ask(self._actor.route, request, ON_ANY_WAY) if travel == "walk" else None
+        if usual is None or anywhere is None:
+            return anywhere if usual is None else usual
+        return anywhere if cost_m(anywhere, waypoints) < CLEARLY_SHORTER * cost_m(usual, waypoints) else usual
+
+    def _ask(self, action: Callable[[Any], Any], request: dict[str, Any], options: object) -> NDArray | None:
         try:
             with self._one_at_a_time:
-                legs = self._actor.route(request)["trip"]["legs"]
+                trip = action({**request, "costing_options": options, "directions_type": "none"})["trip"]
         except valhalla.ValhallaError:
             return None
-        paths = [decode_polyline(leg["shape"], order="latlng") for leg in legs]
+        if options is ON_ANY_WAY and trip["summary"]["has_highway"]:
+            return None
+        paths = [decode_polyline(leg["shape"], order="latlng") for leg in trip["legs"]]
         return np.array([paths[0][0], *(corner for path in paths for corner in path[1:])])
 
 
@@ -75,7 +78,7 @@ def _location(waypoint: Waypoint) -> dict[str, Any]:
         "lat": float(lat),
         "lon": float(lon),
         "radius": radius_m,
-        "search_cutoff": radius_m + MAX_SNAP_M,
+        "search_cutoff": radius_m + MAX_SNAP_M,  # Valhalla's own 35 km would pull a point onto the region's edge.
         # No turning back, as with "through", which however fails when neighbouring waypoints snap to one position.
         "type": "break_through",
     }

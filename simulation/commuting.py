@@ -18,7 +18,8 @@ class Commuter:
         self._diary, self._mode = diary, mode
         self._ends = {"to_work": work, "to_home": home}
         routes = diary.town.alternatives(home, work, mode)
-        self._routes = {"to_work": routes, "to_home": [route.backwards() for route in routes]}
+        back = [diary.town.way_back(route, work, home, mode) for route in routes]
+        self._routes = {"to_work": routes, "to_home": back}
         self._id = f"{home.building}-{work.building}"
         self.usual_hours = routes[0].usual_s / 3600
 

@@ -51,6 +51,9 @@ BEAUCE = Site("Beauce", 48.22, 1.72, "Europe/Paris", _airport("ORY", 48.7262, 2.
 TAVEUNI = Site("Taveuni", -16.86, 179.995, "Pacific/Fiji", _airport("TVU", -16.6906, -179.877))
 QUITO = Site("Quito", 0.002, -78.25, "America/Guayaquil", _airport("UIO", -0.1242, -78.3606))
 
+# For real streets.
+MONACO = Site("Monaco", 43.7384, 7.4246, "Europe/Monaco", _airport("NCE", 43.6584, 7.2159))
+
 # Holidays.
 LISBON = Site("Lisbon", 38.7253, -9.15, "Europe/Lisbon", _airport("LIS", 38.7742, -9.1342))
 ROME = Site("Rome", 41.8967, 12.4822, "Europe/Rome", _airport("FCO", 41.7953, 12.2508))

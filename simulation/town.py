@@ -75,6 +75,10 @@ class Town:
                 routes.append(other)
         return routes[:3]
 
+    def way_back(self, route: Route, start: TruePlace, end: TruePlace, mode: Mode) -> Route:
+        """Every street is open both ways."""
+        return route.backwards()
+
     def write_extract(self, path: Path) -> None:
         """Save the town as OpenStreetMap data; the name should end in .osm.pbf."""
         from simulation.extract import write_extract  # Only this needs osmium.

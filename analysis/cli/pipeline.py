@@ -7,7 +7,6 @@ import numpy as np
 
 from analysis.cli.files import History
 from analysis.core.commutes.candidates import FittedTrip, placed_visits, visit_pairs
-from analysis.core.commutes.road_fit import fit_trip
 from analysis.core.commutes.routes import Commute, find_commutes
 from analysis.core.geo import drawn_path
 from analysis.core.items import Timeline, Trip
@@ -15,6 +14,7 @@ from analysis.core.places.find import find_places
 from analysis.core.places.items import Places
 from analysis.core.places.visit_columns import VisitColumns
 from analysis.core.timeline.build import build_timeline
+from analysis.fitting import fit_to_roads
 from analysis.geodata.airports import airport_name
 from analysis.geodata.world import offline_world
 from analysis.map_areas.visited import LOCAL_TRIP_M, OFF_THE_MAP, visited_squares
@@ -61,7 +61,7 @@ def _local_squares(timeline: Timeline) -> set[Tile]:
 
 
 def _fitted(trip: Trip, atlas: Atlas) -> FittedTrip:
-    fit = fit_trip(trip.track, trip.mode, atlas.route)
+    fit = finish(fit_to_roads(trip.track, trip.mode, atlas))
     path = fit.path if fit else drawn_path(trip.track["lat_deg"], trip.track["lon_deg"])
     distance_m = (fit or trip).distance_m
     return FittedTrip(

@@ -16,6 +16,7 @@ from analysis import models
 from analysis.core.items import TRACK_POINT
 from analysis.map_areas.visited import LOCAL_TRIP_M, OFF_THE_MAP, visited_squares
 from analysis.schedule import SQUARES, News, tell
+from analysis.store.refits import drop_squares
 from base.locks import ANALYSIS_LOCK, lock
 from roads.mercator import EDGE_LAT_DEG, Tile
 from roads.models import MapChoice, Square, SquareTile
@@ -50,7 +51,7 @@ def answer(owner_id: int, *, download: bool, remove: bool = False) -> None:
             rows.filter(size_bytes=0).update(due_at=timezone.now())  # Also those that an earlier archive lacked.
             tell(owner_id, News.SQUARES_WANTED)
         else:
-            stored.drop(rows if remove else rows.filter(copy=None))
+            drop_squares(owner_id, rows if remove else rows.filter(copy=None))
             rows.update(due_at=None)
             tell(owner_id, News.SQUARES_CHANGED, News.BACKLOG_DONE)
 
@@ -130,8 +131,7 @@ def _add(owner_id: int, squares: Collection[Tile], wait: timedelta = timedelta(0
 
 
 def _drop(owner_id: int, squares: Collection[Tile]) -> None:
-    stored.drop(stored.rows_of(owner_id).filter(key__in=[square.key for square in squares]))
-    tell(owner_id, News.SQUARES_CHANGED)
+    drop_squares(owner_id, stored.rows_of(owner_id).filter(key__in=[square.key for square in squares]))
 
 
 def _forget(selection: Selection) -> None:

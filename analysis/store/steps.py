@@ -48,7 +48,7 @@ def take_in_slice(run: Run) -> None:
 
 
 def fit_trips(run: Run) -> Turns:
-    refits = fit_some(run.owner_id)  # Slow, and so without the lock.
+    refits = yield from fit_some(run.owner_id)  # Slow, and so without the lock.
     while True:
         try:
             with _turn(run):

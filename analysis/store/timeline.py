@@ -224,7 +224,7 @@ def _store_items(owner_id: int, window: Window) -> list[tuple[int, int]]:
         ),
     )
     if trips:
-        keys = {"owner_id": owner_id, "fit_version": first_fit_version()}
+        keys = {"owner_id": owner_id, "fit_version": first_fit_version(owner_id)}
         copy_rows(models.Trip, (trip_row(trip) | keys | {"digest": digest} for digest, trip in trips.items()))
     if changed:
         timeline_changed.announce(owner_id, *map(from_ms, extent(changed)))

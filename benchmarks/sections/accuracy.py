@@ -6,16 +6,19 @@ import sys
 from collections.abc import Iterator
 from pathlib import Path
 from statistics import mean
+from tempfile import TemporaryDirectory
 from typing import Any
 
 from analysis.cli.files import read_history
 from analysis.cli.pipeline import analyse
 from analysis.cli.report import as_json
+from benchmarks import monaco
 from benchmarks.bench import SHARED, Bench, say
 from benchmarks.tables import JUDGED, UNJUDGED, Table, at_least, at_most, number
 from roads.atlas import Atlas
 from roads.build import build_region
 
+MONACO_SEEDS = range(100, 109)
 # Each score's name, how the lives' scores are summed up, and the target with roads.
 LIFE_SCORES: dict[str, tuple[str, Any, Any, float]] = {
     "visit_f1": ("visit F1", mean, at_least, 0.95),
@@ -49,6 +52,8 @@ def measure(bench: Bench) -> Iterator[Table]:
     note = "Means over the lives, unless said otherwise. Their true routes come from Valhalla, which flatters the fit."
     yield Table("Accuracy on simulated lives", ["score", "without roads", "with roads", "target", ""], rows, note)
 
+    yield _fitted_to_squares(bench.folder)
+
     pooled = _score("score_diary.py", samples("diaries"), Atlas([]), bench.folder)
     rows = [
         ["visits in the diaries", str(pooled["stays"]), *UNJUDGED],
@@ -56,6 +61,19 @@ def measure(bench: Bench) -> Iterator[Table]:
         ["mode accuracy", *at_least(0.85, pooled["mode_accuracy"])],
     ]
     yield Table("Accuracy on real phones", ["score", *JUDGED], rows, "One traveller's diaries, from MobilityNet.")
+
+
+def _fitted_to_squares(folder: Path) -> Table:
+    matches: dict[str, list[float]] = {mode: [] for mode in monaco.MODES}
+    with TemporaryDirectory(dir=folder) as name:
+        files = [Path(name, "result.json"), Path(name, "truth.json")]
+        for mode, *contents in monaco.commuters(SHARED / "data", Path(name), MONACO_SEEDS):
+            for file, content in zip(files, contents, strict=True):
+                file.write_text(json.dumps(content))
+            matches[mode].append(_run_scorer("score.py", files)["route_match"] or 0)
+    rows = [[f"route match, {mode}", *at_least(0.9, mean(scores))] for mode, scores in matches.items()]
+    note = f"{len(MONACO_SEEDS)} simulated commuters a mode, with three kinds of phone. True routes are an extract's."
+    return Table("Commutes in Monaco, fitted to map squares", ["score", *JUDGED], rows, note)
 
 
 def samples(kind: str) -> list[Path]:
@@ -68,5 +86,9 @@ def _score(scorer: str, files: list[Path], atlas: Atlas, folder: Path) -> dict[s
         history, result = read_history([file]), folder / f"{file.name}.json"
         result.write_text(json.dumps(as_json(history, analyse(history, atlas))))
         arguments += [result, file.with_name(file.name.replace(".csv.gz", ".truth.json"))]
+    return _run_scorer(scorer, arguments)
+
+
+def _run_scorer(scorer: str, arguments: list[Path]) -> dict[str, Any]:
     # With -E the scorers find each other, whatever PYTHONSAFEPATH says.
     return json.loads(subprocess.check_output([sys.executable, "-EB", SHARED / "tools" / scorer, *arguments]))

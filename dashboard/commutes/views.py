@@ -28,7 +28,7 @@ from dashboard.commutes.scatter import scatter
 from dashboard.commutes.scope import CommuteScope, checked
 from dashboard.commutes.under_way import commute_now
 from dashboard.frame.ranges import DateRange
-from roads.installed import roads_version
+from roads.installed import has_roads
 
 ROUTE_TONES = ("info", "out", "flight", "success", "warning", "transport")  # Further routes go without a letter.
 RARE = {"letter": "", "tone": "neutral"}
@@ -124,8 +124,8 @@ def _day_texts(day: figures.WeekdayView, person: Person) -> dict[str, Any]:
 
 
 def _roads(request: HttpRequest) -> dict[str, bool]:
-    is_fitting = FITS.jobs(person_of(request).pk).exists()
-    return {"is_fitting": is_fitting, "has_roads": bool(roads_version())}
+    owner_id = person_of(request).pk
+    return {"is_fitting": FITS.jobs(owner_id).exists(), "has_roads": has_roads(owner_id)}
 
 
 def _hours(commutes: Sequence[Commute]) -> dict[str, Any]:

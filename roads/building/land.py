@@ -8,60 +8,61 @@ from collections.abc import Iterator
 
 import numpy as np
 import shapely
+from numpy.lib.stride_tricks import sliding_window_view
 from numpy.typing import NDArray
 
 CELL_DEG = 0.01
 GAP_CELLS = 10  # Mountains and bays up to twice this wide, between roads or coasts, are inside the region.
 BLOCK_CELLS = 16  # Faces are joined only within a block, as every tile must clip each polygon that it touches.
+LINES_AT_ONCE = 500
 FARTHEST_COAST_DEG = 2 * GAP_CELLS * CELL_DEG
 
-type Cell = tuple[int, int]
+type Block = tuple[int, int]
 
 
 class Ground:
+    """Works a block at a time, so that a wide and empty land takes no more memory than a town."""
+
     def __init__(self) -> None:
-        self._road_cells: set[Cell] = set()
+        self._reached: dict[Block, NDArray[np.bool_]] = defaultdict(lambda: np.zeros((BLOCK_CELLS,) * 2, bool))
         self._coasts: list[shapely.Geometry] = []
 
     def add_roads(self, roads: NDArray) -> None:
-        self._road_cells |= _cells_of(roads)
+        for first in range(0, len(roads), LINES_AT_ONCE):
+            corners = shapely.get_coordinates(shapely.segmentize(roads[first:][:LINES_AT_ONCE], CELL_DEG / 2))
+            for x, y in np.unique(np.floor(corners / CELL_DEG).astype(int), axis=0).tolist():
+                self._reached[x // BLOCK_CELLS, y // BLOCK_CELLS][x % BLOCK_CELLS, y % BLOCK_CELLS] = True
 
     def add_coasts(self, coasts: NDArray) -> None:
         self._coasts.extend(coasts)
+        self.add_roads(coasts)
 
     def areas(self) -> Iterator[tuple[str, shapely.Geometry]]:
         """Pieces of "land" and of "sea"."""
         coasts = shapely.STRtree(self._coasts)
-        for block in _blocks(self._road_cells | _cells_of(coasts.geometries)):
-            faces = np.array(list(_faces(_squares(block), coasts)), dtype=object)
+        for block in sorted({near for reached in self._reached for row in _around(reached, 1) for near in row}):
+            x, y = (np.argwhere(self._inside(block)) + np.multiply(block, BLOCK_CELLS)).T
+            squares = shapely.box(x * CELL_DEG, y * CELL_DEG, (x + 1) * CELL_DEG, (y + 1) * CELL_DEG)
+            faces = np.array(list(_faces(squares, coasts)), dtype=object)
             is_sea = _are_sea(shapely.point_on_surface(faces), coasts)
             for kind, chosen in (("land", faces[~is_sea]), ("sea", faces[is_sea])):
                 if chosen.size:
                     yield kind, shapely.union_all(chosen)
 
+    def _inside(self, block: Block) -> NDArray[np.bool_]:
+        """A block's cells that a road or coast reaches, and those in the gaps between: grown, and shrunk again."""
+        none = np.zeros((BLOCK_CELLS,) * 2, bool)
+        cells = np.block([[self._reached.get(near, none) for near in row] for row in _around(block, 2)])
+        for combine in (np.any, np.all):
+            for axis in (0, 1):
+                cells = combine(sliding_window_view(cells, 2 * GAP_CELLS + 1, axis), axis=-1)
+        margin = (len(cells) - BLOCK_CELLS) // 2
+        return cells[margin:-margin, margin:-margin]
 
-def _cells_of(lines: NDArray) -> set[Cell]:
-    corners = shapely.get_coordinates(shapely.segmentize(lines, CELL_DEG / 2))
-    return {(x, y) for x, y in np.floor(corners / CELL_DEG).astype(int).tolist()}
 
-
-def _squares(cells: list[Cell], size: float = CELL_DEG) -> NDArray:
-    x, y = np.array(cells).reshape(-1, 2).T
-    return shapely.box(x * size, y * size, (x + 1) * size, (y + 1) * size)
-
-
-def _blocks(cells: set[Cell]) -> Iterator[list[Cell]]:
-    """The cells and those in the gaps between them, a block at a time."""
-    outline = shapely.union_all(_squares(list(cells), size=1))
-    outline = outline.buffer(GAP_CELLS, join_style="mitre").buffer(-GAP_CELLS, join_style="mitre")
-    blocks: dict[Cell, list[Cell]] = defaultdict(list)
-    for part in shapely.get_parts(outline):
-        west, south, east, north = map(round, part.bounds)
-        xs, ys = np.mgrid[west:east, south:north]
-        inside = shapely.contains_xy(part, xs + 0.5, ys + 0.5)
-        for x, y in zip(xs[inside].tolist(), ys[inside].tolist(), strict=True):
-            blocks[x // BLOCK_CELLS, y // BLOCK_CELLS].append((x, y))
-    return iter(blocks.values())
+def _around(block: Block, reach: int) -> list[list[Block]]:
+    steps = range(-reach, reach + 1)
+    return [[(block[0] + east, block[1] + north) for north in steps] for east in steps]
 
 
 def _faces(squares: NDArray, coasts: shapely.STRtree) -> Iterator[shapely.Geometry]:

@@ -11,7 +11,7 @@ from analysis import tasks
 from analysis.events import timeline_changed
 from analysis.models import Commute, Period, Place, Progress, Route, Trip
 from analysis.schedule import FITS, is_pending
-from analysis.store import fits, steps
+from analysis.store import fits, refits, steps
 from base.locks import ANALYSIS_LOCK, try_lock
 from base.times import to_ms
 from ingest.columns import Points
@@ -32,8 +32,8 @@ def points():
 @pytest.fixture
 def fitted(monkeypatch):
     """The start of each track that is fitted, in turn."""
-    starts_ms, fit_trip = [], fits.fit_trip
-    monkeypatch.setattr(fits, "fit_trip", lambda *trip: starts_ms.append(trip[0]["time_ms"][0]) or fit_trip(*trip))
+    starts_ms, fit = [], fits.fit_to_roads
+    monkeypatch.setattr(fits, "fit_to_roads", lambda *trip: starts_ms.append(trip[0]["time_ms"][0]) or fit(*trip))
     return starts_ms
 
 
@@ -58,7 +58,7 @@ def test_a_new_region_refits_and_renames_by_itself_and_its_removal_undoes_that(a
 
 
 def test_a_region_that_comes_or_goes_refits_only_the_trips_in_it(ada, points, add_region, fitted, monkeypatch):
-    monkeypatch.setattr(fits, "MOST_CHECKS_A_STEP", 7)
+    monkeypatch.setattr(refits, "MOST_CHECKS_A_STEP", 7)
     add_region()
     abroad = record(live(town(TAVEUNI), Person(seed=2), date(2026, 6, 1), days=4), THRIFTY, seed=2).points
     send(ada, Points.concatenate([points, abroad]).distinct())

@@ -11,6 +11,7 @@ from analysis.cli.pipeline import analyse
 from analysis.cli.report import as_json
 from analysis.core.geo import distance_m
 from analysis.core.items import Mode
+from benchmarks import monaco
 from roads.atlas import Atlas
 from roads.build import build_region
 from simulation import BEAUCE, LOGGER, MIXED, QUITO, TAVEUNI, THRIFTY, Person, Schedule, live, record, write_csv
@@ -35,9 +36,14 @@ AT_MOST = {
 
 
 @pytest.fixture(scope="module")
-def scores(shared, tmp_path_factory):
+def scorer(shared):
     spec = importlib.util.spec_from_file_location("score", shared / "tools/score.py")
-    spec.loader.exec_module(scorer := importlib.util.module_from_spec(spec))
+    spec.loader.exec_module(module := importlib.util.module_from_spec(spec))
+    return module
+
+
+@pytest.fixture(scope="module")
+def scores(shared, scorer, tmp_path_factory):
     build_region(
         shared / "data/roads/liechtenstein.osm.pbf", folder := tmp_path_factory.mktemp("roads"), street_map=False
     )
@@ -55,6 +61,14 @@ def test_the_shared_lives_meet_the_target(scores, figure):
     achieved = mean(score[figure] for score in scores if score[figure] is not None)
 
     assert AT_LEAST.get(figure, 0) <= achieved <= AT_MOST.get(figure, 1)
+
+
+def test_commutes_in_monaco_are_fitted_with_its_tiles_alone(shared, scorer, tmp_path):
+    matches = {mode: [] for mode in monaco.MODES}
+    for mode, result, truth in monaco.commuters(shared / "data", tmp_path, seeds=range(3)):
+        matches[mode].append(scorer.score(result, truth)["route_match"])
+
+    assert min(map(mean, matches.values())) >= 0.9, matches
 
 
 @pytest.fixture

@@ -1,8 +1,13 @@
+import subprocess
+import sys
+
 import numpy as np
 import pytest
 import shapely
 
 from roads.building.land import Ground
+from roads.capacity import BASE_MEMORY_BYTES
+from tests.roads.town import Extract
 
 
 def ground(roads=(), coasts=()):
@@ -47,3 +52,22 @@ def test_a_region_on_both_sides_of_the_date_line_does_not_circle_the_earth():
     drawn = ground(roads=[[(179.95, 0.005), (179.99, 0.005)], [(-179.99, 0.005), (-179.95, 0.005)]])
 
     assert [drawn(lon, 0.005) for lon in (179.97, 0, -179.97)] == [["land"], [], ["land"]]
+
+
+def test_thinly_settled_land_takes_no_more_memory_than_is_promised(tmp_path, settings):
+    rng, osm = np.random.default_rng(0), Extract(origin=(0, 0))
+    for start_m, heading_m in zip(rng.uniform(0, 7e5, (200, 2)), rng.normal(0, 6000, (200, 2)), strict=True):
+        osm.way(map(tuple, start_m + rng.normal(heading_m, 3000, (12, 2)).cumsum(axis=0)), highway="secondary")
+    (tmp_path / "outback.osm").write_bytes(osm.xml())
+    script = f"""
+import pathlib, re
+from roads.building.street_map import _drawings
+drawings = _drawings(pathlib.Path({str(tmp_path / "outback.osm")!r}), lambda share: None)
+print(sum(drawing.layer == "earth" for drawing in drawings))
+print(re.search(r"VmHWM:\\s+(\\d+)", pathlib.Path("/proc/self/status").read_text())[1])
+"""
+
+    pieces, peak_kb = map(int, subprocess.check_output([sys.executable, "-c", script], cwd=settings.BASE_DIR).split())
+
+    assert pieces > 1000
+    assert peak_kb * 1024 < BASE_MEMORY_BYTES

@@ -67,3 +67,14 @@ def test_of_overlapping_regions_the_one_that_reaches_both_ends_routes(built, tmp
 
     assert length_m(route_m(both, "drive", (100, 0), (950, 0))) == pytest.approx(850, abs=5)
     assert [name.text for name in both.names_near(*at(600, 5), 50)] == ["Shore Road"]
+
+
+@pytest.mark.parametrize(("highway", "expected_m"), [("cycleway", 900), ("motorway", 3900)])
+def test_walkers_take_a_cycleway_but_no_motorway(tmp_path, highway, expected_m):
+    osm = Extract()
+    osm.way([(0, 0), (0, 1500), (900, 1500), (900, 0)], highway="residential")
+    osm.way([(0, 0), (900, 0)], highway=highway)
+    (tmp_path / "park.osm").write_bytes(osm.xml())
+    build_region(tmp_path / "park.osm", tmp_path / "park", street_map=False)
+
+    assert length_m(route_m(Atlas([tmp_path / "park"]), "walk", (0, 0), (900, 0))) == pytest.approx(expected_m, abs=10)

@@ -1,0 +1,1 @@
+"""The compiled kernels. Positions are complex numbers, in metres."""
