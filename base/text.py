@@ -3,16 +3,27 @@
 import csv
 import io
 import re
+import unicodedata
 from collections.abc import Callable, Iterable
 from datetime import datetime
 from typing import Any, Self
 
 _FORMULA = re.compile(r"[\t\r]|\s*[-=+@]")
+# Letters that Unicode does not take apart, though people type them without their stroke.
+_PLAIN_LETTERS = str.maketrans({"ø": "o", "ł": "l", "đ": "d", "ı": "i", "æ": "ae", "œ": "oe", "’": "'"})
 
 
 def storable(text: str, max_length: int | None = None) -> str:
     """PostgreSQL refuses NUL and half of a surrogate pair, both of which JSON can spell."""
     return text[:max_length].replace("\0", "").encode(errors="replace").decode()
+
+
+def fold(text: str) -> str:
+    """Without case or accents."""
+    if text.isascii():
+        return text.lower()
+    letters = unicodedata.normalize("NFKD", text.casefold()).translate(_PLAIN_LETTERS)
+    return "".join(letter for letter in letters if not unicodedata.combining(letter))
 
 
 class Sentence(str):

@@ -13,6 +13,8 @@ class ReportedVisit:
     lon_deg: float
     name: str = ""
     label: str = ""  # "home", "work" or empty
+    address: str = ""
+    category: str = ""  # In the file's own words, such as "Coffee shop".
 
 
 @dataclass(frozen=True, slots=True, order=True)

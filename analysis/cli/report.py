@@ -39,6 +39,7 @@ def as_json(history: History, result: Analysed) -> dict[str, Any]:
         "places": [
             _position(place)
             | {"name": _name(place), "category": place.category, "town": place.town}
+            | {"address": place.reported_address or place.on_map.address}
             | {"visits": len(place.visits), "hours": round(hours, 2)}
             for place, hours in _ranked_places(result)
         ],

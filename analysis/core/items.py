@@ -49,6 +49,10 @@ class Stay(NamedTuple):
     witnessed: bool  # Real, accurate fixes back it, and not just Google's paths or cell towers.
 
 
+# The fields of a visit that come from a report, each with its name there.
+REPORTED = {f"reported_{name}": name for name in ("name", "label", "address", "category")}
+
+
 @dataclass(frozen=True, slots=True)
 class Visit:
     start_ms: int
@@ -62,6 +66,8 @@ class Visit:
     airport: str = ""  # IATA code, where the visit is a wait before, between or after flights.
     reported_name: str = ""
     reported_label: str = ""  # "home", "work" or empty
+    reported_address: str = ""
+    reported_category: str = ""  # In the file's own words.
     note: str = ""
     corrected: bool = False
     pinned: bool = False  # The person chose its position.

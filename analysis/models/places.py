@@ -1,5 +1,5 @@
 from django.db import models
-from django.db.models.functions import Replace
+from django.db.models.functions import Coalesce, NullIf, Replace
 from django.utils.translation import gettext_lazy as _
 
 from accounts.models import Person
@@ -32,6 +32,10 @@ def title_in_sql() -> models.Case:
     )
 
 
+def address_in_sql() -> Coalesce:
+    return Coalesce(NullIf("reported_address", models.Value("")), "map_address", output_field=models.TextField())
+
+
 def _worded(wording: str, field: str) -> Replace:
     return Replace(models.Value(wording), models.Value("%s"), field, output_field=models.TextField())
 
@@ -47,6 +51,7 @@ class Place(Located):
     near = models.TextField(blank=True, db_default="")  # The nearest street.
     map_address = models.TextField(blank=True, db_default="")
     map_version = models.CharField(max_length=64, blank=True)  # Of all that those three and the category rest on.
+    reported_address = models.TextField(blank=True, db_default="")
     found_name = models.TextField(blank=True)  # These two are what it would have without any correction.
     found_category = models.CharField(choices=CATEGORIES, blank=True)
     name = models.TextField()  # Empty where it goes by its role, or by where it is: show `title`.
@@ -59,6 +64,10 @@ class Place(Located):
     @property
     def title(self) -> str:
         return title_of(self.name, self.role, self.near, self.town)
+
+    @property
+    def address(self) -> str:
+        return self.reported_address or self.map_address
 
 
 class PlaceKey(models.Model):

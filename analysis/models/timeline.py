@@ -45,6 +45,8 @@ class Visit(Item, Located):
     airport = models.CharField(max_length=3, blank=True)
     reported_name = models.TextField(blank=True)
     reported_label = models.CharField(max_length=4, blank=True)
+    reported_address = models.TextField(blank=True, db_default="")
+    reported_category = models.TextField(blank=True, db_default="")
     note = models.TextField(blank=True)
     pinned = models.BooleanField(default=False)
     measured_ms = models.BigIntegerField(default=0)

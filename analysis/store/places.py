@@ -15,7 +15,7 @@ from analysis.core.geo import to_xyz_m
 from analysis.core.items import Position
 from analysis.core.places.clustering import ROUNDS
 from analysis.core.places.edits import LEAST_DRIFT_M
-from analysis.core.places.items import Category, Namer, Place, PlaceName, Role
+from analysis.core.places.items import Category, Namer, Place, PlaceName, Reported, Role
 from analysis.core.places.nearby import nearest_each
 from analysis.lookup import key_from
 from analysis.models.progress import ALGORITHM_VERSION
@@ -41,6 +41,7 @@ class PlaceRow(NamedTuple):
     near: str
     map_address: str
     map_version: str
+    reported_address: str
     found_name: str
     found_category: str
 
@@ -75,12 +76,12 @@ class StoredPlaces:
             if row.role == Role.PLAIN
         }
 
-        def name_at(at: Position, radius_m: float, reported_name: str) -> PlaceName:
-            basis = f"{ALGORITHM_VERSION} {versions.near(at)} {reported_name}"
+        def name_at(at: Position, radius_m: float, reported: Reported) -> PlaceName:
+            basis = f"{ALGORITHM_VERSION} {versions.near(at)} {reported}"
             version = self._map_versions[at] = blake2b(basis.encode(), digest_size=8).hexdigest()
             if row := known.get((*at, radius_m, version)):
                 return PlaceName(row.map_name, Category(row.found_category), row.near, row.map_address)
-            return ask_map(at, radius_m, reported_name)
+            return ask_map(at, radius_m, reported)
 
         return name_at
 
@@ -132,7 +133,8 @@ class StoredPlaces:
         for place, key in zip(places, keys, strict=True):
             where = (place.lat_deg, place.lon_deg, place.radius_m, place.town, place.country)
             on_map, version = place.on_map, self._map_versions.get(Position(place.lat_deg, place.lon_deg), "")
-            names = (on_map.text, on_map.near, on_map.address, version, place.found_name, place.found_category)
+            mapped = (on_map.text, on_map.near, on_map.address, version)
+            names = (*mapped, place.reported_address, place.found_name, place.found_category)
             if (row := PlaceRow(key, *where, place.role, *names)) not in self.rows:
                 changed.append(row._asdict() | {"name": place.name, "category": place.category, "hidden": place.hidden})
         self.ids |= _upsert(models.Place, self.owner_id, changed, PlaceRow._fields)

@@ -14,7 +14,8 @@ from django.db.models import Q
 
 from accounts.holdings import PAGE_ROWS, in_pages
 from accounts.models import Person
-from analysis.models import Commute
+from analysis.models import Commute, Place
+from analysis.models.places import address_in_sql
 from analysis.store.rows import line_of
 from base.text import csv_lines
 from dashboard import totals
@@ -58,8 +59,9 @@ def _trips(person: Person, dates: DateRange) -> Iterator[list[Any]]:
 
 
 def _places(person: Person, dates: DateRange) -> Iterable[Iterable[Any]]:
+    addresses = dict(Place.objects.filter(owner=person).values_list("key", address_in_sql()))
     places = (
-        {**place, "hidden": hidden}
+        {**place, "hidden": hidden, "address": addresses.get(place["key"], "")}
         for hidden in (False, True)
         for place in totals.time_by_place(person, dates, Q(hidden=True) if hidden else totals.LISTED)
     )
@@ -93,6 +95,7 @@ TABLES = {
             "place": lambda visit: visit.place.key if visit.place else "",
             "category": lambda visit: visit.place.category if visit.place else "",
             **_fields("role", "town", "country", "zone", "note", "corrected"),
+            "address": lambda visit: visit.reported_address or (visit.place.address if visit.place else ""),
         },
         lambda visit: _point(visit.lat, visit.lon),
     ),
@@ -114,6 +117,7 @@ TABLES = {
             "longitude": lambda place: round(place["lon"], 7),
             **{name: itemgetter(name) for name in ("category", "role", "town", "country", "visits", "hidden")},
             "seconds_in_range": itemgetter("seconds"),
+            "address": itemgetter("address"),
         },
         lambda place: _point(place["lat"], place["lon"]),
     ),

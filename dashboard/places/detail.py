@@ -24,6 +24,8 @@ MONDAY_TO_EPOCH_S = 5 * 24 * HOUR_S  # PostgreSQL counts from 1 January 2000, a 
 class PlaceView(TypedDict):
     key: str
     name: str
+    address: str  # From an imported file or a region. Empty if neither has one.
+    near: str  # The nearest street.
     town: str
     country: str
     country_name: str
@@ -55,7 +57,9 @@ def place_detail(person: Person, key: str, page_number: str | None) -> PlaceDeta
     if place is None:
         raise Http404
     visits = totals.visits_in(person, DateRange()).filter(place=place)
-    fields: Any = {name: getattr(place, name) for name in (*totals.PLACE_FIELDS, "radius_m", "hidden")}
+    fields: Any = {
+        name: getattr(place, name) for name in (*totals.PLACE_FIELDS, "address", "near", "radius_m", "hidden")
+    }
     more = {"country_name": country_name(place.country), "hidden_by": _hidden_by(place), "week": _week(visits)}
     return {"name": place.title} | fields | more | visit_list(visits, page_number)
 

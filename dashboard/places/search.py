@@ -1,6 +1,5 @@
-"""Finding places by name, town or note."""
+"""Finding places by name, address, town or note."""
 
-import unicodedata
 from collections.abc import Callable
 from datetime import date
 from typing import Any, NamedTuple
@@ -12,7 +11,8 @@ from rest_framework import serializers
 from accounts.models import Person
 from analysis.geodata.countries import country_name
 from analysis.models import Place, Visit
-from analysis.models.places import title_in_sql
+from analysis.models.places import address_in_sql, title_in_sql
+from base.text import fold
 from dashboard import totals
 from dashboard.frame import labels
 from dashboard.frame.ranges import DateRange
@@ -26,13 +26,11 @@ SORTS = {
     "name": _("Name"),
 }
 KINDS: dict[Any, Any] = labels.ROLES | labels.CATEGORIES | {"other": _("No category"), "hidden": _("Hidden places")}
-# Letters that Unicode does not take apart, though people type them without their stroke.
-PLAIN_LETTERS = str.maketrans({"ø": "o", "ł": "l", "đ": "d", "ı": "i", "æ": "ae", "œ": "oe", "’": "'"})
 
 
 class PlaceQuery(serializers.Serializer):
     q = serializers.CharField(
-        default="", allow_blank=True, max_length=200, help_text="Words of a name, town, country or note."
+        default="", allow_blank=True, max_length=200, help_text="Words of a name, address, town, country or note."
     )
     sort = serializers.ChoiceField(list(SORTS), default="time")
     kind = serializers.ChoiceField([str(kind) for kind in KINDS], default="", allow_blank=True)
@@ -86,14 +84,6 @@ def described(counted: list[PlaceTotals], notes: dict[int, str]) -> list[FoundPl
     ]
 
 
-def fold(text: str) -> str:
-    """Without case or accents."""
-    if text.isascii():
-        return text.lower()
-    letters = unicodedata.normalize("NFKD", text.casefold()).translate(PLAIN_LETTERS)
-    return "".join(letter for letter in letters if not unicodedata.combining(letter))
-
-
 def _of_kind(kind: str) -> Q:
     special = {"": totals.LISTED, "hidden": Q(hidden=True), "other": Q(hidden=False, role="", category="")}
     return special.get(kind, Q(hidden=False, role=kind) | totals.LISTED & Q(category=kind))
@@ -104,8 +94,8 @@ def _matches(person: Person, places: Any, words: list[str]) -> dict[int, str]:
     if not words:
         return dict.fromkeys(places.values_list("pk", flat=True), "")
     texts = {
-        pk: fold(f"{name} {town} {country_name(country)}")
-        for pk, name, town, country in places.values_list("pk", title_in_sql(), "town", "country")
+        pk: fold(" ".join([*others, country_name(country)]))
+        for pk, country, *others in places.values_list("pk", "country", title_in_sql(), "town", address_in_sql())
     }
     noted = Visit.objects.filter(owner=person).exclude(note="").order_by("start").values_list("place_id", "note")
     by_note = {pk: note for pk, note in noted if pk in texts and _has_all(f"{texts[pk]} {fold(note)}", words)}

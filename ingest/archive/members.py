@@ -69,7 +69,8 @@ def _report_record(row: Any, label: DeviceLabel) -> records.OfDevice:
     if isinstance(row, TripReport):
         return records.TripRecord(*label, start, end, row.mode, row.distance_m)  # type: ignore[arg-type]
     if isinstance(row, VisitReport):
-        return records.VisitRecord(*label, start, end, row.lat_deg, row.lon_deg, row.name, row.label)  # type: ignore[arg-type]
+        told = row.name, row.label, row.address, row.category
+        return records.VisitRecord(*label, start, end, row.lat_deg, row.lon_deg, *told)  # type: ignore[arg-type]
     return records.RemnantRecord(*label, start, end, row.lat_deg, row.lon_deg, row.accuracy_m, row.mode or None)
 
 

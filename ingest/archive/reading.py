@@ -220,4 +220,5 @@ def _report(record: records.ReportRecord) -> ReportedVisit | ReportedTrip | Repo
     start_ms, end_ms = to_ms(record.start), to_ms(record.end)
     if isinstance(record, records.TripRecord):
         return ReportedTrip(start_ms, end_ms, record.mode, record.distance_m)
-    return ReportedVisit(start_ms, end_ms, record.lat, record.lon, record.name, record.label)
+    told = record.name, record.label, record.address, record.category
+    return ReportedVisit(start_ms, end_ms, record.lat, record.lon, *told)

@@ -97,6 +97,8 @@ class VisitRecord(TimedRecord, tag="visit"):
     lon: Longitude
     name: ShortText
     label: Label
+    address: ShortText = ""  # 0.1.0 wrote neither of these.
+    category: ShortText = ""
 
 
 class TripRecord(TimedRecord, tag="trip"):

@@ -62,7 +62,7 @@ def _place_visit(visit: dict[str, Any], span: ReportedTimes) -> Iterator[Entry]:
     location = visit.get("location")
     position = _position(location, visit)
     yield from reported.ends(span, position, position, _SOFTWARE)
-    yield from reported.visit(span, position, dig(location, "name"), dig(location, "semanticType"))
+    yield from reported.visit(span, position, *(dig(location, key) for key in ("name", "semanticType", "address")))
     yield from _raw_path(visit)
 
 

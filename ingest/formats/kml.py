@@ -17,8 +17,20 @@ from ingest.formats.readings import Entry, Reading, batches_of
 from ingest.formats.values import number
 from ingest.formats.xml_stream import Element, ended_elements, local_name
 
-_NAMES = ("Placemark", "Track", "when", "coord", "coordinates", "begin", "end", "name", "value", "SimpleData")
-_OWN_TEXTS = {("Placemark", "name"), ("Point", "coordinates")}
+_NAMES = (
+    "Placemark",
+    "Track",
+    "when",
+    "coord",
+    "coordinates",
+    "begin",
+    "end",
+    "name",
+    "address",
+    "value",
+    "SimpleData",
+)
+_OWN_TEXTS = {("Placemark", "name"), ("Placemark", "address"), ("Point", "coordinates")}
 _OWN_TIMES = {("TimeStamp", "when"), ("TimeSpan", "begin"), ("TimeSpan", "end")}
 _SEPARATOR = re.compile(r"[\s,]+")
 
@@ -37,6 +49,8 @@ class Placemark:
         elif place == ("SimpleArrayData", "value"):
             if key := _known_key(parent):
                 self._extend_track(key, value)
+        elif place == ("Data", "value") and parent.get("name") == "Category":  # In Google's timeline.
+            self.texts["category"] = value
         elif place == ("Data", "value") or name == "SimpleData":
             self.extras[_known_key(parent if name == "value" else element)] = value
         elif self._is_own(place, parent):
@@ -74,7 +88,8 @@ class Placemark:
                 _fix_time(self.texts.get("begin")), _fix_time(self.texts.get("end")), clock
             )
             yield from reported.ends(span, (lat_deg, lon_deg), (lat_deg, lon_deg))
-            yield from reported.visit(span, (lat_deg, lon_deg), self.texts.get("name"))
+            told = {key: self.texts.get(key) for key in ("name", "address", "category")}
+            yield from reported.visit(span, (lat_deg, lon_deg), **told)
 
     def point(self) -> Iterator[Reading]:
         if "coordinates" in self.texts and not self._has_span:

@@ -29,10 +29,12 @@ def ends(span: ReportedTimes, start: LatLon, end: LatLon, software: str = "") ->
         yield Reading(seconds, *position, kind=Kind.PLACE_CENTRE.name, software=software)
 
 
-def visit(span: ReportedTimes, position: LatLon, name: Any = "", label: Any = "") -> Iterator[Entry]:
+def visit(
+    span: ReportedTimes, position: LatLon, name: Any = "", label: Any = "", address: Any = "", category: Any = ""
+) -> Iterator[Entry]:
     start_ms, end_ms = span
     if start_ms is not None and end_ms is not None and start_ms < end_ms and is_valid_position(*position):
-        yield ReportedVisit(start_ms, end_ms, *position, text(name), _label(label))
+        yield ReportedVisit(start_ms, end_ms, *position, text(name), _label(label), _address(address), text(category))
 
 
 def trip(span: ReportedTimes, mode: str, distance_m: Any) -> Iterator[Entry]:
@@ -44,6 +46,10 @@ def trip(span: ReportedTimes, mode: str, distance_m: Any) -> Iterator[Entry]:
 def place(position: LatLon, name: Any = "", label: Any = "") -> Iterator[Entry]:
     if is_valid_position(*position):
         yield ReportedPlace(*position, text(name), _label(label))
+
+
+def _address(lines: Any) -> str:
+    return text(", ".join(filter(None, map(text, lines.splitlines())))) if isinstance(lines, str) else ""
 
 
 def _label(spelling: Any) -> str:

@@ -28,6 +28,8 @@ class VisitReport(TimedReport):
     lon_deg = models.FloatField()
     name = models.TextField(blank=True)
     label = models.TextField(blank=True)
+    address = models.TextField(blank=True, db_default="")
+    category = models.TextField(blank=True, db_default="")
 
 
 class TripReport(TimedReport):

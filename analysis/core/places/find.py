@@ -14,7 +14,7 @@ from analysis.core.items import Position
 from analysis.core.places.clustering import NO_CLUSTER, ROUNDS
 from analysis.core.places.grouping import GHOST_WITHIN_M, SIZE_UNIT_MS, Grouping, cluster_visits
 from analysis.core.places.home_work import Found, find_homes, find_works
-from analysis.core.places.items import Category, Finding, Namer, Period, Place, PlaceName, Places, Role
+from analysis.core.places.items import Category, Finding, Namer, Period, Place, PlaceName, Places, Reported, Role
 from analysis.core.places.periods import bounds_ms, corrected_periods
 from analysis.core.places.visit_columns import VisitColumns
 from base.pieces import Pieces
@@ -80,14 +80,12 @@ def find_places(
         role = place_roles.get(group.label, Role.AIRPORT if all_at_airport[group.label] else Role.PLAIN)
         if role == Role.PLAIN and all_on_commute[group.label] and group.label not in grouping.edited:
             continue
-        reported_name = reported[group.label].name if group.label in reported else ""
-        if role not in ROLE_EDITS:
-            reported_name = reported_name or _commonest(visits.reported_name, group)
+        told = _reported(group, role, reported[group.label].name if group.label in reported else "", visits)
         if role == Role.AIRPORT:
             on_map = PlaceName(airport_name(visits.airport[group.best]), Category.TRANSPORT)
         else:
-            on_map = namer(group.centre, group.radius_m, reported_name)
-        places.append((group.label, _place(group, role, reported_name, on_map, grouping)))
+            on_map = namer(group.centre, group.radius_m, told)
+        places.append((group.label, _place(group, role, told, on_map, grouping)))
     places.sort(key=lambda labelled: labelled[1].visits[0])
     named = _with_town_names(places, grouping)
     return Places(named, homes.periods, works.periods, homes.finding, works.finding, roles)
@@ -186,9 +184,19 @@ def _by_neighbourhood(group: _Group) -> tuple[float, float]:
     return group.centre.lat_deg // NEIGHBOURHOOD_DEG, group.centre.lon_deg
 
 
-def _commonest(texts: NDArray[np.object_], group: _Group) -> str:
-    given = [text for row in group.visits if (text := texts[row])]
-    return Counter(given).most_common(1)[0][0] if given else ""
+def _reported(group: _Group, role: Role, listed_name: str, visits: VisitColumns) -> Reported:
+    """The address and the category are those given with the name, as files may have put a neighbour here too."""
+    columns = (visits.reported_name, visits.reported_category, visits.reported_address)
+    rows = [row for row in group.visits if visits.reported_name[row] or visits.reported_address[row]]
+    if not rows:
+        return Reported(listed_name)
+    name = _commonest(visits.reported_name[rows])
+    told = Reported(*(_commonest(column[rows][visits.reported_name[rows] == name]) for column in columns))
+    return told._replace(name=listed_name or ("" if role in ROLE_EDITS else name))
+
+
+def _commonest(texts: NDArray[np.object_]) -> str:
+    return next((text for text, _ in Counter(texts).most_common() if text), "")
 
 
 def _with_town_names(places: list[tuple[int, Place]], grouping: Grouping) -> list[Place]:
@@ -206,12 +214,12 @@ def _with_town_names(places: list[tuple[int, Place]], grouping: Grouping) -> lis
     ]
 
 
-def _place(group: _Group, role: Role, reported_name: str, on_map: PlaceName, grouping: Grouping) -> Place:
+def _place(group: _Group, role: Role, reported: Reported, on_map: PlaceName, grouping: Grouping) -> Place:
     visits = grouping.columns
     if role in ROLE_EDITS:
-        name, category = reported_name, Category.NONE
+        name, category = reported.name, Category.NONE
     else:
-        name, category = reported_name or on_map.text, on_map.category
+        name, category = reported.name or on_map.text, on_map.category
     return Place(
         *group.centre,
         group.radius_m,
@@ -221,6 +229,7 @@ def _place(group: _Group, role: Role, reported_name: str, on_map: PlaceName, gro
         visits.country[group.best],
         role,
         on_map=on_map,
+        reported_address=reported.address,
         found_name=name,
         found_category=category,
         name=grouping.names.get(group.label, name),

@@ -3,6 +3,7 @@
 from collections.abc import Callable
 from dataclasses import dataclass
 from enum import StrEnum
+from typing import NamedTuple
 
 from analysis.core.items import Position
 
@@ -41,7 +42,15 @@ class PlaceName:
     address: str = ""
 
 
-type Namer = Callable[[Position, float, str], PlaceName]  # Also given the radius, and the name that a file reports.
+class Reported(NamedTuple):
+    """What imported files most often say of a place."""
+
+    name: str = ""
+    category: str = ""  # In their own words.
+    address: str = ""
+
+
+type Namer = Callable[[Position, float, Reported], PlaceName]  # The number is the place's radius.
 
 
 @dataclass(frozen=True, slots=True)
@@ -55,6 +64,7 @@ class Place:
     country: str
     role: Role
     on_map: PlaceName
+    reported_address: str
     found_name: str  # Before any correction. Empty where it goes by its role, or only by where it is.
     found_category: Category
     name: str

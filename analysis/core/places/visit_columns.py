@@ -11,9 +11,9 @@ import numpy as np
 from numpy.typing import NDArray
 
 from analysis.core.geo import to_xyz_m
-from analysis.core.items import Visit
+from analysis.core.items import REPORTED, Visit
 
-TEXTS = ("zone", "town", "country", "airport", "reported_name", "reported_label")
+TEXTS = ("zone", "town", "country", "airport", *REPORTED)
 DETAILS = {"accuracy_m": np.float64, "pinned": bool, "measured_ms": np.int64} | dict.fromkeys(TEXTS, object)
 ROW = {"start_ms": np.int64, "end_ms": np.int64, "lat_deg": np.float64, "lon_deg": np.float64} | DETAILS
 
@@ -34,6 +34,8 @@ class VisitColumns:
     airport: NDArray[np.object_]
     reported_name: NDArray[np.object_]
     reported_label: NDArray[np.object_]
+    reported_address: NDArray[np.object_]
+    reported_category: NDArray[np.object_]
 
     @classmethod
     def of(cls, visits: Sequence[Visit]) -> Self:

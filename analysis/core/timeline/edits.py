@@ -3,13 +3,14 @@
 from bisect import bisect_right
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import replace
+from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
 from analysis.core.corrections import Correction, Edit
 from analysis.core.geo import distance_m
-from analysis.core.items import Mode, Position, Reason, Trip, Visit
+from analysis.core.items import REPORTED, Mode, Position, Reason, Trip, Visit
 from analysis.core.places.items import ONE_PLACE_WITHIN_M
 from analysis.core.timeline.meant import (
     REFINED_M,
@@ -191,12 +192,10 @@ def _joined(span: Span, parts: Sequence[Visit], correction: Correction, world: W
         named = beside
     else:
         visit, named = _pinned(span, at, world), list(parts)
-    return replace(
-        visit,
-        reported_name=next((part.reported_name for part in (visit, *named) if part.reported_name), ""),
-        reported_label=next((part.reported_label for part in (visit, *named) if part.reported_label), ""),
-        note="\n".join(dict.fromkeys(part.note for part in parts if part.note)),
-    )
+    told: dict[str, Any] = {
+        field: next(filter(None, (getattr(part, field) for part in (visit, *named))), "") for field in REPORTED
+    }
+    return replace(visit, **told, note="\n".join(dict.fromkeys(part.note for part in parts if part.note)))
 
 
 def _pinned(span: Span, at: Position, world: World) -> Visit:

@@ -11,7 +11,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from analysis.core.geo import distance_m
-from analysis.core.items import Mode, Position, Stay, Visit
+from analysis.core.items import REPORTED, Mode, Position, Stay, Visit
 from analysis.core.timeline.fixes import VAGUE_M, Fixes
 from analysis.core.timeline.speed_filter import TOP_SPEED_MPS
 from analysis.core.timeline.stays import LONG_STAY_MS
@@ -85,14 +85,18 @@ def _add_report(visits: list[Visit], report: ReportedVisit, is_witnessed: bool, 
     for index in same:
         visit = visits[index]
         if 2 * shared_ms(visit, report.start_ms, report.end_ms) >= min(duration_ms(visit), duration_ms(report)):
-            name, label = visit.reported_name or report.name, visit.reported_label or report.label
-            visits[index] = replace(visit, reported_name=name, reported_label=label)
+            visits[index] = _told(visit, report)
     taken_ms = sum(shared_ms(visit, report.start_ms, report.end_ms) for visit in visits[touched])
     if 2 * taken_ms >= duration_ms(report) or (is_witnessed and not same):
         return
     start_ms, end_ms = extent([report, *(visits[index] for index in same)])
     visit = visit_at(start_ms, end_ms, Position(report.lat_deg, report.lon_deg), REPORTED_ACCURACY_M, world)
-    lay_over(visits, replace(visit, reported_name=report.name, reported_label=report.label))
+    lay_over(visits, _told(visit, report))
+
+
+def _told(visit: Visit, report: ReportedVisit) -> Visit:
+    """An earlier report's word stands."""
+    return replace(visit, **{own: getattr(visit, own) or getattr(report, its) for own, its in REPORTED.items()})
 
 
 def _is_same_place(visit: Visit, report: ReportedVisit) -> bool:
