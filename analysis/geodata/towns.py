@@ -11,7 +11,12 @@ from analysis.core.geo import EARTH_RADIUS_M, distance_m
 from analysis.geodata.town_table import town_table
 
 FARTHEST_TOWN_M = 100_000.0
-PEOPLE_PER_M2 = 0.005  # 5,000 a square kilometre is usual for a city, and gives Zurich 5 km and Berlin 15 km.
+# A place of 100,000 people has this radius. A larger one is denser, so the radius grows slower than the root.
+RADIUS_M, RADIUS_POWER = 3400.0, 0.45
+SPRAWL = dict.fromkeys((b"US", b"CA", b"AU", b"NZ"), 2.0)  # Their cities have about a quarter of Europe's density.
+LARGEST_PART_M = 2000.0
+OUTSKIRTS_M = 3000.0
+DISTRICT_WITHIN_M = 2000.0
 
 
 class Town(NamedTuple):
@@ -23,21 +28,31 @@ class Town(NamedTuple):
 
 
 def town_at(lat_deg: float, lon_deg: float, countries: Sequence[str]) -> Town | None:
-    """The town in one of these countries whose edge is nearest, each being a disc that would hold its people.
+    """The town in one of these countries that a position lies deepest in, or else whose edge is nearest.
 
-    Of several discs that hold the position the largest wins. So a city wins over its own districts,
-    which GeoNames lists as towns too. It does not reach into the next province: Newark is not New York.
+    Each town, and each part of one, is a disc that would hold its people. Depth counts in radii, so a small town keeps
+    its centre inside a city's disc. No disc reaches into the next province: Newark is not New York.
     """
-    towns = _around(lat_deg, lon_deg)
-    towns = towns[np.isin(towns["country"], np.array(countries, "S2"))]
-    away_m = distance_m(lat_deg, lon_deg, towns["lat_deg"].astype(float), towns["lon_deg"].astype(float))
-    if not towns.size or away_m.min() > FARTHEST_TOWN_M:
+    places = _around(lat_deg, lon_deg, FARTHEST_TOWN_M)
+    places = places[np.isin(places["country"], np.array(countries, "S2"))]
+    away_m = _away_m(lat_deg, lon_deg, places)
+    if not places.size or away_m.min() > FARTHEST_TOWN_M:
         return None
-    nearest = towns[np.argmin(away_m)]
-    same_province = (towns["province"] == nearest["province"]) & (towns["country"] == nearest["country"])
-    radius_m = np.sqrt(towns["population"] / (np.pi * PEOPLE_PER_M2))
-    beyond_edge_m = np.where(same_province, np.maximum(away_m - radius_m, 0), np.inf)
-    return _town(towns[np.lexsort((-radius_m, beyond_edge_m))[0]])
+    nearest = places[np.argmin(away_m)]
+    radius_m = RADIUS_M * (np.maximum(places["population"], 1000) / 100_000) ** RADIUS_POWER
+    radius_m = np.where(places["is_part"], np.minimum(radius_m, LARGEST_PART_M), radius_m * SPRAWL.get(nearest["country"], 1))
+    remoteness = np.where(away_m < radius_m, away_m / radius_m, 1 + (away_m - radius_m) / OUTSKIRTS_M)
+    same_province = (places["province"] == nearest["province"]) & (places["country"] == nearest["country"])
+    return _town(town_table()[places["town_row"][np.argmin(np.where(same_province, remoteness, np.inf))]])
+
+
+def district_at(lat_deg: float, lon_deg: float) -> tuple[str, str]:
+    """The nearest part of a town, if no town's own centre is nearer, and then that town. Else two empty names."""
+    places = _around(lat_deg, lon_deg, DISTRICT_WITHIN_M)
+    nearest = places[np.argsort(_away_m(lat_deg, lon_deg, places), kind="stable")[:1]]
+    if not nearest["is_part"].any():
+        return "", ""
+    return _town(nearest[0]).name, _town(town_table()[nearest["town_row"][0]]).name
 
 
 def largest_towns(south_deg: float, west_deg: float, north_deg: float, east_deg: float, limit: int) -> list[Town]:
@@ -48,8 +63,12 @@ def largest_towns(south_deg: float, west_deg: float, north_deg: float, east_deg:
     return [_town(row) for row in towns[largest]]
 
 
-def _around(lat_deg: float, lon_deg: float) -> NDArray[np.void]:
-    reach_deg = np.degrees(FARTHEST_TOWN_M / EARTH_RADIUS_M)
+def _away_m(lat_deg: float, lon_deg: float, places: NDArray[np.void]) -> NDArray[np.float64]:
+    return distance_m(lat_deg, lon_deg, places["lat_deg"].astype(float), places["lon_deg"].astype(float))
+
+
+def _around(lat_deg: float, lon_deg: float, reach_m: float) -> NDArray[np.void]:
+    reach_deg = np.degrees(reach_m / EARTH_RADIUS_M)
     towns = _between(lat_deg - reach_deg, lat_deg + reach_deg)
     east_deg = np.abs(towns["lon_deg"] - lon_deg)
     return towns[np.minimum(east_deg, 360 - east_deg) * np.cos(np.radians(lat_deg)) <= reach_deg]
