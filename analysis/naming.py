@@ -7,6 +7,7 @@ from uuid import UUID
 from analysis.core.items import Position
 from analysis.core.places.categories import category_told_by
 from analysis.core.places.items import Category, Namer, PlaceName, Reported
+from analysis.geodata.towns import district_at
 from base.text import fold
 from roads.atlas import Atlas
 from roads.mercator import Tile
@@ -27,8 +28,9 @@ def namer_for(atlas: Atlas) -> Namer:
         return PlaceName(
             best.text if best else "",
             _category(reported, names, best),
-            near=_nearest(names, Claimant.STREET),
+            near=(street := _nearest(names, Claimant.STREET)),
             address=_nearest(within_reach, Claimant.ADDRESS),
+            district="" if street else district_at(*at),
         )
 
     return best_name

@@ -4,6 +4,7 @@ from collections import Counter
 from collections.abc import Iterator, Mapping
 from itertools import batched
 from random import Random
+from statistics import mean
 from uuid import uuid4
 
 from analysis.cli.files import History
@@ -18,7 +19,11 @@ from simulation.venue_visits import tour_of
 VENUES_A_LIFE = 12
 
 
-def names_given(
+def share_named(tiles: Mapping[Tile, bytes], venues: list[TruePlace], phone: Phone, seed: int) -> float:
+    return mean(true == given for true, given in _names_given(tiles, venues, phone, seed))
+
+
+def _names_given(
     tiles: Mapping[Tile, bytes], venues: list[TruePlace], phone: Phone, seed: int
 ) -> Iterator[tuple[str, str]]:
     """Each venue's true name, and that of the place where the middle of its one visit was put, if any."""

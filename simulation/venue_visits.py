@@ -2,10 +2,13 @@
 
 import gzip
 from collections.abc import Mapping
-from itertools import pairwise
+from itertools import compress, pairwise
+from typing import Any
 
 import mapbox_vector_tile
 import numpy as np
+import shapely
+from shapely.geometry import shape
 
 from analysis.core.geo import distance_m
 from analysis.core.items import Mode
@@ -30,17 +33,31 @@ VENUE_KINDS = """
 
 
 def lone_venues(tiles: Mapping[Tile, bytes]) -> list[TruePlace]:
-    """Those with no other venue within 50 m."""
-    venues, kinds = {}, set(VENUE_KINDS.split())
+    """Those with no other venue within 50 m, and not in another's building or grounds, as a mall's shops are."""
+    venues, outlines, kinds = {}, [], set(VENUE_KINDS.split())
     for tile in (tile for tile in tiles if tile.zoom == LAST_ZOOM):
-        pois = mapbox_vector_tile.decode(gzip.decompress(tiles[tile]), default_options={"y_coord_down": True}).get("pois")
-        for poi in pois["features"] if pois else ():
-            at, tags = np.divide(poi["geometry"]["coordinates"], pois["extent"]), poi["properties"]
-            if tags["kind"] in kinds and "name" in tags and at.min() >= 0 and at.max() < 1:
-                [[lon, lat]] = unproject(np.add([at], (tile.x, tile.y)) / 2**tile.zoom).tolist()
-                venues[poi["id"]] = TruePlace(tags["name"], lat, lon)
-    lat_deg, lon_deg = np.transpose([venue[1:3] for venue in venues.values()])
-    return [one for one in venues.values() if (distance_m(*one[1:3], lat_deg, lon_deg) < ALONE_M).sum() == 1]
+        layers = mapbox_vector_tile.decode(gzip.decompress(tiles[tile]), default_options={"y_coord_down": True})
+        for layer in (layers[name] for name in ("pois", "buildings", "landuse") if name in layers):
+            for feature in layer["features"]:
+                tags, geometry = feature["properties"], feature["geometry"]
+                if "Polygon" in geometry["type"]:
+                    outlines.append((feature["id"], tile, layer["extent"], geometry))
+                elif tags["kind"] in kinds and "name" in tags:
+                    point = _in_degrees(tile, layer["extent"], geometry)
+                    west, south, east, north = tile.bounds
+                    if west <= point.x < east and south <= point.y < north:
+                        venues[feature["id"]] = TruePlace(tags["name"], point.y, point.x)
+    ids, (lat_deg, lon_deg) = np.array(list(venues)), np.transpose([venue[1:3] for venue in venues.values()])
+    is_alone = np.array([(distance_m(*one[1:3], lat_deg, lon_deg) < ALONE_M).sum() == 1 for one in venues.values()])
+    for id_, *outline in outlines:
+        if id_ in venues:
+            is_alone &= (ids == id_) | ~shapely.contains_xy(_in_degrees(*outline), lon_deg, lat_deg)
+    return list(compress(venues.values(), is_alone))
+
+
+def _in_degrees(tile: Tile, extent: int, geometry: dict[str, Any]) -> Any:
+    corner = (tile.x, tile.y)
+    return shapely.transform(shape(geometry), lambda xy: unproject((xy / extent + corner) / 2**tile.zoom))
 
 
 def tour_of(venues: list[TruePlace]) -> Life:

@@ -89,7 +89,7 @@ def _lines(history: History, result: Analysed) -> Iterator[str]:
 
 
 def _name(place: Place) -> str:
-    near, town = place.on_map.near, place.town
+    near, town = place.on_map.near, place.on_map.district or place.town
     return place.name or (f"near {near}" if near else f"A place in {town}" if town else "Unnamed place")
 
 

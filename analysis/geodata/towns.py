@@ -40,19 +40,19 @@ def town_at(lat_deg: float, lon_deg: float, countries: Sequence[str]) -> Town | 
         return None
     nearest = places[np.argmin(away_m)]
     radius_m = RADIUS_M * (np.maximum(places["population"], 1000) / 100_000) ** RADIUS_POWER
-    radius_m = np.where(places["is_part"], np.minimum(radius_m, LARGEST_PART_M), radius_m * SPRAWL.get(nearest["country"], 1))
+    radius_m = np.where(
+        places["is_part"], np.minimum(radius_m, LARGEST_PART_M), radius_m * SPRAWL.get(nearest["country"], 1)
+    )
     remoteness = np.where(away_m < radius_m, away_m / radius_m, 1 + (away_m - radius_m) / OUTSKIRTS_M)
     same_province = (places["province"] == nearest["province"]) & (places["country"] == nearest["country"])
     return _town(town_table()[places["town_row"][np.argmin(np.where(same_province, remoteness, np.inf))]])
 
 
-def district_at(lat_deg: float, lon_deg: float) -> tuple[str, str]:
-    """The nearest part of a town, if no town's own centre is nearer, and then that town. Else two empty names."""
+def district_at(lat_deg: float, lon_deg: float) -> str:
+    """The nearest part of a town. Empty if there is none close by, or if a town's own centre is nearer."""
     places = _around(lat_deg, lon_deg, DISTRICT_WITHIN_M)
     nearest = places[np.argsort(_away_m(lat_deg, lon_deg, places), kind="stable")[:1]]
-    if not nearest["is_part"].any():
-        return "", ""
-    return _town(nearest[0]).name, _town(town_table()[nearest["town_row"][0]]).name
+    return _town(nearest[0]).name if nearest["is_part"].any() else ""
 
 
 def largest_towns(south_deg: float, west_deg: float, north_deg: float, east_deg: float, limit: int) -> list[Town]:

@@ -8,4 +8,5 @@ class Migration(migrations.Migration):
         migrations.AddField("visit", "reported_address", models.TextField(blank=True, db_default="")),
         migrations.AddField("visit", "reported_category", models.TextField(blank=True, db_default="")),
         migrations.AddField("place", "reported_address", models.TextField(blank=True, db_default="")),
+        migrations.AddField("place", "district", models.TextField(blank=True, db_default="")),
     ]

@@ -7,14 +7,18 @@ from analysis.core.places.items import Category, Role
 from analysis.models.columns import Located
 
 ROLE_TITLES = {Role.HOME.value: _("Home"), Role.WORK.value: _("Work")}
-WHEREABOUTS = {"near": _("near %s"), "town": _("A place in %s")}  # By the field that they word, the better first.
+# By the field that they word, the best first.
+WHEREABOUTS = {"near": _("near %s"), "district": _("A place in %s"), "town": _("A place in %s")}
 UNNAMED = _("Unnamed place")
+# Those that go only by where they are. The one such place in a town may bear the town's name.
+UNNAMED_PLACES = models.Q(role="") & (models.Q(name="") | models.Q(name=models.F("town"), found_name=models.F("town")))
 CATEGORIES = [(category.value, category.value) for category in Category]
 
 
-def title_of(name: str, role: str, near: str = "", town: str = "", plain_name: str = "") -> str:
+def title_of(name: str, role: str, near: str = "", district: str = "", town: str = "", plain_name: str = "") -> str:
     """What a place is called on a page, in the reader's language."""
-    where = (wording % text for wording, text in zip(WHEREABOUTS.values(), (near, town), strict=True) if text)
+    texts = zip(WHEREABOUTS.values(), (near, district, town), strict=True)
+    where = (wording % text for wording, text in texts if text)
     return str(name or ROLE_TITLES.get(role) or plain_name or next(where, UNNAMED))
 
 
@@ -50,7 +54,8 @@ class Place(Located):
     map_name = models.TextField(blank=True)
     near = models.TextField(blank=True, db_default="")  # The nearest street.
     map_address = models.TextField(blank=True, db_default="")
-    map_version = models.CharField(max_length=64, blank=True)  # Of all that those three and the category rest on.
+    district = models.TextField(blank=True, db_default="")  # Only where there is no street.
+    map_version = models.CharField(max_length=64, blank=True)  # Of all that those four and the category rest on.
     reported_address = models.TextField(blank=True, db_default="")
     found_name = models.TextField(blank=True)  # These two are what it would have without any correction.
     found_category = models.CharField(choices=CATEGORIES, blank=True)
@@ -63,7 +68,7 @@ class Place(Located):
 
     @property
     def title(self) -> str:
-        return title_of(self.name, self.role, self.near, self.town)
+        return title_of(self.name, self.role, self.near, self.district, self.town)
 
     @property
     def address(self) -> str:

@@ -66,7 +66,7 @@ class Visit(Item, Located):
         """By what its place was at the time: a visit to a former workplace is not called Work."""
         if (place := self.place) is None:
             return self.reported_name
-        return title_of(place.name, self.role, place.near, place.town, place.map_name)
+        return title_of(place.name, self.role, place.near, place.district, place.town, place.map_name)
 
 
 class Trip(Item):

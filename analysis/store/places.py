@@ -40,6 +40,7 @@ class PlaceRow(NamedTuple):
     map_name: str
     near: str
     map_address: str
+    district: str
     map_version: str
     reported_address: str
     found_name: str
@@ -80,7 +81,7 @@ class StoredPlaces:
             basis = f"{ALGORITHM_VERSION} {versions.near(at)} {reported}"
             version = self._map_versions[at] = blake2b(basis.encode(), digest_size=8).hexdigest()
             if row := known.get((*at, radius_m, version)):
-                return PlaceName(row.map_name, Category(row.found_category), row.near, row.map_address)
+                return PlaceName(row.map_name, Category(row.found_category), row.near, row.map_address, row.district)
             return ask_map(at, radius_m, reported)
 
         return name_at
@@ -133,7 +134,7 @@ class StoredPlaces:
         for place, key in zip(places, keys, strict=True):
             where = (place.lat_deg, place.lon_deg, place.radius_m, place.town, place.country)
             on_map, version = place.on_map, self._map_versions.get(Position(place.lat_deg, place.lon_deg), "")
-            mapped = (on_map.text, on_map.near, on_map.address, version)
+            mapped = (on_map.text, on_map.near, on_map.address, on_map.district, version)
             names = (*mapped, place.reported_address, place.found_name, place.found_category)
             if (row := PlaceRow(key, *where, place.role, *names)) not in self.rows:
                 changed.append(row._asdict() | {"name": place.name, "category": place.category, "hidden": place.hidden})

@@ -9,14 +9,20 @@ from statistics import mean
 from tempfile import TemporaryDirectory
 from typing import Any
 
+from pmtiles.reader import MemorySource, all_tiles
+
 from analysis.cli.files import read_history
 from analysis.cli.pipeline import analyse
 from analysis.cli.report import as_json
 from benchmarks import monaco
 from benchmarks.bench import SHARED, Bench, say
 from benchmarks.tables import JUDGED, UNJUDGED, Table, at_least, at_most, number
+from benchmarks.venue_names import share_named
 from roads.atlas import Atlas
 from roads.build import build_region
+from roads.mercator import Tile
+from simulation.phones import MIXED, THRIFTY
+from simulation.venue_visits import lone_venues
 
 MONACO_SEEDS = range(100, 109)
 # Each score's name, how the lives' scores are summed up, and the target with roads.
@@ -61,6 +67,21 @@ def measure(bench: Bench) -> Iterator[Table]:
         ["mode accuracy", *at_least(0.85, pooled["mode_accuracy"])],
     ]
     yield Table("Accuracy on real phones", ["score", *JUDGED], rows, "One traveller's diaries, from MobilityNet.")
+    yield _venue_names(bench.seed)
+
+
+def _venue_names(seed: int) -> Table:
+    rows = []
+    for town in ("Perth", "Monaco"):
+        archive = MemorySource((SHARED / f"data/tiles/{town.lower()}.pmtiles").read_bytes())
+        tiles = {Tile(*zxy): gzipped for zxy, gzipped in all_tiles(archive)}
+        venues = lone_venues(tiles)
+        dozing, usual = (share_named(tiles, venues, phone, seed) for phone in (THRIFTY, MIXED))
+        rows.append([town, str(len(venues)), number(dozing), *at_least(0.9, usual)])
+    note = "One simulated hour at each real venue that stands alone. A visit that is missed counts as unnamed."
+    return Table(
+        "Venues named from map squares", ["town", "venues", "dozing phone", "usual phone", "target", ""], rows, note
+    )
 
 
 def _fitted_to_squares(folder: Path) -> Table:

@@ -11,8 +11,10 @@ from django.utils.translation import gettext as _
 from django.views.decorators.http import require_safe
 
 from accounts.access import owned, person_of
+from accounts.models import Person
 from analysis.core.places.items import Role
-from analysis.models.places import title_of
+from analysis.models import Place
+from analysis.models.places import UNNAMED_PLACES
 from dashboard import totals
 from dashboard.frame import units
 from dashboard.frame.ranges import DateRange
@@ -23,8 +25,10 @@ from ingest.quota import count_points
 PLACES_PER_PAGE = 50
 
 
-def _goes_by_town(place: totals.PlaceTotal) -> bool:
-    return place["name"] in (place["town"], title_of("", "", town=place["town"]))
+def _lacks_names(person: Person) -> bool:
+    """Most places have not even a street to go by."""
+    places = Place.objects.filter(totals.LISTED, owner=person)
+    return 2 * places.filter(UNNAMED_PLACES, near="").count() > places.count()
 
 
 @require_safe
@@ -42,7 +46,7 @@ def map_page(request: HttpRequest) -> HttpResponse:
         "shares": _shares(totals.time_by_role(person, dates)),
         "roles": roles,
         "ranking": Paginator(places, PLACES_PER_PAGE).get_page(request.GET.get("page")),
-        "lacks_names": sum(map(_goes_by_town, places)) > len(places) / 2,
+        "lacks_names": _lacks_names(person),
         "drawn": {"places": places, "periods": pins, "places_url": reverse("places")},
     }
     return render(request, "home/map.html", context)

@@ -40,6 +40,7 @@ class PlaceName:
     category: Category = Category.NONE
     near: str = ""  # The nearest street.
     address: str = ""
+    district: str = ""
 
 
 class Reported(NamedTuple):

@@ -7,7 +7,7 @@ import pytest
 from analysis.geodata import town_table
 from analysis.geodata.airports import airport_name, airport_near
 from analysis.geodata.countries import country_name
-from analysis.geodata.towns import largest_towns
+from analysis.geodata.towns import district_at, largest_towns
 from analysis.geodata.world import offline_world
 
 
@@ -18,6 +18,11 @@ from analysis.geodata.world import offline_world
         pytest.param((47.41, 8.54), ("Europe/Zurich", "Zürich", "CH"), id="so is one near the edge"),
         pytest.param((48.80, 2.13), ("Europe/Paris", "Versailles", "FR"), id="a town beyond it is not"),
         pytest.param((40.735, -74.17), ("America/New_York", "Newark", "US"), id="nor one in the next state"),
+        pytest.param((42.367, -71.106), ("America/New_York", "Cambridge", "US"), id="nor one within the city's disc"),
+        pytest.param((51.917, 4.399), ("Europe/Amsterdam", "Schiedam", "NL"), id="nor one among its districts"),
+        pytest.param((48.149, 11.461), ("Europe/Berlin", "Munich", "DE"), id="a district with a centre of its own"),
+        pytest.param((29.783, -95.56), ("America/Chicago", "Houston", "US"), id="a city that sprawls"),
+        pytest.param((40.85, -73.87), ("America/New_York", "New York City", "US"), id="a borough"),
         pytest.param((48.58, 7.79), ("Europe/Paris", "Strasbourg", "FR"), id="a town across the border is nearer"),
         pytest.param((21.03, 105.85), ("Asia/Bangkok", "Hanoi", "VN"), id="a zone of two countries"),
         pytest.param((-25.0, 126.0), ("Australia/Perth", "", "AU"), id="a desert"),
@@ -26,6 +31,10 @@ from analysis.geodata.world import offline_world
 )
 def test_locality(position, expected):
     assert offline_world().locality(*position) == expected
+
+
+def test_a_district_is_given_only_in_a_town_that_has_them():
+    assert [district_at(52.499, 13.405), district_at(48.801, 2.131), district_at(45, -30)] == ["Kreuzberg", "", ""]
 
 
 def test_towns_are_found_across_the_date_line():
