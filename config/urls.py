@@ -4,9 +4,9 @@ from django.urls import include, path
 urlpatterns = [
     path("", include(part))
     for part in (
+        "ingest.urls",  # First, as a phone's post is short enough for the search to count.
         "accounts.urls",
         "jobs.urls",
-        "ingest.urls",
         "roads.urls",
         "analysis.urls",
         "together.urls",

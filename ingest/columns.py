@@ -85,7 +85,7 @@ class Points:
         return len(self.time_ms)
 
     def __getitem__(self, rows: slice | NDArray[np.bool_] | NDArray[np.integer]) -> Self:
-        return type(self)(*(getattr(self, field.name)[rows] for field in fields(self)))
+        return type(self)(*(getattr(self, name)[rows] for name in self.__match_args__))
 
     def position_hash(self) -> NDArray[np.int32]:
         """With owner and time, a point's identity. It is stored, so the formula can never change."""
@@ -95,7 +95,7 @@ class Points:
 
     def distinct(self) -> Self:
         """Sort into the table's order, by time and then position hash, keeping the first copy of each point."""
-        if (np.diff(self.time_ms) > 0).all():
+        if (self.time_ms[1:] > self.time_ms[:-1]).all():
             return self
         hashes = self.position_hash()
         order = np.lexsort((hashes, self.time_ms))

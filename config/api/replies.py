@@ -14,6 +14,8 @@ from rest_framework.request import Request
 from rest_framework.response import Response
 from rest_framework.views import APIView, exception_handler
 
+from ingest.imports.receiving import is_disk_full
+
 
 class IncompleteBody(APIException):
     status_code = 408
@@ -22,7 +24,8 @@ class IncompleteBody(APIException):
 
 def as_object(error: Exception, context: dict[str, Any]) -> Response | None:
     """Every error is a JSON object. DRF would send a bare list where the fault lies with no one field."""
-    response = exception_handler(IncompleteBody() if isinstance(error, UnreadablePostError) else error, context)
+    is_cut_short = isinstance(error, UnreadablePostError) and not is_disk_full(error)
+    response = exception_handler(IncompleteBody() if is_cut_short else error, context)
     if response is not None and isinstance(response.data, list):
         response.data = {"detail": " ".join(response.data)}
     return response

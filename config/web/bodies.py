@@ -2,6 +2,7 @@
 
 import asyncio
 from collections.abc import Awaitable, Callable, Mapping
+from contextlib import suppress
 from tempfile import SpooledTemporaryFile
 from time import monotonic
 from typing import Any
@@ -57,7 +58,8 @@ class Body:
         return bytes(line)
 
     def close(self) -> None:
-        self.unread.close()
+        with suppress(OSError):  # It tries once more to write what a full disk refused.
+            self.unread.close()
 
     async def _next_chunk(self) -> bytes:
         """Waiting uses patience up and bytes restore it, so a trickle times out as surely as silence does."""

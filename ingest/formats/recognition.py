@@ -60,6 +60,7 @@ def _reader_name(content: Content) -> str:
         raise UnreadableFile(
             Cause.UNKNOWN_FORMAT, Sentence("There is text above the JSON. Remove all before the first bracket.")
         )
-    if "\0" in head[:_BINARY_SIGNATURE_LENGTH]:
+    start = head[:_BINARY_SIGNATURE_LENGTH]
+    if "\0" in start or (b"\0" in content.head[:4] and "\ufffd" in start):  # A video's first bytes pass for UTF-32.
         raise unknown_format()
     return "csv_files"

@@ -9,6 +9,7 @@ from ingest import traffic
 from ingest.admission import Phone, UnknownPhone
 from ingest.batch import Batch
 from ingest.formats.readings import Skip, batch_of
+from ingest.imports.receiving import is_disk_full
 from ingest.protocols.apps import Protocol, Receipt
 from ingest.protocols.messages import MAX_BATCH_POINTS, Encrypted, MessageTooLarge, Readings, Unreadable
 from ingest.protocols.senders import phone_with, seconds_to_wait, token_of
@@ -48,8 +49,8 @@ def receive(request: HttpRequest, protocol: Protocol, token: str = "") -> HttpRe
         return _refuse(protocol, Cause.OVER_QUOTA, 507, {"Retry-After": "600"})
     except Error:
         return _refuse(protocol, Cause.UNAVAILABLE, 503, {"Retry-After": "30"})
-    except OSError:
-        return _refuse(protocol, Cause.MALFORMED, 503)
+    except OSError as error:  # A large body waits on the disk.
+        return _refuse(protocol, Cause.UNAVAILABLE if is_disk_full(error) else Cause.MALFORMED, 503)
 
 
 def _take(request: HttpRequest, protocol: Protocol, phone: Phone) -> HttpResponse:

@@ -6,6 +6,9 @@ from django.test import Client
 from psycopg.errors import DiskFull
 from redis import ConnectionError as RedisConnectionError
 
+from accounts.credentials import create_api_token
+from accounts.devices import add_phone
+
 
 def raising(error):
     def fail(*_, **__):
@@ -48,3 +51,22 @@ def test_an_outage_is_told_apart_from_a_fault(ada, monkeypatch, path, error, sta
 
     assert (reply.status_code, words in reply.text) == (status, True)
     assert ("json" in reply["Content-Type"]) == path.startswith("/api/")
+
+
+class BodyOnAFullDisk:
+    def read(self, size=-1):
+        raise OSError(errno.ENOSPC, "No space left on device")
+
+    readline = read
+
+
+@pytest.mark.parametrize("path", ["/ingest/overland", "/api/v1/corrections/"])
+def test_a_body_that_found_no_room_is_not_blamed_on_its_sender(ada, client, path):
+    token = (add_phone if path.startswith("/ingest/") else create_api_token)(ada, "Test")[1]
+    client.raise_request_exception = False
+    sent = {"HTTP_AUTHORIZATION": f"Bearer {token}", "wsgi.input": BodyOnAFullDisk()}
+
+    reply = client.post(path, "{}", "application/json", **sent)
+
+    assert reply.status_code == 503
+    assert "disk is full" in reply.text

@@ -256,3 +256,10 @@ def test_a_stored_message_is_worded_in_the_language_of_whoever_reads_it(upload, 
     monkeypatch.setattr("ingest.models.imports.gettext", german.get)
 
     assert row.message == "In 100%s.gpx: Die Datei deklariert XML-Entitäten."
+
+
+@pytest.mark.parametrize("box_bytes", [0x18, 0x20])
+def test_a_video_is_told_to_be_no_location_file(upload, box_bytes):
+    upload(box_bytes.to_bytes(4) + b"ftypmp42" + bytes(range(1, 256)) * 70_000, "clip.mp4")
+
+    assert Import.objects.get().cause == "unknown_format"
