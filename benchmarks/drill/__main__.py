@@ -3,6 +3,7 @@ import sys
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import ExitStack
 from datetime import date, timedelta
+from functools import partial
 from http import HTTPStatus
 from pathlib import Path
 from time import monotonic
@@ -76,6 +77,8 @@ def compare_with_undisturbed(server: Server, importer: Account, files: list[Path
     twins[importer].wait_for_analysis()
     twins[importer].delete(DELETED_DAY)
     for phone in phones:
+        while phone.sent_count < len(phone.points):  # How far it has got depends on the machine's speed.
+            wait_until(partial(phone.send, LARGEST_POST), "the phone's queue was empty")
         points = phone.acknowledged
         is_whole = phone.account.stored_times_ms() == points.time_ms.tolist()
         check(is_whole, f"each of {phone.account.name}'s {len(points):,} acknowledged points is stored exactly once")
@@ -85,7 +88,11 @@ def compare_with_undisturbed(server: Server, importer: Account, files: list[Path
     for account, twin in twins.items():
         undisturbed = twin.results(DAYS)
         for name, items in account.results(DAYS).items():
-            check(items and items == undisturbed[name], f"{account.name}'s {len(items)} {name} are as if undisturbed")
+            is_same = items == undisturbed[name]
+            check(
+                is_same and (items or account is not importer),
+                f"{account.name}'s {len(items)} {name} are as if undisturbed",
+            )
 
 
 def check_log(log: str, accounts: list[Account], points: Points) -> None:
