@@ -1,10 +1,11 @@
-"""The offline base map's data. It is the same for everyone, so browsers may keep it."""
+"""The offline base map: its settings, and the data that is the same for everyone, so that browsers may keep it."""
 
 import gzip
 from functools import cache
 
 from django.conf import settings
 from django.http import Http404, HttpRequest, HttpResponse, JsonResponse
+from django.shortcuts import render
 from django.views.decorators.cache import cache_control
 from django.views.decorators.http import require_safe
 
@@ -14,6 +15,16 @@ from roads.mercator import Tile
 TOWNS_PER_TILE = 80
 DEEPEST_TOWN_ZOOM = 10
 KEPT_S = 30 * 24 * 3600
+
+
+@require_safe
+def map_settings(request: HttpRequest) -> HttpResponse:
+    return render(request, "maps/settings.html")
+
+
+@require_safe
+def map_area_parts(request: HttpRequest) -> HttpResponse:
+    return render(request, "maps/parts.html")
 
 
 @require_safe

@@ -54,6 +54,8 @@ catalog = cache_control(private=True, max_age=3600)(JavaScriptCatalog.as_view())
 urlpatterns = [
     path("translations.js", login_not_required(catalog), name="javascript-catalog"),
     path("api/v1/progress/", progress, name="api-progress"),
+    path("settings/maps/", basemap.map_settings, name="map-settings"),
+    path("map-areas/", basemap.map_area_parts, name="map-area-parts"),
     path("base-map/countries-50m.json", basemap.countries, {"scale": "50m"}, name="base-map-coarse"),
     path("base-map/countries-10m.json", basemap.countries, {"scale": "10m"}, name="base-map-fine"),
     path("base-map/towns/<int:z>/<int:x>/<int:y>.json", basemap.towns, name="base-map-towns"),

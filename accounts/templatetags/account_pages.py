@@ -50,6 +50,7 @@ def settings_tabs(context: template.RequestContext) -> dict[str, Any]:
     has_password = context.request.user.has_usable_password()  # type: ignore[union-attr]
     entries = [
         ("settings", _("Preferences"), "sliders-horizontal"),
+        ("map-settings", _("Maps"), "map"),
         ("account_change_password" if has_password else "account_set_password", _("Password"), "lock"),
         ("account_email", _("E-mail"), "mail"),
         ("mfa_index", _("Two-factor"), "shield-check"),

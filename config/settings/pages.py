@@ -28,5 +28,6 @@ STATICFILES_DIRS = [
     ("vendor/idiomorph", NODE_MODULES / "idiomorph/dist"),
     ("vendor/inter", NODE_MODULES / "@fontsource-variable/inter"),
     ("vendor/protomaps-leaflet", NODE_MODULES / "protomaps-leaflet/dist"),
+    ("vendor/supercluster", NODE_MODULES / "supercluster/dist"),
     ("vendor/topojson", NODE_MODULES / "topojson-client/dist"),
 ]

@@ -1,11 +1,12 @@
 // A day's visits and trips on the map.
-import { fit, line, pin, popup, sameWorld, show } from "../js/map.js";
+import { Crowd, fit, line, pin, popup, sameWorld, show } from "../js/map.js";
 
 export class DayDrawing {
   constructor(map, onPick) {
     this.map = map;
     this.onPick = onPick;
     this.group = L.layerGroup().addTo(map);
+    this.crowd = new Crowd(map, (count) => interpolate(ngettext("%s visit", "%s visits", count), [count]));
   }
 
   draw(day, { refit }) {
@@ -17,6 +18,9 @@ export class DayDrawing {
     const everything = [...this.layers.keys()].flatMap((entry) => this.positionsOf(entry));
     if (refit) fit(this.map, everything);
     else this.map.everything = everything;
+    const visits = day.entries.filter(({ kind }) => kind === "visit");
+    const pins = (isWanted) => visits.filter(({ tone }) => isWanted(["home", "work"].includes(tone))).map((visit) => this.layers.get(visit));
+    this.crowd.show(pins((hasRole) => !hasRole), { apart: pins((hasRole) => hasRole) });
   }
 
   /** A gap has no position of its own: it is shown by the two ends that it lies between. */
@@ -33,11 +37,12 @@ export class DayDrawing {
   }
 
   highlight(chosen) {
+    this.crowd.singleOut(chosen?.kind === "visit" ? this.layers.get(chosen) : null);
     for (const [entry, layer] of this.layers) {
       if (entry.kind === "trip") {
         layer.setStyle({ weight: entry === chosen ? 7 : 4.5, opacity: !chosen || entry === chosen ? 0.9 : 0.4 });
       } else {
-        layer.setZIndexOffset(entry === chosen ? 500 : 0).getElement().classList.toggle("selected", entry === chosen);
+        layer.setZIndexOffset(entry === chosen ? 500 : 0).getElement()?.classList.toggle("selected", entry === chosen);
       }
     }
   }
@@ -46,8 +51,8 @@ export class DayDrawing {
     const { tone, title } = entry;
     const positions = this.positionsOf(entry);
     const layer = entry.kind === "trip"
-      ? line(positions, { tone }).bindTooltip(popup(title), { sticky: true })
+      ? line(positions, { tone }).bindTooltip(popup(title), { sticky: true }).addTo(this.group)
       : pin(positions[0], { tone, title, text: entry.number?.toString() }).on("keypress", ({ originalEvent }) => originalEvent.key === "Enter" && this.onPick(entry));
-    return layer.on("click", () => this.onPick(entry)).addTo(this.group);
+    return layer.on("click", () => this.onPick(entry));
   }
 }

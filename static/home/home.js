@@ -1,6 +1,6 @@
 // The map page: a circle for each place, which grows with the time spent there, and a pin for each home and workplace.
 import { element, on, readJson } from "../js/dom.js";
-import { createMap, dot, fit, fitPlaces, pin, popup, sameWorld, show } from "../js/map.js";
+import { Crowd, createMap, dot, fit, fitPlaces, pin, popup, sameWorld, show } from "../js/map.js";
 import { followPanel } from "../js/panel.js";
 import { showBoth } from "../js/sheet.js";
 import { duration } from "../js/units.js";
@@ -8,14 +8,13 @@ import { showFriends } from "../together/friends.js";
 import { changePeriod, movePeriod } from "./periods.js";
 
 const [SMALLEST_RADIUS_PX, LARGEST_RADIUS_PX] = innerWidth > 760 ? [5, 40] : [4, 28];
-// The long tail of places is drawn as specks, or thousands of them would merge into one blot.
-const MOST_CIRCLES = 100;
-const SPECK = { radius: 2.5, stroke: false, fillOpacity: 0.45 };
+const LARGE_RADIUS_PX = 12; // A larger circle is pale, and is not merged with its neighbours...
+const MOST_LARGE = 12; // ...if it is one of this many.
 const ON_CIRCLE_PX = 4; // This far outside a circle is still on it...
 const PIN_RADIUS_PX = 16; // ...and where there is none, a pin takes one that it touches.
 
 const map = createMap();
-const drawing = L.layerGroup().addTo(map);
+const crowd = new Crowd(map, (count) => interpolate(ngettext("%s place", "%s places", count), [count]));
 const layers = new Map();
 const targetLabel = L.tooltip({ direction: "top", offset: [0, -28] });
 let data;
@@ -26,13 +25,14 @@ function draw({ isNewView }) {
   data = readJson("map-data") ?? { places: [], periods: [] };
   const wasEmpty = !layers.size;
   const world = sameWorld([...data.places, ...data.periods].map(({ lon }) => lon));
-  drawing.clearLayers();
   layers.clear();
   // The largest come first, so the smaller lie on top and can be clicked.
-  data.places.forEach((place, rank) => layers.set(place.key, placeCircle(place, rank, world.position(place))));
+  for (const place of data.places) layers.set(place.key, placeCircle(place, world.position(place)));
   for (const period of data.periods) layers.set(period.id, periodPin(period, world.position(period), data.places));
-  layers.forEach((layer) => drawing.addLayer(layer));
   if (isNewView || wasEmpty) frame(data, world);
+  const standsOut = ({ key, role }, rank) => ["home", "work"].includes(role) || (rank < MOST_LARGE && layers.get(key).getRadius() > LARGE_RADIUS_PX);
+  const apart = [...data.places.filter(standsOut).map(({ key }) => key), ...data.periods.map(({ id }) => id)].map((key) => layers.get(key));
+  crowd.show([...layers.values()].filter((layer) => !apart.includes(layer)), { apart });
 }
 
 function frame({ places, periods }, world) {
@@ -40,11 +40,11 @@ function frame({ places, periods }, world) {
   else fit(map, periods.map(world.position));
 }
 
-function placeCircle(place, rank, latLng) {
+function placeCircle(place, latLng) {
   const share = place.seconds / data.places[0].seconds || 0;
   const radius = SMALLEST_RADIUS_PX + (LARGEST_RADIUS_PX - SMALLEST_RADIUS_PX) * Math.sqrt(share);
-  const style = rank < MOST_CIRCLES ? { radius, fillOpacity: radius > 12 ? 0.2 : 0.6 } : SPECK;
-  const circle = dot(latLng, { tone: place.role || place.category || "place", ...style });
+  const style = { radius, fillOpacity: radius > LARGE_RADIUS_PX ? 0.2 : 0.6 };
+  const circle = dot(latLng, { tone: place.role || place.category || "place", title: place.name, ...style });
   return circle.bindPopup(() => placePopup(place)).on("popupopen", () => markRow(place.key)).on("popupclose", () => markRow(null));
 }
 
@@ -92,7 +92,7 @@ function makeMovable(marker, period) {
 /** The place whose circle is drawn at a position, however far off its centre is on the ground. */
 map.placeUnder = (latLng) => {
   const point = map.latLngToLayerPoint(latLng);
-  const circles = data.places.map((place) => {
+  const circles = data.places.filter(({ key }) => map.hasLayer(layers.get(key))).map((place) => {
     const circle = layers.get(place.key);
     const apart = point.distanceTo(map.latLngToLayerPoint(circle.getLatLng()));
     return { place, apart, outside: Math.max(apart - circle.getRadius(), ON_CIRCLE_PX) };
@@ -111,6 +111,7 @@ function markRow(key) {
 function goTo(layer) {
   showBoth();
   show(map, [layer.getLatLng()], { maxZoom: Math.max(map.getZoom(), 14), animate: false });
+  crowd.singleOut(layer);
   layer.openPopup();
 }
 

@@ -22,6 +22,7 @@ for (const type of ["htmx:beforeOnLoad", "htmx:sendError", "htmx:timeout"]) {
 }
 
 on("click", "[data-opens]", (opener) => document.getElementById(opener.dataset.opens).showModal());
+on("click", ".banners-toggle", (toggle) => (toggle.ariaExpanded = String(toggle.ariaExpanded !== "true")));
 on("click", "[data-closes]", (closer) => closer.closest("dialog").close());
 on("click", "[data-copies]", async (copier) => {
   const source = document.getElementById(copier.dataset.copies);

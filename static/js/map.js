@@ -4,11 +4,13 @@ import { addBaseMap } from "./map/base.js";
 import { darkMode, toneColour } from "./map/colours.js";
 import { usesMiles } from "./units.js";
 
+export { Crowd } from "./map/crowd.js";
 export { sameWorld } from "./map/date-line.js";
 export { toneColour };
 
 const CLOSEST_FIT_ZOOM = 16;
 const CLOSEST_PLACES_ZOOM = 14; // A lone place needs its town around it.
+const BELOW_NOTICE_PX = 64; // A notice may come after the map is fitted, so there is always room for one.
 const REGIONS = [{ radiusM: 15_000, share: 0.85 }, { radiusM: 60_000, share: 0.7 }];
 
 /** The map of partials/map.html. Its "Show everything" button fits `map.everything`, which `fit` sets. */
@@ -49,7 +51,7 @@ export function show(map, latLngs, options = {}) {
   map.invalidateSize();
   const margin = Math.min(80, map.getSize().y / 9);
   const covered = map.getContainer().parentElement.querySelector(".map-footer")?.offsetHeight ?? 0;
-  const padding = { paddingTopLeft: [margin, margin + 15], paddingBottomRight: [margin + 20, margin + covered] };
+  const padding = { paddingTopLeft: [margin, Math.max(margin + 15, BELOW_NOTICE_PX)], paddingBottomRight: [margin + 20, margin + covered] };
   map.fitBounds(L.latLngBounds(latLngs), { maxZoom: CLOSEST_FIT_ZOOM, ...padding, ...options });
 }
 
@@ -59,13 +61,14 @@ export const symbol = (tone) => document.getElementById("symbols").content.query
 /** A marker that takes focus, for the few things that matter most. It shows `text`, or else its tone's icon. */
 export function pin(latLng, { tone, title, text, ...options }) {
   const html = element("span", { className: `pin tone-${tone}` }, text ?? symbol(tone));
-  const marker = L.marker(latLng, { icon: L.divIcon({ html, className: "", iconSize: [32, 32], popupAnchor: [0, -12] }), title, ...options });
-  return marker.on("add", () => (marker.getElement().ariaLabel = text ? `${text} ${title}` : title));
+  const label = text ? `${text} ${title}` : title;
+  const marker = L.marker(latLng, { icon: L.divIcon({ html, className: "", iconSize: [32, 32], popupAnchor: [0, -12] }), title, label, tone, ...options });
+  return marker.on("add", () => (marker.getElement().ariaLabel = label));
 }
 
 /** A circle on the canvas, of which there can be thousands. */
 export function dot(latLng, { tone, ...options }) {
-  const circle = L.circleMarker(latLng, { radius: 6, weight: 1.5, fillOpacity: 0.55, ...options });
+  const circle = L.circleMarker(latLng, { radius: 6, weight: 1.5, fillOpacity: 0.55, tone, ...options });
   return toned(circle, tone);
 }
 

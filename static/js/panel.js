@@ -15,6 +15,7 @@ export function followPanel(drawMap) {
   draw = drawMap;
   draw({ isNewView: true });
   followResults(() => !loading && !isInUse() && load(view(), { isUnasked: true }));
+  document.addEventListener("maps-answered", () => loading || refreshPanel());
 }
 
 // Nothing is swapped from under someone's hands.

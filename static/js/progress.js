@@ -17,6 +17,12 @@ export function followResults(refreshPage) {
   schedule();
 }
 
+/** Results are about to change. */
+export function lookSoon() {
+  waitMs = QUICK_POLL_MS;
+  schedule();
+}
+
 function schedule() {
   clearTimeout(timer);
   if (!banner.hidden || refresh) timer = setTimeout(look, waitMs);
@@ -38,6 +44,7 @@ async function show({ catching_up, has_failed, revision }) {
     if (hasFinished) toast(gettext("Your history is up to date."), { action });
   } else if ((revision !== shownRevision || hasFinished) && (await refresh()) !== false) {
     shownRevision = revision;
+    document.dispatchEvent(new Event("results-changed"));
   }
 }
 

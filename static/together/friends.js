@@ -1,6 +1,6 @@
 // Friends who share where they are, on any map.
 import { poll } from "../js/api.js";
-import { pin, popup } from "../js/map.js";
+import { Crowd, pin, popup } from "../js/map.js";
 import { distance, duration } from "../js/units.js";
 
 const REFRESH_MS = 20_000;
@@ -17,15 +17,17 @@ function friendPin(friend, map) {
 
 /** Keep a pin on the map for each friend. Resolves to where they first are. */
 export async function showFriends(map) {
-  const pins = L.layerGroup().addTo(map);
+  const crowd = new Crowd(map, (count) => interpolate(ngettext("%s friend", "%s friends", count), [count]));
+  let pins = [];
   let drawn;
-  async function refresh() {
+  async function refresh(isFirst = false) {
     const friends = await poll("friends/").catch(() => null); // Without an answer, no pin passes for where they are now.
     if (friends?.length !== 0) setTimeout(refresh, REFRESH_MS);
     if (drawn === (drawn = JSON.stringify(friends))) return; // Leaves an open popup open.
-    pins.clearLayers();
-    for (const friend of friends ?? []) if (friend.lat !== null) friendPin(friend, map).addTo(pins);
+    pins = (friends ?? []).filter(({ lat }) => lat !== null).map((friend) => friendPin(friend, map));
+    crowd.show(pins);
+    if (!isFirst) document.dispatchEvent(new Event("maps-changed")); // A friend's squares are lent while they are in them.
   }
-  await refresh();
-  return pins.getLayers().map((marker) => marker.getLatLng());
+  await refresh(true);
+  return pins.map((marker) => marker.getLatLng());
 }

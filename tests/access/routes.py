@@ -50,6 +50,7 @@ def _signing_in(the):
 
 def _accounts(the):
     yield calls(Rule.PERSONAL, "GET", "/settings/", "/settings/logins/", "/settings/tokens/", "/settings/security-log/")
+    yield calls(Rule.PERSONAL, "GET", "/settings/maps/", "/map-areas/")
     yield calls(Rule.PERSONAL, "GET", "/api/docs/", f"{API}/logins/", f"{API}/security-log/")
     yield calls(Rule.PERSONAL, "GET POST", "/consent/", body=as_form(history="off"))
     yield calls(Rule.PERSONAL, "GET PUT", f"{API}/consent/", body=as_json(history=False))

@@ -72,7 +72,7 @@ function drawGrid(context) {
   }
 }
 
-/** Takes the option `hasStreetsAt(latLng)`, since a street map brings a better coast. */
+/** Takes the option `streets`, a promise of the street map's layer or of null, since that brings a better coast. */
 export const LandLayer = L.GridLayer.extend({
   options: { className: "land-tiles", attribution: '<a href="https://www.naturalearthdata.com/">Natural Earth</a>' },
 
@@ -87,12 +87,13 @@ export const LandLayer = L.GridLayer.extend({
 
   async paint(context, coords) {
     // A page fits its map right after making it, so the first tiles are gone before they need any data.
-    await Promise.resolve();
+    const streets = await this.options.streets;
     if (!context.canvas.isConnected) return;
+    const centre = L.CRS.EPSG3857.pointToLatLng(coords.add([0.5, 0.5]).multiplyBy(256), coords.z);
+    if (await streets?.fills(centre, coords.z)) return;
     if (coords.z < GRID_FROM_ZOOM) return drawWorld(context, await countriesAt(coords.z >= FINE_FROM_ZOOM ? "10m" : "50m"), coords);
     const opacity = COAST_OPACITY_BY_ZOOM[coords.z] ?? 0;
-    const centre = L.CRS.EPSG3857.pointToLatLng(coords.add([0.5, 0.5]).multiplyBy(256), coords.z);
-    const hasCoast = opacity && !(await this.options.hasStreetsAt(centre));
+    const hasCoast = opacity && !(await streets?.covers(centre));
     if (hasCoast) drawWorld(context, await countriesAt("10m"), coords);
     wash(context, "--map-land", hasCoast ? 1 - opacity : 1);
     drawGrid(context);

@@ -4,7 +4,6 @@ import { element } from "../dom.js";
 
 const ZOOMS_PER_TILE = 2; // A tile of towns covers 4 by 4 tiles of the map.
 const DEEPEST_TILE_ZOOM = 10;
-const STREET_LABELS_FROM_ZOOM = 11;
 const CITY_POPULATION = 500_000;
 
 const tiles = new Map();
@@ -29,10 +28,10 @@ async function townsInView(map) {
   return towns.sort((a, b) => b.population - a.population);
 }
 
-async function townsToName(map, streets) {
+async function townsToName(map, loadingStreets) {
+  const streets = await loadingStreets;
   const towns = await townsInView(map);
-  if (!streets || map.getZoom() < STREET_LABELS_FROM_ZOOM) return towns;
-  const isNamed = await Promise.all(towns.map((town) => streets.covers([town.lat, town.lon])));
+  const isNamed = await Promise.all(towns.map((town) => streets?.namesTowns([town.lat, town.lon], map.getZoom()).catch(() => false)));
   return towns.filter((_, index) => !isNamed[index]);
 }
 
@@ -54,10 +53,11 @@ export const TownLayer = L.LayerGroup.extend({
     return { moveend: this.update };
   },
 
-  /** The street map names the towns of its own regions. */
+  /** The street map, which is given as a promise, names the towns that it holds. */
   giveWayTo(streets) {
     this.streets = streets;
     this.update();
+    return this;
   },
 
   async update() {
@@ -65,7 +65,7 @@ export const TownLayer = L.LayerGroup.extend({
     if (!map) return;
     const asked = (this.latest = townsToName(map, this.streets));
     const towns = await asked;
-    if (asked !== this.latest) return;
+    if (asked !== this.latest || !this._map) return;
     const taken = [];
     this.clearLayers();
     for (const town of towns) {
