@@ -18,9 +18,7 @@ export class DayDrawing {
     const everything = [...this.layers.keys()].flatMap((entry) => this.positionsOf(entry));
     if (refit) fit(this.map, everything);
     else this.map.everything = everything;
-    const visits = day.entries.filter(({ kind }) => kind === "visit");
-    const pins = (isWanted) => visits.filter(({ tone }) => isWanted(["home", "work"].includes(tone))).map((visit) => this.layers.get(visit));
-    this.crowd.show(pins((hasRole) => !hasRole), { apart: pins((hasRole) => hasRole) });
+    this.crowd.show([...this.layers].filter(([{ kind }]) => kind === "visit").map(([, layer]) => layer));
   }
 
   /** A gap has no position of its own: it is shown by the two ends that it lies between. */

@@ -30,9 +30,7 @@ function draw({ isNewView }) {
   for (const place of data.places) layers.set(place.key, placeCircle(place, world.position(place)));
   for (const period of data.periods) layers.set(period.id, periodPin(period, world.position(period), data.places));
   if (isNewView || wasEmpty) frame(data, world);
-  const standsOut = ({ key, role }, rank) => ["home", "work"].includes(role) || (rank < MOST_LARGE && layers.get(key).getRadius() > LARGE_RADIUS_PX);
-  const apart = [...data.places.filter(standsOut).map(({ key }) => key), ...data.periods.map(({ id }) => id)].map((key) => layers.get(key));
-  crowd.show([...layers.values()].filter((layer) => !apart.includes(layer)), { apart });
+  crowd.show([...layers.values()], (layer, rank) => rank < MOST_LARGE && layer.options.radius > LARGE_RADIUS_PX);
 }
 
 function frame({ places, periods }, world) {

@@ -11,6 +11,7 @@ export { toneColour };
 const CLOSEST_FIT_ZOOM = 16;
 const CLOSEST_PLACES_ZOOM = 14; // A lone place needs its town around it.
 const BELOW_NOTICE_PX = 64; // A notice may come after the map is fitted, so there is always room for one.
+const NARROW_PX = 480;
 const REGIONS = [{ radiusM: 15_000, share: 0.85 }, { radiusM: 60_000, share: 0.7 }];
 
 /** The map of partials/map.html. Its "Show everything" button fits `map.everything`, which `fit` sets. */
@@ -19,7 +20,7 @@ export function createMap(options = {}) {
   const renderer = L.canvas({ tolerance: L.Browser.mobile ? 10 : 4, padding: 0.3 });
   const map = L.map(container, { renderer, zoomControl: false, minZoom: 1, maxZoom: 19, ...options }).setView([30, 10], 2);
   map.attributionControl.setPrefix(false);
-  L.control.scale({ metric: !usesMiles, imperial: usesMiles }).addTo(map);
+  L.control.scale({ maxWidth: container.clientWidth < NARROW_PX ? 70 : 100, metric: !usesMiles, imperial: usesMiles }).addTo(map);
   addBaseMap(map);
 
   const tools = { "zoom-in": () => map.zoomIn(), "zoom-out": () => map.zoomOut(), fit: () => show(map, map.everything ?? []) };

@@ -1,13 +1,13 @@
 // The list of places, with those listed on the map.
 import { element, on, readJson } from "../js/dom.js";
-import { createMap, fit, fitPlaces, pin, popup, sameWorld } from "../js/map.js";
+import { Crowd, createMap, fit, fitPlaces, pin, popup, sameWorld } from "../js/map.js";
 import { followPanel, searchInPanel } from "../js/panel.js";
 import { duration } from "../js/units.js";
 
 const TYPING_PAUSE_MS = 200;
 
 const map = createMap();
-const drawing = L.layerGroup().addTo(map);
+const crowd = new Crowd(map, (count) => interpolate(ngettext("%s place", "%s places", count), [count]));
 let markers = new Map();
 let typing;
 
@@ -15,8 +15,8 @@ function draw({ isNewView }) {
   const places = readJson("map-data");
   const world = sameWorld(places.map(({ lon }) => lon));
   const wasEmpty = !markers.size;
-  drawing.clearLayers();
-  markers = new Map(places.map((place, rank) => [place.key, placePin(place, world.position(place), rank).addTo(drawing)]));
+  markers = new Map(places.map((place, rank) => [place.key, placePin(place, world.position(place), rank)]));
+  crowd.show([...markers.values()]);
   if (!isNewView && !wasEmpty) return;
   if (isAsked("q") || isAsked("kind") || isAsked("sort")) fit(map, places.map(world.position));
   else fitPlaces(map, places, world);
@@ -32,7 +32,8 @@ function placePin(place, latLng, rank) {
 }
 
 function highlight(key) {
-  markers.forEach((marker, own) => marker.getElement().classList.toggle("selected", own === key));
+  crowd.singleOut(markers.get(key));
+  markers.forEach((marker, own) => marker.getElement()?.classList.toggle("selected", own === key));
 }
 
 on("mouseover", "[data-place]", ({ dataset }) => highlight(dataset.place));

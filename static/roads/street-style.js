@@ -24,8 +24,8 @@ const ROAD_WIDTHS = {
   service: [[14, 0.6], [16, 2], [19, 14]],
   minor: [[12, 0.5], [14, 1.6], [16, 5], [19, 28]],
   runway: [[11, 1.5], [16, 20], [19, 140]],
-  medium: [[11, 0.9], [12, 1.5], [14, 2.8], [16, 7], [19, 34]],
-  major: [[8, 0.6], [10, 1.2], [12, 2.4], [14, 4], [16, 8.5], [19, 40]],
+  medium: [[10, 0.3], [11, 0.55], [12, 1.5], [14, 2.8], [16, 7], [19, 34]],
+  major: [[8, 0.6], [10, 0.8], [11, 1.2], [12, 2.4], [14, 4], [16, 8.5], [19, 40]],
   highway: [[5, 0.3], [8, 1], [10, 1.6], [12, 2.8], [14, 4.2], [16, 9], [19, 42]],
 };
 const EDGED_FROM_ZOOM = 12; // Further out a road is too thin for an edge, and is one darker line.
@@ -60,6 +60,8 @@ function groundRules(colours) {
   return [
     { dataLayer: "backdrop", symbolizer: { draw: wash } },
     area("earth", "land", colours.land, seamless(colours.land)),
+    // Too rough to enlarge, and it would end in a straight line where the wide squares begin.
+    ...["town", "sand", "wood"].map((kind) => ({ ...area("cover", kind, colours[kind], { opacity: 0.7 }), maxzoom: 7 })),
     ...["town", "sand", "wood", "park"].map((kind) => area("ground", kind, colours[kind])),
     area("earth", "sea", colours.water, seamless(colours.water)),
     line("rivers", "stream", colours.water, widening([[12, 0.6], [15, 1.2], [19, 6]])),

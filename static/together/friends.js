@@ -23,10 +23,10 @@ export async function showFriends(map) {
   async function refresh(isFirst = false) {
     const friends = await poll("friends/").catch(() => null); // Without an answer, no pin passes for where they are now.
     if (friends?.length !== 0) setTimeout(refresh, REFRESH_MS);
+    if (!isFirst) document.dispatchEvent(new Event("maps-changed")); // A friend's squares are lent while they are in them.
     if (drawn === (drawn = JSON.stringify(friends))) return; // Leaves an open popup open.
     pins = (friends ?? []).filter(({ lat }) => lat !== null).map((friend) => friendPin(friend, map));
     crowd.show(pins);
-    if (!isFirst) document.dispatchEvent(new Event("maps-changed")); // A friend's squares are lent while they are in them.
   }
   await refresh(true);
   return pins.map((marker) => marker.getLatLng());

@@ -14,13 +14,13 @@ from tests.pages import HOSTILE_NAME, check_page
 from tests.roads.town import Extract, at
 
 COLOURS_AT = """async ([module, theme, spots]) => {
-  const { streetMapLayer } = await import(module);
+  const { heldMaps, streetMapLayer } = await import(module);
   const box = document.body.appendChild(document.createElement("div"));
   Object.assign(box.style, { width: "10px", height: "10px" });
   const map = L.map(box, { zoomAnimation: false });
   const colours = [];
   for (const spot of spots) {
-    const layer = await streetMapLayer(theme);
+    const layer = await streetMapLayer(theme, await heldMaps());
     const pixel = map.setView(spot, 16, { animate: false }).project(spot).floor();
     const wanted = pixel.divideBy(256).floor();
     const tile = await new Promise((drawn) =>
@@ -32,7 +32,8 @@ COLOURS_AT = """async ([module, theme, spots]) => {
   return colours;
 }"""
 COVERS = """async ([module, spots]) => {
-  const layer = await (await import(module)).streetMapLayer("light");
+  const { heldMaps, streetMapLayer } = await import(module);
+  const layer = await streetMapLayer("light", await heldMaps());
   return Promise.all(spots.map(layer.covers));
 }"""
 
@@ -105,11 +106,11 @@ def test_overlapping_regions_make_one_map_that_is_clear_outside_them(admin, page
     assert page.evaluate(COVERS, [module, [at(200, 250), at(200, 5000)]]) == [True, False]
 
 
-def test_outside_the_regions_the_coast_stays_and_online_streets_are_offered(ada, page_for, region):
+def test_outside_the_regions_the_coast_stays_and_maps_are_offered(ada, page_for, region):
     add_visit(ada, "2026-03-01T10:00", "2026-03-01T11:00", place=add_place(ada, "Far away", -16.8, 179.9))
     page = page_for(ada)
 
     with page.expect_response("**/countries-10m.json"):
         page.goto("/")
 
-    expect(page.get_by_role("button", name="Show streets")).to_be_visible()
+    expect(page.get_by_role("button", name="Get maps…")).to_be_visible()

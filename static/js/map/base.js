@@ -35,6 +35,7 @@ export function addBaseMap(map) {
   async function draw() {
     const group = L.layerGroup().addTo(map);
     const dropEarlier = () => groups.splice(0, Math.max(groups.indexOf(group), 0)).forEach((earlier) => earlier.remove());
+    groups.splice(1, groups.length - 2).forEach((overtaken) => overtaken.remove());
     groups.push(group);
     streets = isOnline() ? null : held.then((maps) => streetMapLayer(darkMode.matches ? "dark" : "light", maps));
     noteBlankness();

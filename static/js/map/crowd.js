@@ -17,9 +17,12 @@ export class Crowd {
     map.on("moveend", () => this.#draw());
   }
 
-  /** Those `apart` never merge, and a badge steps aside for them. */
-  show(layers, { apart = [] } = {}) {
-    Object.assign(this, { layers, apart, single: null });
+  /** Home, work and any that `standsOut` never merge, and a badge steps aside for their pins. */
+  show(layers, standsOut = () => false) {
+    const isApart = (layer, index) => ["home", "work"].includes(layer.options.tone) || standsOut(layer, index);
+    this.apart = layers.filter(isApart);
+    this.layers = layers.filter((layer, index) => !isApart(layer, index));
+    this.single = null;
     this.#merge();
   }
 

@@ -50,7 +50,7 @@ const drawn = (layer, kind, name) => kind && [layer, { kind, name }];
 
 // For each of its layers: from a feature's properties and shape to our layer and properties, or to nothing.
 const READERS = {
-  landcover: ({ kind }) => drawn("ground", kind !== "scrub" && GROUND.get(kind)),
+  landcover: ({ kind }) => drawn("cover", kind !== "scrub" && GROUND.get(kind)),
   landuse: ({ kind }, shape) => shape === POLYGON && drawn("ground", GROUND.get(kind)),
   boundaries: ({ kind }) => drawn("borders", { country: "country", region: "state" }[kind]),
   water(props, shape) {

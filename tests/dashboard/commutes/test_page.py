@@ -39,7 +39,7 @@ def test_between_two_places_without_roads(commuter, page_for):
     page.get_by_label("Destination").select_option(index=1)
     page.get_by_role("button", name="Show trips").click()
 
-    expect(page.get_by_text("An admin can add your region")).to_be_visible()
+    expect(page.locator("#panel").get_by_role("button", name="Get maps…")).to_be_visible()
     page.get_by_role("button", name=HOSTILE_NAME).click()
     expect(page.locator(".leaflet-popup")).to_contain_text(HOSTILE_NAME)
     check_page(page, "commutes-between")

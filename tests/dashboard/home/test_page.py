@@ -128,7 +128,7 @@ def test_the_page_fills_in_by_itself_during_an_import(ada, page_for):
     expect(page.get_by_text("Working through your history")).to_be_hidden()
 
 
-def test_places_across_the_date_line_lie_together_and_streets_are_one_click_away(ada, page_for, live_server):
+def test_places_across_the_date_line_lie_together_and_the_online_map_is_in_the_menu(ada, page_for, live_server):
     for hour, lon in ((10, 179.99), (12, -179.99)):
         add_visit(ada, f"2026-03-01T{hour}:00", f"2026-03-01T{hour}:30", place=add_place(ada, "Beach", -16.8, lon))
     page, referers = page_for(ada), []
@@ -140,10 +140,11 @@ def test_places_across_the_date_line_lie_together_and_streets_are_one_click_away
     page.route("https://tile.openstreetmap.org/**", stub_tile)
     page.goto("/?from=2026-03-01")
     expect(page.locator(".leaflet-control-scale")).to_have_text(re.compile(r"^\d+ m$"))
-    expect(page.get_by_text("It would see your IP address")).to_be_visible()
+    press(page, "Base map")
+    expect(page.get_by_text("would see your IP address")).to_be_visible()
     assert referers == []
 
-    press(page, "Show streets")
+    press(page, "Use the online map")
 
     expect(page.locator(".online-tiles .leaflet-tile-loaded").first).to_be_attached()
     expect(page.locator(".leaflet-control-attribution")).to_have_text("© OpenStreetMap contributors")
