@@ -2,7 +2,6 @@
 const [POINT, LINE, POLYGON] = [1, 2, 3];
 const NAME_IN_LANGUAGE = `name:${document.documentElement.lang.split("-")[0]}`;
 const VENUES_FROM_ZOOM = 17;
-const CLOSEST_ZOOM = 19;
 
 const byWord = (kinds) => new Map(Object.entries(kinds).flatMap(([kind, words]) => words.split(" ").map((word) => [word, kind])));
 
@@ -38,10 +37,10 @@ const SETTLEMENTS = byWord({
 const SIGHTS = byWord({
   station: "station aerodrome ferry_terminal bus_station",
   park: "park garden nature_reserve national_park forest wood cemetery golf_course beach zoo recreation_ground",
-  landmark: "university hospital stadium museum castle townhall attraction mall theatre library place_of_worship",
+  landmark: "university hospital stadium museum castle townhall attraction mall theatre library place_of_worship pedestrian",
   "": "administrative political residential commercial retail industrial construction brownfield railway place water wetland scrub grass "
     + "grassland farmland bus_stop platform stop subway_entrance parking parking_entrance parking_space bicycle_parking motorway_junction "
-    + "information artwork memorial bench tree post_box atm vending_machine toilets pedestrian footway cycleway track service corridor "
+    + "information artwork memorial bench tree post_box atm vending_machine toilets footway cycleway track service corridor "
     + "primary secondary tertiary unclassified vacant other yes",
 });
 
@@ -78,7 +77,7 @@ const READERS = {
   },
   pois({ kind, name, min_zoom }, shape) {
     const ours = SIGHTS.get(kind) ?? "venue";
-    const fromZoom = Math.min(Math.max(min_zoom + 1, { venue: VENUES_FROM_ZOOM, landmark: 16 }[ours] ?? 14), CLOSEST_ZOOM);
+    const fromZoom = ours === "venue" ? Math.max(min_zoom, VENUES_FROM_ZOOM) : Math.max(min_zoom + 1, ours === "landmark" ? 16 : 14);
     return shape === POINT && label(ours, name, { rank: -min_zoom, fromZoom });
   },
 };
@@ -86,12 +85,14 @@ const READERS = {
 // It knows the whole of its tile: all is land, and the sea is drawn over that.
 const BACKDROP = { props: {}, geom: [], bbox: { minX: -Infinity, minY: -Infinity, maxX: Infinity, maxY: Infinity } };
 
-export function fromProtomaps(theirs, zoom) {
+/** A label in the margin around a tile is its neighbour's to draw. */
+export function fromProtomaps(theirs, zoom, sizePx) {
+  const isInMargin = ({ bbox }) => Math.min(bbox.minX, bbox.minY) < 0 || Math.max(bbox.maxX, bbox.maxY) > sizePx;
   const layers = new Map(theirs.size ? [["backdrop", [BACKDROP]]] : []);
   for (const [name, read] of Object.entries(READERS)) {
     for (const feature of theirs.get(name) ?? []) {
       const [layer, props] = read(feature.props, feature.geomType, zoom) || [];
-      if (!layer) continue;
+      if (!layer || (layer === "labels" && isInMargin(feature))) continue;
       if (!layers.has(layer)) layers.set(layer, []);
       layers.get(layer).push({ ...feature, props });
     }

@@ -28,7 +28,7 @@ export class Squares {
   constructor({ tiles, squares }) {
     const source = new protomapsL.ZxySource(tiles, false);
     this.held = new Set(squares.map((square) => square.join("/")));
-    this.tiles = cached(async (at) => fromProtomaps(await source.get(at, TILE_PX), at.z));
+    this.tiles = cached(async (at) => fromProtomaps(await source.get(at, TILE_PX), at.z, TILE_PX));
   }
 
   holds(at) {

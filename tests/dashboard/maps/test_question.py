@@ -19,15 +19,18 @@ from tests.pages import check_page, press
 from tests.squares import give_squares
 
 QUESTION = "Download maps of the areas where I have been?"
+TOWN_HALL = (-31.9551, 115.8606)
 NEW_YEAR_S = 1_767_225_600
 
 
 def upload_days_in_perth(page):
-    rows = [f"{NEW_YEAR_S + second},{HAY_STREET[0]},{HAY_STREET[1]}" for second in range(0, 6 * 3600, 300)]
+    rows = [f"{NEW_YEAR_S + second},{TOWN_HALL[0]},{TOWN_HALL[1]}" for second in range(0, 6 * 3600, 300)]
     file = {"name": "days.csv", "mimeType": "text/csv", "buffer": "\n".join(["time,lat,lon", *rows]).encode()}
     page.get_by_role("link", name="Import a file").click()
     page.wait_for_url("**/imports/")
-    with page.expect_response(lambda response: response.request.method == "POST"):
+    with page.expect_response(
+        lambda response: response.request.method == "POST", timeout=180_000
+    ):  # With the analysis.
         page.locator("#files").set_input_files(file)
 
 
@@ -37,16 +40,17 @@ def in_perth(ada):
     return ada
 
 
-def test_one_yes_on_a_blank_map_brings_its_streets_without_a_reload(ada, page_for, host, workers):
+def test_one_yes_on_a_blank_map_brings_streets_and_names_without_a_reload(ada, page_for, host, workers):
     page = page_for(ada)
     page.goto("/")
     upload_days_in_perth(page)
     page.goto("/")
     page.evaluate("window.isSamePage = true")
+    name_before = page.locator(".ranked strong").inner_text()
     press(page, "Get maps…")
     dialog = page.get_by_role("dialog", name=QUESTION)
     expect(dialog).to_contain_text("127.0.0.1 sees this server's address and squares of 10 to 20 km, never a position")
-    expect(dialog).to_contain_text("about 70 MB")
+    expect(dialog).to_contain_text("about 70 MB of this server's disk")
     check_page(page, "maps-question")
     assert host.ranges == []
 
@@ -58,6 +62,7 @@ def test_one_yes_on_a_blank_map_brings_its_streets_without_a_reload(ada, page_fo
     assert shows(page, WHITE_ROAD)
     expect(page.locator("#map-areas-notice")).to_have_text("")
     expect(page.locator(".leaflet-control-attribution")).to_contain_text("Protomaps, © OpenStreetMap")
+    expect(page.locator(".ranked strong")).not_to_have_text(name_before)
     assert page.evaluate("window.isSamePage")
     check_page(page, "maps-downloaded")
 

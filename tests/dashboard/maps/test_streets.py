@@ -37,9 +37,7 @@ def test_streets_and_venues_show_close_in_light_and_dark(ada, map_page_for, pert
 
     assert shows(page, WHITE_ROAD)
     wait_until_drawn(page)
-    words = page.evaluate("[...words]")
-    assert any(word.endswith(" Street") for word in words)
-    assert len([word for word in words if "Street" not in word]) > 15
+    assert {"Kmart", "David Jones"} <= set(page.evaluate("[...words]"))
     page.emulate_media(color_scheme="dark")
     assert shows(page, DARK_ROAD)
     expect(page.locator(".street-tiles")).to_have_count(1)
