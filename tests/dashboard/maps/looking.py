@@ -3,7 +3,7 @@
 from playwright.sync_api import expect
 
 WHITE_ROAD, DARK_ROAD, WATER = "ffffff", "38444a", "c5dde5"
-HAY_STREET = (-31.9535, 115.8590)
+SUBIACO_HOTEL = (-31.94727, 115.82425)
 # Waits until so many pixels of the street map have that colour.
 SHOWS = """async ([hex, least]) => {
   const wanted = parseInt("ff" + hex.match(/../g).reverse().join(""), 16);

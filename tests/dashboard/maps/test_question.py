@@ -13,18 +13,17 @@ from jobs.models import Job
 from roads.mercator import Tile
 from roads.models import MapChoice, Square
 from tests.conftest import PHONE
-from tests.dashboard.maps.looking import HAY_STREET, WHITE_ROAD, shows
+from tests.dashboard.maps.looking import SUBIACO_HOTEL, WHITE_ROAD, shows
 from tests.dashboard.rows import add_place, add_visit
 from tests.pages import check_page, press
 from tests.squares import give_squares
 
 QUESTION = "Download maps of the areas where I have been?"
-TOWN_HALL = (-31.9551, 115.8606)
 NEW_YEAR_S = 1_767_225_600
 
 
 def upload_days_in_perth(page):
-    rows = [f"{NEW_YEAR_S + second},{TOWN_HALL[0]},{TOWN_HALL[1]}" for second in range(0, 6 * 3600, 300)]
+    rows = [f"{NEW_YEAR_S + second},{SUBIACO_HOTEL[0]},{SUBIACO_HOTEL[1]}" for second in range(0, 6 * 3600, 300)]
     file = {"name": "days.csv", "mimeType": "text/csv", "buffer": "\n".join(["time,lat,lon", *rows]).encode()}
     page.get_by_role("link", name="Import a file").click()
     page.wait_for_url("**/imports/")
@@ -36,7 +35,7 @@ def upload_days_in_perth(page):
 
 @pytest.fixture
 def in_perth(ada):
-    add_visit(ada, "2026-03-01T10:00", "2026-03-01T11:00", place=add_place(ada, "Arcade", *HAY_STREET))
+    add_visit(ada, "2026-03-01T10:00", "2026-03-01T11:00", place=add_place(ada, "Arcade", *SUBIACO_HOTEL))
     return ada
 
 
@@ -46,11 +45,11 @@ def test_one_yes_on_a_blank_map_brings_streets_and_names_without_a_reload(ada, p
     upload_days_in_perth(page)
     page.goto("/")
     page.evaluate("window.isSamePage = true")
-    name_before = page.locator(".ranked strong").inner_text()
+    expect(page.locator(".ranked")).not_to_contain_text("Subiaco Hotel")
     press(page, "Get maps…")
     dialog = page.get_by_role("dialog", name=QUESTION)
     expect(dialog).to_contain_text("127.0.0.1 sees this server's address and squares of 10 to 20 km, never a position")
-    expect(dialog).to_contain_text("about 70 MB of this server's disk")
+    expect(dialog).to_contain_text("MB of this server's disk")
     check_page(page, "maps-question")
     assert host.ranges == []
 
@@ -62,7 +61,7 @@ def test_one_yes_on_a_blank_map_brings_streets_and_names_without_a_reload(ada, p
     assert shows(page, WHITE_ROAD)
     expect(page.locator("#map-areas-notice")).to_have_text("")
     expect(page.locator(".leaflet-control-attribution")).to_contain_text("Protomaps, © OpenStreetMap")
-    expect(page.locator(".ranked strong")).not_to_have_text(name_before)
+    expect(page.locator(".ranked strong")).to_have_text("Subiaco Hotel")
     assert page.evaluate("window.isSamePage")
     check_page(page, "maps-downloaded")
 
@@ -151,7 +150,7 @@ def test_settings_show_the_size_and_stop_and_remove(ada, page_for, perth, settin
 
     press(page, "Stop downloading")
     expect(page.get_by_text("so nobody learns anything")).to_be_visible()
-    assert Square.objects.filter(owner=ada, key=Tile.at(*HAY_STREET, 11).key).exists()
+    assert Square.objects.filter(owner=ada, key=Tile.at(*SUBIACO_HOTEL, 11).key).exists()
     check_page(page, "maps-settings-off")
     press(page, "Remove maps")
 

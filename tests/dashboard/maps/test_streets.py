@@ -10,8 +10,8 @@ from roads.models import Square
 from roads.squares.grid import square_of
 from tests.dashboard.maps.looking import (
     DARK_ROAD,
-    HAY_STREET,
     NOTE_WORDS,
+    SUBIACO_HOTEL,
     WATER,
     WHITE_ROAD,
     look_at,
@@ -33,11 +33,11 @@ def test_streets_and_venues_show_close_in_light_and_dark(ada, map_page_for, pert
     page.add_init_script(NOTE_WORDS)
     page.goto(EMPTY_DAY)
 
-    look_at(page, HAY_STREET, 18)
+    look_at(page, SUBIACO_HOTEL, 18)
 
     assert shows(page, WHITE_ROAD)
     wait_until_drawn(page)
-    assert {"Kmart", "David Jones"} <= set(page.evaluate("[...words]"))
+    assert {"Subiaco Hotel", "Cantina", "Rokeby Road"} <= set(page.evaluate("[...words]"))
     page.emulate_media(color_scheme="dark")
     assert shows(page, DARK_ROAD)
     expect(page.locator(".street-tiles")).to_have_count(1)
@@ -74,7 +74,7 @@ def test_a_friend_who_arrives_in_a_square_brings_its_streets(ada, bo, page_for, 
     expect(page.locator(".map-area.lacks-streets")).to_be_visible()
     expect(page.locator(".street-tiles")).to_have_count(0)
 
-    Share.objects.update(lat=HAY_STREET[0], lon=HAY_STREET[1])
+    Share.objects.update(lat=SUBIACO_HOTEL[0], lon=SUBIACO_HOTEL[1])
     page.clock.fast_forward(21_000)
 
     expect(page.locator(".street-tiles")).to_have_count(1)
