@@ -30,11 +30,12 @@ class ComingCommute(TypedDict):
 @api_view()
 def commutes(request: Request) -> Response:
     """Commutes with their routes, the usual one for each weekday (Monday is 0), and the time spent by month."""
-    found = CommuteScope.of(request).within(DateRange.of(request))
+    scope = CommuteScope.of(request)
+    found = scope.within(DateRange.of(request))
     return Response(
         {
             "routes": figures.route_views(found),
-            "weekdays": figures.weekday_views(found),
+            "weekdays": figures.weekday_views(scope.since_last_move(found)),
             "months": figures.month_views(found),
             "commutes": [figures.commute_view(commute) for commute in found],
         }

@@ -104,6 +104,11 @@ def weekday_views(commutes: Sequence[Commute]) -> list[WeekdayView]:
     return views
 
 
+def moved_on(usual: Sequence[Commute], commutes: Sequence[Commute]) -> date | None:
+    """The date of the first commute after a move, if some of these came before it."""
+    return from_ms(usual[0].start_ms, usual[0].zone).date() if len(usual) < len(commutes) else None
+
+
 def month_views(commutes: Sequence[Commute]) -> list[MonthView]:
     """Every month from the first commute's to the last's, also those with none."""
     by_month = defaultdict(list)

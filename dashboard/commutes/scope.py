@@ -1,9 +1,11 @@
 """Which commutes a request is about: one direction between home and work, or from one place to another."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Self
 
 from django.core.exceptions import BadRequest
+from django.db.models import Max
 from django.http import Http404, HttpRequest
 from rest_framework import serializers
 from rest_framework.request import Request
@@ -15,7 +17,7 @@ from analysis.core.commutes.routes import Commute
 from analysis.lookup import place_by_key
 from analysis.models.commutes import Direction
 from analysis.store.commutes import commutes_between, load_commutes
-from base.times import from_ms
+from base.times import from_ms, to_ms
 from dashboard.frame.ranges import DateRange
 
 
@@ -61,6 +63,14 @@ class CommuteScope:
             return [commute for commute in found if first <= from_ms(commute.start_ms, commute.zone).date() <= last]
         rows = models.Commute.objects.filter(owner=self.person, start_date__range=(first, last))
         return load_commutes(rows.filter(route__direction=self.direction) if self.direction else rows)
+
+    def since_last_move(self, commutes: Sequence[Commute]) -> list[Commute]:
+        """Those between the same home and workplace as the last of them. What is usual starts afresh after a move."""
+        if self.places or not commutes:
+            return list(commutes)
+        periods = models.Period.objects.filter(owner=self.person, start__lte=from_ms(commutes[-1].start_ms))
+        moved = periods.aggregate(at=Max("start"))["at"]
+        return [commute for commute in commutes if moved is None or commute.end_ms >= to_ms(moved)]
 
     def at(self, time_ms: int) -> Commute:
         """The commute under way at that moment, with its own path."""

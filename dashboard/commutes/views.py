@@ -46,9 +46,7 @@ def commutes_page(request: HttpRequest) -> HttpResponse:
     upcoming = live["under_way"] or coming
     direction = scope.direction or (upcoming["direction"] if upcoming else Direction.TO_WORK)
     both_directions = replace(scope, direction="").within(dates)
-    context = _figures(
-        request, person, [commute for commute in both_directions if commute.route.direction == direction]
-    )
+    context = _figures(request, scope, [commute for commute in both_directions if commute.route.direction == direction])
     context |= {
         "dates": dates,
         "direction": direction,
@@ -73,7 +71,7 @@ def between_page(request: HttpRequest) -> HttpResponse:
     places = owned(Place, request).alias(count=Count("visits")).filter(hidden=False)
     # One cannot travel often to a place seen once, and most places are such.
     places = places.filter(Q(count__gt=1) | Q(pk__in=[place.pk for place in scope.places or ()]))
-    context = _figures(request, scope.person, commutes)
+    context = _figures(request, scope, commutes)
     context |= {
         "dates": dates,
         "hours": _hours(commutes),
@@ -95,15 +93,18 @@ def commute_page(request: HttpRequest, time_ms: int) -> HttpResponse:
     return render(request, "commutes/commute.html", context)
 
 
-def _figures(request: HttpRequest, person: Person, commutes: Sequence[Commute]) -> dict[str, Any]:
-    routes = figures.route_views(commutes)
+def _figures(request: HttpRequest, scope: CommuteScope, commutes: Sequence[Commute]) -> dict[str, Any]:
+    person, routes, usual = scope.person, figures.route_views(commutes), scope.since_last_move(commutes)
+    # The present routes get the first letters, however long an earlier home was lived in.
+    present = {commute.route.key for commute in usual}
+    routes.sort(key=lambda route: route["id"] not in present)
     marks = dict.fromkeys((route["id"] for route in routes), RARE) | {
         route["id"]: {"letter": letter, "tone": tone}
         for route, letter, tone in zip(routes, ascii_uppercase, ROUTE_TONES, strict=False)
     }
     marked = [{**route, **marks[route["id"]]} for route in routes]
     page = Paginator(commutes[::-1], COMMUTES_PER_PAGE).get_page(request.GET.get("page"))
-    week = sorted(figures.weekday_views(commutes), key=lambda day: (day["weekday"] - person.week_start) % 7)
+    week = sorted(figures.weekday_views(usual), key=lambda day: (day["weekday"] - person.week_start) % 7)
     return {
         "routes": marked[: len(ROUTE_TONES)],
         "rare_count": sum(route["commutes"] for route in routes[len(ROUTE_TONES) :]),
@@ -111,6 +112,7 @@ def _figures(request: HttpRequest, person: Person, commutes: Sequence[Commute]) 
         "has_unfitted": any(not route["fitted"] for route in routes[: len(ROUTE_TONES)]),
         "scatter": scatter(commutes, {key: mark["tone"] for key, mark in marks.items()}, person),
         "weekdays": [{**day, **marks[day["route"]], **_day_texts(day, person)} for day in week],
+        "usual_since": figures.moved_on(usual, commutes),
         "has_bad_weekdays": any(day["bad_day_s"] for day in week),
         "page": page,
         "listed": [{**figures.commute_view(commute), **marks[commute.route.key]} for commute in page],

@@ -14,7 +14,7 @@ from django.utils.translation import gettext as _
 from accounts.access import person_of
 from analysis.core.places.items import Role
 from analysis.models.commutes import Direction
-from dashboard.commutes.figures import route_views
+from dashboard.commutes.figures import moved_on, route_views
 from dashboard.commutes.scope import CommuteScope
 from dashboard.frame import labels, ranges, units
 from dashboard.frame.icons import SYMBOLS, icon_svg
@@ -78,12 +78,14 @@ def analysis_progress(context: template.RequestContext) -> AnalysisProgress:
 def usual_commute(context: template.RequestContext, dates: DateRange) -> dict[str, Any]:
     """A card with the most used route each way, or nothing if there is no commute in the range."""
     person = person_of(context.request)
-    commutes = CommuteScope(person).within(dates)
+    in_range = CommuteScope(person).within(dates)
+    commutes = CommuteScope(person).since_last_move(in_range)
     most_used = {route["direction"]: route for route in reversed(route_views(commutes))}
     return {
         "user": person,
         "dates": dates,
         "routes": [most_used[direction] for direction in Direction.values if direction in most_used],
+        "usual_since": moved_on(commutes, in_range),
         "count": len(commutes),
         "total_s": sum(commute.duration_s for commute in commutes),
     }

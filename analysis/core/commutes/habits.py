@@ -23,7 +23,7 @@ class Durations(NamedTuple):
 
 
 class Habit(NamedTuple):
-    """The largest cluster of one weekday's commutes."""
+    """The most used route in the largest cluster of one weekday's commutes, and those of them that took it."""
 
     weekday: int  # Monday is 0.
     departure_s: float  # Since local midnight.
@@ -81,10 +81,10 @@ def _habit(weekday: int, commutes: Sequence[Commute], departures_s: Sequence[int
         follows = np.linalg.norm(points_s[free] - points_s[free[0]], axis=1) <= SAME_TIME_S
         clusters.append(free[follows])
         free = free[~follows]
-    rows = np.sort(max(clusters, key=len))
+    largest = np.sort(max(clusters, key=len))
+    # Of two routes used equally, the more recent. The times are those of this route alone.
+    route = Counter(commutes[row].route for row in largest[::-1]).most_common(1)[0][0]
+    rows = [row for row in largest if commutes[row].route == route]
     first_s = departures_s[rows[0]]
     departure_s = (first_s + np.median(clock_offset_s(np.array(departures_s)[rows], first_s))) % DAY_S
-    usual = [commutes[row] for row in rows]
-    # Of two routes used equally, the more recent.
-    route = Counter(commute.route for commute in reversed(usual)).most_common(1)[0][0]
-    return Habit(weekday, float(departure_s), route, usual)
+    return Habit(weekday, float(departure_s), route, [commutes[row] for row in rows])

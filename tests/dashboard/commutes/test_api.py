@@ -12,6 +12,8 @@ from dashboard.frame.ranges import DateRange
 from ingest.admission import Phone
 from ingest.columns import Points
 from ingest.writer import write_from_phone
+from simulation import THRIFTY, Person, Town, live, record
+from tests.analysis.stored import send
 
 
 def keys(person):
@@ -134,3 +136,20 @@ def test_a_bad_request_is_refused_by_the_page_and_the_api(ada, client_for, url, 
 
 def test_a_time_that_is_none_is_refused(ada, client_for):
     assert "arrive_by" in client_for(ada).get("/api/v1/commutes/next/?arrive_by=25:00").json()
+
+
+def test_after_a_house_move_what_is_usual_comes_from_the_new_home_alone(transactional_db, ada, client_for):
+    life = live(Town(1), Person(seed=7, moves_on_day=42), date(2026, 3, 2), days=70)
+    send(ada, record(life, THRIFTY.faultless(), seed=7).points)
+    moved = client_for(ada).get("/api/v1/summary/").json()["homes"][-1]["from"]
+
+    found = client_for(ada).get("/api/v1/commutes/").json()
+    overview = client_for(ada).get("/overview/?from=2026-03-01&to=2026-06-01")
+
+    later = [one for one in found["commutes"] if one["end"] >= moved]
+    assert 0 < len(later) < len(found["commutes"]) / 2
+    for usual in found["weekdays"]:
+        alike = [one for one in later if one["route"] == usual["route"]]
+        assert min(one["duration_s"] for one in alike) <= usual["typical_s"] <= max(one["duration_s"] for one in alike)
+    assert {route["id"] for route in overview.context["routes"]} <= {one["route"] for one in later}
+    assert "Since your home or workplace changed" in overview.text
