@@ -14,7 +14,7 @@ from analysis.core.items import Position
 from analysis.core.relate.clock import Series
 from analysis.core.relate.group import on_one_clock, usual_interval_ms
 from analysis.core.relate.significance import relate
-from analysis.core.relate.terms import DEFAULT_WITHIN_M, LEVEL, PERMUTATIONS, Null, Outcome
+from analysis.core.relate.terms import DEFAULT_WITHIN_M, PERMUTATIONS, Null, Outcome, Verdict
 from base.times import DAY_MS, MINUTE_MS
 from simulation import MIXED, THRIFTY, Town, live, pairs, record
 from together.herds import read_herd
@@ -38,7 +38,7 @@ class Calls(NamedTuple):
     case: str
     null: Null
     pairs: int
-    attract_share: float  # With a raw significance above the level.
+    attract_share: float  # With that verdict, each tested alone.
     avoid_share: float
 
 
@@ -51,14 +51,14 @@ def speeds() -> list[Speed]:
         plain_s = _cpu_seconds(_plain_loop, a, b) / PLAIN_PERMUTATIONS
         for null in Null:
             relate(a, b, DEFAULT_WITHIN_M, null, permutations=1)  # Loads the compiled code.
-            count = YEAR_DAYS if null == Null.SHIFT else PERMUTATIONS
+            count = 2 * YEAR_DAYS if null == Null.SHIFT else PERMUTATIONS
             seconds = _cpu_seconds(relate, a, b, DEFAULT_WITHIN_M, null)
             rows.append(Speed(name, null, count, seconds, plain_s * count, plain_s * count / seconds))
     return rows
 
 
 def false_calls_on_does(path: Path, within_m: float = DEFAULT_WITHIN_M) -> list[Calls]:
-    """Real collars, with one of each pair delayed by a week, so that it cannot be reacting. 5% each way is nominal."""
+    """Real collars, with one of each pair delayed by a week, so that it cannot be reacting. 5% in all is nominal."""
     with path.open("rb") as stream:
         herd = read_herd(stream, path.name)
     delayed = {f"{name} late": replace(doe, time_ms=doe.time_ms + 7 * DAY_MS) for name, doe in herd.points.items()}
@@ -116,10 +116,9 @@ def simulated_series(town: Town, people: pairs.Pair, days: int) -> tuple[Series,
 
 
 def _calls(case: str, null: Null, outcomes: list[Outcome]) -> Calls:
-    attractions = np.array([outcome.attraction for outcome in outcomes])
-    return Calls(
-        case, null, len(outcomes), float(np.mean(attractions > LEVEL)), float(np.mean(1 - attractions > LEVEL))
-    )
+    verdicts = [outcome.verdict for outcome in outcomes]
+    shares = (verdicts.count(way) / len(verdicts) for way in (Verdict.ATTRACT, Verdict.AVOID))
+    return Calls(case, null, len(outcomes), *shares)
 
 
 def _plain_loop(a: Series, b: Series) -> list[np.integer]:

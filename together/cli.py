@@ -5,13 +5,18 @@ import json
 import sys
 from collections.abc import Callable
 from dataclasses import asdict
+from itertools import starmap
 from pathlib import Path
 from typing import Any
 
-from analysis.core.relate.terms import DEFAULT_WITHIN_M, EVERY_LIMITS_MINUTES, LEVEL, WITHIN_LIMITS_M, Null
+from analysis.core.relate.terms import DEFAULT_WITHIN_M, EVERY_LIMITS_MINUTES, LEVEL, WITHIN_LIMITS_M, Null, strength
 from base.times import MINUTE_MS
 
-COLUMNS = ("a", "b", "moments", "meetings", "expected", "attraction", "avoidance", "verdict")
+COLUMNS = ("a", "b", "moments", "meetings", "expected", "strength", "attraction", "avoidance", "verdict")
+PRICES = {
+    Null.ROUTINE: "a weekly meeting counts as chance, and a slow drift can pass for a relationship",
+    Null.SHUFFLE: "it often takes a shared habit for a relationship",
+}
 
 
 def main(argv: list[str] | None = None) -> int:
@@ -82,19 +87,23 @@ def _between(lowest: float, highest: float) -> Callable[[str], float]:
 
 
 def _as_text(report: dict[str, Any]) -> str:
-    rows = [list(COLUMNS), *map(_cells, report["pairs"])]
+    strengths = [strength(pair["moments"], pair["meetings"], pair["expected"]) for pair in report["pairs"]]
+    ranked = sorted(zip(report["pairs"], strengths, strict=True), key=lambda row: -abs(row[1]))
+    rows = [list(COLUMNS), *starmap(_cells, ranked)]
     widths = [max(map(len, column)) for column in zip(*rows, strict=True)]
-    table = ["  ".join(map("{:{}{}}".format, row, "<<>>>>><", widths)).rstrip() for row in rows]
+    table = ["  ".join(map("{:{}{}}".format, row, "<<>>>>>><", widths)).rstrip() for row in rows]
     needs = dict.fromkeys(f"Too little data: it takes {pair['needed']}." for pair in report["pairs"] if pair["needed"])
+    able = next((pair["try_null"] for pair, _ in ranked if pair["try_null"]), None)
+    offer = [f"--null {able} could decide, but {PRICES[able]}."] if able else []
     title = "Within {within_m:g} m, every {every_minutes:g} min, against the {null} model.".format(**report)
     caution = "Verdicts allow for the number of pairs. They show a pattern, not a motive."
-    return "\n".join([title, "", *table, "", *needs, caution])
+    return "\n".join([title, "", *table, "", *needs, *offer, caution])
 
 
-def _cells(pair: dict[str, Any]) -> list[str]:
+def _cells(pair: dict[str, Any], strength: float) -> list[str]:
     names = ["".join(filter(str.isprintable, pair[key])) for key in ("a", "b")]  # No escape codes for the terminal.
-    figures = "{moments} {meetings} {expected:.1f} {attraction:.3f} {avoidance:.3f}".format(**pair).split()
-    return [*names, *figures, pair["verdict"].replace("_", " ")]
+    figures = "{moments} {meetings} {expected:.1f} {0:+z.0%} {attraction:.3f} {avoidance:.3f}".format(strength, **pair)
+    return [*names, *figures.split(), pair["verdict"].replace("_", " ")]
 
 
 if __name__ == "__main__":

@@ -2,17 +2,20 @@
 
 import math
 from collections.abc import Iterable, Sequence
+from itertools import zip_longest
 from typing import Any, NamedTuple
 
 import numpy as np
 
 from accounts.models import Person
-from analysis.core.relate.terms import LEVEL, Verdict, discoveries
+from analysis.core.relate.terms import LEVEL, Verdict, discoveries, strength
 from together.models import Comparison, Link, Study
 
 RING_RADIUS = 120
 LABEL_GAP = 15
 MARGIN = 36
+LONGEST_LABEL = 12
+NOTABLE_STRENGTH = 0.1  # A pair with too little data is drawn, dashed, from here on.
 MOST_LEVEL_LABELS = 16  # More than these are turned to point outwards, or they would collide.
 
 
@@ -28,10 +31,21 @@ def study_graph(study: Study) -> dict[str, Any]:
     edges = [
         Edge(index[pair["a"]], index[pair["b"]], direction, pair["verdict"] == direction)
         for pair in study.pairs
-        for direction, significance in ((Verdict.ATTRACT, pair["attraction"]), (Verdict.AVOID, pair["avoidance"]))
-        if significance > LEVEL
+        if (direction := _leaning(pair))
     ]
     return _drawn(study.individuals, _ring(len(index), RING_RADIUS), edges)
+
+
+def strength_of(pair: dict[str, Any]) -> float:
+    return strength(pair["moments"], pair["meetings"], pair["expected"])
+
+
+def _leaning(pair: dict[str, Any]) -> Verdict | None:
+    if max(pair["attraction"], pair["avoidance"]) > LEVEL:
+        return Verdict.ATTRACT if pair["attraction"] > LEVEL else Verdict.AVOID
+    if pair["verdict"] == Verdict.TOO_LITTLE_DATA and abs(strength_of(pair)) >= NOTABLE_STRENGTH:
+        return Verdict.ATTRACT if strength_of(pair) > 0 else Verdict.AVOID
+    return None
 
 
 def links_graph(person: Person, links: Sequence[Link], newest_first: Iterable[Comparison]) -> dict[str, Any]:
@@ -66,9 +80,32 @@ def _drawn(names: Sequence[str], positions: Sequence[tuple[float, float]], edges
         "height": bottom - top,
         "is_crowded": is_crowded,
         "has_dashes": any(not edge.stands and edge.verdict != Verdict.NONE for edge in edges),
-        "nodes": [_node(name, *position, is_crowded) for name, position in zip(names, positions, strict=True)],
+        "nodes": [
+            _node(name, *position, is_crowded) | {"label": label}
+            for name, label, position in zip(names, labels_of(names), positions, strict=True)
+        ],
         "edges": [_line(edge, names, positions) for edge in edges],
     }
+
+
+def labels_of(names: Sequence[str]) -> list[str]:
+    """Short, and no two alike. A long name shows the part in which it differs from those most like it."""
+
+    def shortened(name: str) -> str:
+        shared = max((_shared_length(name, other) for other in names if other != name), default=0)
+        if len(name) <= LONGEST_LABEL:
+            return name
+        if shared < LONGEST_LABEL - 1:
+            return f"{name[: LONGEST_LABEL - 1]}…"
+        end = min(shared + LONGEST_LABEL // 3, len(name))
+        return f"…{name[end - LONGEST_LABEL + 2 : end]}{'…' * (end < len(name))}"
+
+    labels = list(map(shortened, names))
+    return [f"{label} ({number})" if labels.count(label) > 1 else label for number, label in enumerate(labels, 1)]
+
+
+def _shared_length(one: str, other: str) -> int:
+    return next(at for at, (a, b) in enumerate(zip_longest(one, other)) if a != b)
 
 
 def _node(name: str, x: float, y: float, is_turned: bool) -> dict[str, Any]:

@@ -100,12 +100,14 @@ def study(request: HttpRequest, pk: int) -> HttpResponse:
     if _has_ended(request, owned(Study, request).filter(pk=pk)):
         return HttpResponse(headers={"HX-Refresh": "true"})
     study = owned_or_404(Study, request, pk=pk)
+    pairs = sorted((pair | {"percent": 100 * graph.strength_of(pair)} for pair in study.pairs), key=_most_telling_first)
+    undecided = next((pair for pair in pairs if pair["needed"]), {})
     context = {
         "study": study,
         "graph": graph.study_graph(study) if study.individuals else None,
-        "pairs": sorted(study.pairs, key=_most_telling_first),
+        "pairs": pairs,
         "verdicts": dict(Counter(pair["verdict"] for pair in study.pairs)),
-        "needed": next((pair["needed"] for pair in study.pairs if pair["needed"]), ""),
+        "undecided": undecided,
     }
     return render(request, "together/study.html", context)
 
@@ -143,4 +145,4 @@ def _charted(summary: dict[str, Any], run: Comparison) -> dict[str, Any]:
 
 
 def _most_telling_first(pair: dict[str, Any]) -> tuple[int, float]:
-    return pair["verdict"] not in (Verdict.ATTRACT, Verdict.AVOID), -max(pair["attraction"], pair["avoidance"])
+    return pair["verdict"] not in (Verdict.ATTRACT, Verdict.AVOID), -abs(pair["percent"])

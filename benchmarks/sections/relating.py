@@ -20,12 +20,17 @@ def measure(bench: Bench) -> Iterator[Table]:
 
     rows = [[row.case, *_shares(row), *_judged(row)] for row in relate.calls_on_people(bench.scale.pairs)]
     title = f"Calls on {bench.scale.pairs} pairs of simulated people"
-    yield Table(title, ["pairs", "attract", "avoid", *JUDGED], rows, "Raw significance above 0.95, over twelve weeks.")
+    yield Table(
+        title,
+        ["pairs", "attract", "avoid", *JUDGED],
+        rows,
+        "Verdicts over twelve weeks. A share of 5% in so few pairs comes out between 2% and 8%.",
+    )
 
     if DOES.exists():
         rows = [[row.case, row.null, str(row.pairs), *_shares(row)] for row in relate.false_calls_on_does(DOES)]
         header = ["case", "null model", "pairs", "attract", "avoid"]
-        yield Table("False calls on real collars", header, rows, "5% each way is nominal.")
+        yield Table("False calls on real collars", header, rows, "5% in all is nominal.")
 
 
 def _shares(row: relate.Calls) -> list[str]:
@@ -35,4 +40,4 @@ def _shares(row: relate.Calls) -> list[str]:
 def _judged(row: relate.Calls) -> tuple[str, str, str]:
     if "meeting" in row.case or "avoiding" in row.case:
         return at_least(90, 100 * (row.attract_share if "meeting" in row.case else row.avoid_share), "%")
-    return at_most(8, 100 * max(row.attract_share, row.avoid_share), "%")
+    return at_most(5, 100 * (row.attract_share + row.avoid_share), "%")

@@ -51,7 +51,8 @@ def test_the_table_says_what_short_data_lacks_and_needs_no_django(tmp_path):
 
     assert result.returncode == 0, result.stderr
     assert result.stdout.count("too little data") == 15
-    assert "it takes 11 days on which both are tracked" in result.stdout
+    assert "days on which both are tracked" in result.stdout
+    assert "--null shuffle could decide, but it often takes a shared habit" in result.stdout
 
 
 def test_bad_input_gets_a_sentence(herd_file, capsys):

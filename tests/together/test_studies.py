@@ -52,6 +52,42 @@ def test_the_graph_dashes_what_fails_the_correction(ada):
     assert ("Bracken", "Fern", "attract", False) in [(e["a"], e["b"], e["verdict"], e["stands"]) for e in edges]
 
 
+def test_a_study_that_cannot_decide_ranks_its_pairs_and_offers_another_null_model(ada, client_for):
+    study = examples.study(ada, deer(5), "deer.csv")
+
+    page = client_for(ada).get(f"/studies/{study.pk}/")
+
+    assert {pair["verdict"] for pair in study.pairs} == {"too_little_data"}
+    friends = {("Bracken", "Fern"), ("Bracken", "Moss"), ("Fern", "Moss")}
+    assert {(pair["a"], pair["b"]) for pair in page.context["pairs"][:3]} == friends
+    assert {(edge["a"], edge["b"]) for edge in page.context["graph"]["edges"]} >= friends
+    assert "Run with the shuffle model" in page.text
+
+
+def test_a_study_from_before_other_null_models_were_offered_still_opens(ada, client_for):
+    study = examples.study(ada, deer(5), "deer.csv")
+    study.pairs = [{key: value for key, value in pair.items() if key != "try_null"} for pair in study.pairs]
+    study.save()
+
+    assert "Too little data for 15" in client_for(ada).get(f"/studies/{study.pk}/").text
+    assert client_for(ada).get(f"/api/v1/studies/{study.pk}/").json()["pairs"][0]["try_null"] == ""
+
+
+@pytest.mark.parametrize(
+    "names",
+    [
+        [f"Cervus-elaphus-2019-collar-{number}" for number in (1, 2, 10, 11)],
+        [f"study-{site}-animal-number-{number}-gps" for site in "AB" for number in (1, 2)],
+        ["Rex", "Rex the second of that name", "Rex the second of that name too"],
+    ],
+)
+def test_long_ids_stay_short_and_apart_in_the_graph(names):
+    labels = graph.labels_of(names)
+
+    assert len(set(labels)) == len(names)
+    assert max(map(len, labels)) <= 16
+
+
 def test_ids_stay_text_in_the_csv(ada, client_for):
     study = examples.study(ada, deer(3).replace("Bracken", "=cmd()"), "deer.csv")
 

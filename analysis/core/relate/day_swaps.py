@@ -27,11 +27,15 @@ class DayTable(NamedTuple):
 
 
 def shifted(pair: Pair) -> Swaps:
-    """Every wrap-around shift by whole days, none included. They are so few that all are counted."""
+    """Every wrap-around shift by whole days, none included. They are so few that all are counted.
+
+    The days are also taken in reverse order, which keeps neighbours together too, and halves the days that it takes.
+    """
     table = _day_table(pair.a_m, pair.b_m, pair.within_m)
     rows = np.arange(len(pair.days))
-    surplus = table.surplus[rows, (rows[:, None] + rows) % len(rows)].sum(axis=1)
-    return _widened(Swaps(surplus, float(surplus[0]), len(rows)), [table])
+    orders = np.concatenate([rows[:, None] + rows, rows[:, None] - rows]) % len(rows)
+    surplus = table.surplus[rows, orders].sum(axis=1)
+    return _widened(Swaps(surplus, float(surplus[0]), len(orders)), [table])
 
 
 def swapped(pair: Pair, changes: tuple[NDArray, NDArray], permutations: int, rng: np.random.Generator) -> Swaps:

@@ -9,7 +9,7 @@ import numpy as np
 
 from analysis.core.relate.clock import Series
 from analysis.core.relate.significance import relate
-from analysis.core.relate.terms import FALSE_DISCOVERY_RATE, LEVEL, Null, Outcome, Verdict, discoveries
+from analysis.core.relate.terms import FALSE_DISCOVERY_RATE, TAIL, Null, Outcome, Verdict, discoveries
 
 FEWEST_WEEKS = 2
 
@@ -24,7 +24,8 @@ class Relation:
     attraction: float
     avoidance: float
     verdict: Verdict
-    needed: str  # With too little data, what would be enough.
+    needed: str  # With too little data, what would be enough...
+    try_null: str  # ...and the strictest other null model that could decide on this much, if one could.
 
 
 def relate_all(
@@ -52,12 +53,14 @@ def _relate(
         outcomes.append(replace(outcome, counts=np.zeros(0)))  # A thousand pairs' counts would fill the memory.
         if progress:
             progress(len(outcomes) / len(pairs))
-    tested = sum(outcome.verdict != Verdict.TOO_LITTLE_DATA for outcome in outcomes)
+    # What it takes for one pair to stand out from the others.
+    arrangements = round(max(sum(outcome.moments > 0 for outcome in outcomes) / FALSE_DISCOVERY_RATE, 1 / TAIL))
     return [
         Relation(
             *(a, b, outcome.moments, outcome.meetings, outcome.expected, outcome.attraction, outcome.avoidance),
             verdict,
-            _needed(null, max(tested, 1)) if verdict == Verdict.TOO_LITTLE_DATA else "",
+            _needed(null, arrangements) if (is_open := verdict == Verdict.TOO_LITTLE_DATA) else "",
+            _able_null(group[a], group[b], within_m, null, arrangements) if is_open else "",
         )
         for (a, b), outcome, verdict in zip(pairs, outcomes, _verdicts(outcomes), strict=True)
     ]
@@ -67,21 +70,23 @@ def _verdicts(outcomes: list[Outcome]) -> list[Verdict]:
     """Each direction is corrected apart, so that many attractions do not ease the way for an avoidance."""
     verdicts = [outcome.verdict for outcome in outcomes]
     tested = [row for row, verdict in enumerate(verdicts) if verdict != Verdict.TOO_LITTLE_DATA]
-    attractions = np.array([outcomes[row].attraction for row in tested])
-    for direction, tails in ((Verdict.ATTRACT, 1 - attractions), (Verdict.AVOID, attractions)):
-        stands = discoveries(tails)
+    for direction in (Verdict.ATTRACT, Verdict.AVOID):
+        stands = discoveries(np.array([outcomes[row].tail(direction) for row in tested]))
         bar = FALSE_DISCOVERY_RATE * (stands.sum() + 1) / max(len(tested), 1)
         for row in np.array(tested, int)[~stands]:
             if verdicts[row] == direction:
-                verdicts[row] = Verdict.NONE if outcomes[row].smallest_tail < bar else Verdict.TOO_LITTLE_DATA
+                verdicts[row] = Verdict.NONE if outcomes[row].smallest_tail <= bar else Verdict.TOO_LITTLE_DATA
     return verdicts
 
 
-def _needed(null: Null, tested: int) -> str:
-    """What it takes for one pair to stand out from the others."""
-    arrangements = math.floor(round(0.5 * tested / (1 - LEVEL), 6)) + 1
+def _able_null(a: Series, b: Series, within_m: float, tried: Null, arrangements: int) -> str:
+    others = (null for null in (Null.ROUTINE, Null.SHUFFLE) if null != tried)
+    return next((null for null in others if relate(a, b, within_m, null, 1).arrangements >= arrangements), "")
+
+
+def _needed(null: Null, arrangements: int) -> str:
     if null == Null.SHIFT:
-        return f"{arrangements} days on which both are tracked"
+        return f"{math.ceil(arrangements / 2)} days on which both are tracked"
     if null == Null.SHUFFLE:
         return f"{next(n for n in count(1) if math.factorial(n) >= arrangements)} moments at which both are known"
     weeks = next(weeks for weeks in count(FEWEST_WEEKS) if math.factorial(weeks) ** 7 >= arrangements)

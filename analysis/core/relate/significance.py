@@ -29,7 +29,8 @@ def relate(
     expected = meetings - swaps.actual_surplus
     counts = np.clip(expected + swaps.surplus, 0, moments).round(DECIMALS)
     expected = min(max(expected, 0.0), moments)
-    return Outcome(moments, meetings, expected, attraction(counts, meetings), swaps.arrangements, counts)
+    tied_share = float(np.mean(counts == meetings))
+    return Outcome(moments, meetings, expected, attraction(counts, meetings), swaps.arrangements, counts, tied_share)
 
 
 def attraction(counts: NDArray, meetings: int) -> float:
@@ -41,5 +42,6 @@ def _by_shuffles(pair: Pair, moments: int, meetings: int, permutations: int, rng
     shuffler = Shuffler(pair)
     whole = shuffler.counts(min(permutations, WHOLE_SHUFFLES), rng)
     settled = shuffler.counts(permutations - len(whole), rng, settle_at=meetings)
-    significance = attraction(np.concatenate([whole, settled]), meetings)
-    return Outcome(moments, meetings, float(whole.mean()), significance, math.factorial(min(moments, 20)), whole)
+    counts, arrangements = np.concatenate([whole, settled]), math.factorial(min(moments, 20))
+    significance, tied_share = attraction(counts, meetings), float(np.mean(counts == meetings))
+    return Outcome(moments, meetings, float(whole.mean()), significance, arrangements, whole, tied_share)

@@ -16,11 +16,11 @@ def wandering(rng, days, ticks=6):
 def test_shift_counts_every_wrap_around_by_whole_days():
     rng = np.random.default_rng(1)
     a, b = wandering(rng, 15), wandering(rng, 15)
-    exact = np.array([(a == np.roll(b, -days, axis=0)).sum() for days in range(15)])
+    exact = np.array([(a == np.roll(days, -by, axis=0)).sum() for days in (b, b[::-1]) for by in range(15)])
 
     outcome = relate(along_a_line(a), along_a_line(b), WITHIN_M, Null.SHIFT)
 
-    assert outcome.counts.tolist() == exact.tolist()
+    assert sorted(outcome.counts) == sorted(exact)
     assert outcome.expected == pytest.approx(exact.mean())
     assert outcome.attraction == attraction(exact, exact[0])
 
@@ -74,7 +74,17 @@ def test_silences_make_no_relationship(null, silent_together):
     assert np.mean(np.array(attractions) < 1 - LEVEL) <= 0.08
 
 
-@pytest.mark.parametrize(("null", "too_few", "enough"), [(Null.ROUTINE, 10, 14), (Null.SHIFT, 10, 11)])
+@pytest.mark.parametrize(("null", "days"), [(Null.ROUTINE, 14), (Null.ROUTINE, 56), (Null.SHIFT, 21), (Null.SHIFT, 45)])
+def test_unrelated_pairs_get_a_verdict_one_time_in_twenty_at_most(null, days):
+    rng, tries = np.random.default_rng(6), 600
+    pairs = ([along_a_line(wandering(rng, days, ticks=24)) for _ in "ab"] for _ in range(tries))
+
+    called = sum(relate(*pair, WITHIN_M, null, permutations=1000).verdict != Verdict.NONE for pair in pairs)
+
+    assert 0.01 <= called / tries <= 0.05 + 2 * (0.05 * 0.95 / tries) ** 0.5
+
+
+@pytest.mark.parametrize(("null", "too_few", "enough"), [(Null.ROUTINE, 10, 14), (Null.SHIFT, 19, 20)])
 def test_short_data_gives_no_verdict_however_striking(null, too_few, enough):
     def verdict(days):
         inseparable = along_a_line(np.arange(days)[:, None] * 1000)

@@ -29,10 +29,16 @@ def test_verdicts_over_many_pairs_drop_the_chance_findings():
 
 def test_a_pair_that_could_not_pass_the_correction_is_told_what_it_takes():
     short = relate_all(herd(30, strangers=1), WITHIN_M, Null.SHIFT)[0]
-    long = relate_all(herd(61, strangers=1), WITHIN_M, Null.SHIFT)[0]
+    long = relate_all(herd(60, strangers=1), WITHIN_M, Null.SHIFT)[0]
 
-    assert (short.verdict, short.needed) == (Verdict.TOO_LITTLE_DATA, "61 days on which both are tracked")
+    assert (short.verdict, short.needed) == (Verdict.TOO_LITTLE_DATA, "60 days on which both are tracked")
     assert long.verdict == Verdict.ATTRACT
+
+
+def test_a_pair_with_too_little_data_is_offered_the_strictest_null_model_that_could_decide():
+    offers = [relate_all(herd(days, strangers=1), WITHIN_M, Null.SHIFT)[0].try_null for days in (5, 30, 60)]
+
+    assert offers == ["shuffle", "routine", ""]
 
 
 def test_the_threshold_query_lists_those_who_pass_the_level_either_way():
