@@ -1,3 +1,8 @@
+import gzip
+
+import mapbox_vector_tile
+import numpy as np
+import shapely
 from django.core.files.base import ContentFile
 from django.templatetags.static import static
 from playwright.sync_api import expect
@@ -7,8 +12,12 @@ from roads.building.osm import as_pbf
 from roads.building.street_map import build_street_map
 from roads.files import local_folder
 from roads.layout import STREET_MAP
-from roads.models import Region
+from roads.mercator import Tile, project
+from roads.models import Region, Square
+from roads.squares import stored
+from roads.squares.grid import square_of
 from tests.conftest import PHONE
+from tests.dashboard.maps.looking import NOTE_WORDS
 from tests.dashboard.rows import add_place, add_visit
 from tests.pages import HOSTILE_NAME, check_page
 from tests.roads.town import Extract, at
@@ -104,6 +113,38 @@ def test_overlapping_regions_make_one_map_that_is_clear_outside_them(admin, page
     assert dict(zip(spots, light, strict=True)) == spots
     assert dark == ["1e2629ff"]
     assert page.evaluate(COVERS, [module, [at(200, 250), at(200, 5000)]]) == [True, False]
+
+
+def give_a_lake(person, position, zoom, towns):
+    """A square with one tile, which is all water but for some towns' names."""
+    tile = Tile.at(*position, zoom)
+    lake = {"geometry": shapely.box(0, 0, 4096, 4096), "properties": {"kind": "lake"}}
+    places = [
+        {
+            "geometry": shapely.Point(tile.locate(project(np.array([[lon, lat]])))[0] * 4096),
+            "properties": {"kind_detail": "village", "name": name},
+        }
+        for name, (lat, lon) in towns.items()
+    ]
+    layers = [{"name": "water", "features": [lake]}, {"name": "places", "features": places}]
+    content = mapbox_vector_tile.encode(layers, default_options={"y_coord_down": True})
+    row = Square.objects.create(owner=person, key=square_of(tile).key)
+    stored.store(row.pk, {tile: gzip.compress(content)}, "test", 0)
+
+
+def test_a_region_covers_a_coarse_tile_and_gives_way_to_a_close_one(admin, page_for, region):
+    road, afar = at(0, 300), at(9000, 0)
+    give_a_lake(admin, road, 7, {"Inside": road, "Outside": afar})
+    page = page_for(admin)
+    page.add_init_script(NOTE_WORDS)
+    page.goto("/regions/")
+    page.add_script_tag(url=static("leaflet/leaflet.js"))
+    module = static("js/street-map.js")
+
+    assert page.evaluate(COLOURS_AT, [module, "light", [road, at(9000, 60)]]) == ["ffffffff", "c5dde5ff"]
+    assert {"Inside", "Outside"} & set(page.evaluate("[...words]")) == {"Outside"}
+    give_a_lake(admin, road, 15, {})
+    assert page.evaluate(COLOURS_AT, [module, "light", [road]]) == ["c5dde5ff"]
 
 
 def test_outside_the_regions_the_coast_stays_and_maps_are_offered(ada, page_for, region):

@@ -2,9 +2,9 @@
 import { button, element } from "../dom.js";
 import { toneColour } from "./colours.js";
 
-const MERGE_WITHIN_PX = 36;
+const MERGE_WITHIN_PX = { few: 36, many: 60 }; // Hundreds of badges side by side would hide the map.
 const CLEAR_OF_PINS_PX = 32;
-const MOST_OUT_OF_VIEW = 200; // Up to this many are all on the map, for the keyboard to reach. More are drawn as they come into view.
+const FEW = 200; // Up to this many are all on the map, for the keyboard to reach. More are drawn as they come into view.
 const MOST_LISTED = 50;
 
 /** Shows layers made by `pin` and `dot`, each with a `title`. `describe(count)` words a badge, as in "3 places". */
@@ -43,7 +43,8 @@ export class Crowd {
       const { lat, lng } = layer.getLatLng();
       return { type: "Feature", properties: { index }, geometry: { type: "Point", coordinates: [lng - this.middleLng, lat] } };
     });
-    this.index = new Supercluster({ radius: MERGE_WITHIN_PX, extent: 256, maxZoom: this.map.getMaxZoom() }).load(points);
+    this.withinPx = MERGE_WITHIN_PX[this.layers.length <= FEW ? "few" : "many"];
+    this.index = new Supercluster({ radius: this.withinPx, extent: 256, maxZoom: this.map.getMaxZoom() }).load(points);
     this.#draw();
   }
 
@@ -68,7 +69,7 @@ export class Crowd {
   }
 
   #box() {
-    if (this.merging.length <= MOST_OUT_OF_VIEW) return [-180, -90, 180, 90];
+    if (this.merging.length <= FEW) return [-180, -90, 180, 90];
     const view = this.map.getBounds().pad(0.25);
     const [west, east] = [view.getWest(), view.getEast()].map((lng) => Math.min(Math.max(lng - this.middleLng, -180), 180));
     return [west, view.getSouth(), east, view.getNorth()];
@@ -104,7 +105,7 @@ export class Crowd {
     const { map } = this;
     const bounds = L.latLngBounds(layers.map((layer) => layer.getLatLng()));
     const [corner, opposite] = [bounds.getNorthWest(), bounds.getSouthEast()].map((latLng) => map.project(latLng, map.getMaxZoom()));
-    if (map.getZoom() < map.getMaxZoom() && corner.distanceTo(opposite) > MERGE_WITHIN_PX) {
+    if (map.getZoom() < map.getMaxZoom() && corner.distanceTo(opposite) > this.withinPx) {
       const fitting = map.getBoundsZoom(bounds, false, map.getSize().multiplyBy(0.4));
       map.getContainer().focus({ preventScroll: true }); // The badge is about to go.
       return map.setView(bounds.getCenter(), Math.max(fitting, map.getZoom() + 1));

@@ -37,7 +37,7 @@ def test_streets_and_venues_show_close_in_light_and_dark(ada, map_page_for, pert
 
     assert shows(page, WHITE_ROAD)
     wait_until_drawn(page)
-    assert {"Subiaco Hotel", "Cantina", "Rokeby Road"} <= set(page.evaluate("[...words]"))
+    assert {"Subiaco Hotel", "Koba", "Rokeby Road"} <= set(page.evaluate("[...words]"))
     page.emulate_media(color_scheme="dark")
     assert shows(page, DARK_ROAD)
     expect(page.locator(".street-tiles")).to_have_count(1)
