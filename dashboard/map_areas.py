@@ -121,7 +121,8 @@ class MapAreas(APIView):
 
 def _lent_squares(viewer_id: int) -> dict[Tile, int]:
     """A friend's squares around the position that they share just now, and whose each is."""
-    shown = shared_with(viewer_id).filter(lat__isnull=False).values_list("lat", "lon", "owner_id")
+    shares = shared_with(viewer_id).values_list("lat", "lon", "owner_id")
+    shown = [(lat, lon, owner) for lat, lon, owner in shares if lat is not None and lon is not None]
     around = {(Tile.at(lat, lon, zoom), owner) for lat, lon, owner in shown for zoom in (WIDE_ZOOM, SQUARE_ZOOM)}
     held = Square.objects.filter(size_bytes__gt=0)
     return {square: owner for square, owner in around if held.filter(owner_id=owner, key=square.key).exists()}

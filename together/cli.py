@@ -102,7 +102,7 @@ def _as_text(report: dict[str, Any]) -> str:
 
 def _cells(pair: dict[str, Any], strength: float) -> list[str]:
     names = ["".join(filter(str.isprintable, pair[key])) for key in ("a", "b")]  # No escape codes for the terminal.
-    figures = "{moments} {meetings} {expected:.1f} {0:+z.0%} {attraction:.3f} {avoidance:.3f}".format(strength, **pair)
+    figures = "{moments} {meetings} {expected:.1f} {0:+.0%} {attraction:.3f} {avoidance:.3f}".format(strength, **pair)
     return [*names, *figures.split(), pair["verdict"].replace("_", " ")]
 
 

@@ -101,7 +101,7 @@ def study(request: HttpRequest, pk: int) -> HttpResponse:
         return HttpResponse(headers={"HX-Refresh": "true"})
     study = owned_or_404(Study, request, pk=pk)
     pairs = sorted((pair | {"percent": 100 * graph.strength_of(pair)} for pair in study.pairs), key=_most_telling_first)
-    undecided = next((pair for pair in pairs if pair["needed"]), {})
+    undecided = next((pair for pair in pairs if pair["needed"]), None)
     context = {
         "study": study,
         "graph": graph.study_graph(study) if study.individuals else None,

@@ -141,7 +141,8 @@ def _only_device_saw(selection: Selection, row: Correction) -> bool:
     start, end = row.span
     slack = SPLIT_WITHIN if row.edit == Edit.SPLIT_VISIT else SAME_POINT_WITHIN
     visit = visit_at(selection.owner_id, start + (end - start) / 2)
-    held = [position for position in (row.seen, row.at or row.to) if position] or [visit.position if visit else None]
+    given: list[Point | None] = [position for position in (row.seen, row.at or row.to) if position]
+    held = given or [visit.position if visit else None]
     return any(_only_device_saw_there(selection, start - slack, end + slack, position) for position in held)
 
 

@@ -20,7 +20,7 @@ class Corrections(models.QuerySet["Correction"]):
     def parts_of(self, wholes: list[int]) -> "Corrections":
         return self._with_reach().filter(Exists(Correction.objects.filter(pk__in=wholes)._wholes()))
 
-    def _with_reach(self) -> "models.QuerySet[Any]":
+    def _with_reach(self) -> Any:
         return self.alias(
             first=Coalesce(Least("start", "new_start"), Value(from_ms(EARLIEST_MS))),
             last=Coalesce(Greatest("end", "new_end"), Value(from_ms(LATEST_MS))),

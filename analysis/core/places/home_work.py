@@ -30,14 +30,21 @@ FAR_M = 50_000.0
 PROVISIONAL_HOME_NIGHTS = 2
 PROVISIONAL_HOME_SHARE = 0.6
 SURE_HOME_NIGHTS = 10
+LONGEST_HOLIDAY_DAYS = 100  # A season away, and back to the same door, is a journey.
+
+DEAD_OF_NIGHT_MS = 3 * HOUR_MS
+LOGGER_WAKES_WITHIN_M = 300.0  # One that is on only while moving stops and starts anywhere about the door.
+NO_HOME_NIGHTS_SHARE = 0.2
 
 NO_WORK_SHIFTS_A_DAY = 1.1 / 7
 JOB_CHANGE_COST_SHIFTS = 4.0
 LONGEST_SHIFT_MS = 16 * HOUR_MS
 PROVISIONAL_WORK_SHIFTS = 2.5
 SURE_WORK_SHIFTS = 7.0
+DAYTIME_MS = (9 * HOUR_MS, 17 * HOUR_MS)
 
-DAYS_TO_RULE_OUT = 21  # With fewer, finding nothing means "not enough to tell".
+DAYS_TO_RULE_OUT = 21  # With fewer, finding nothing means "not enough to tell"...
+KNOWN_SHARE_TO_RULE_OUT = 2 / 3  # ...as it does if less of the time is known, for the place may be in the rest.
 
 
 class Found(NamedTuple):
@@ -52,6 +59,12 @@ class _Evidence:
     visit: NDArray[np.intp]
     day: NDArray[np.int64]
     amount: NDArray[np.float64]
+
+
+class _Stretch(NamedTuple):
+    visits: NDArray
+    days: slice
+    provisional: bool
 
 
 def find_homes(visits: VisitColumns, labels: NDArray, centres_m: NDArray, called_home: NDArray) -> Found:
@@ -71,7 +84,52 @@ def find_homes(visits: VisitColumns, labels: NDArray, centres_m: NDArray, called
         is_likely = nights >= max(PROVISIONAL_HOME_NIGHTS, PROVISIONAL_HOME_SHARE * (run_days.stop - run_days.start))
         if is_sure or is_likely or called_home[visit[rows]].any():
             stretches.append(_Stretch(visit[rows], run_days, not is_sure))
-    return _dated(stretches, visits, labels, centres_m, len(days), len(np.unique(day[night_ms > 0])))
+    if stretches:
+        return _dated(_across_holidays(stretches, labels, days), visits, labels, centres_m, len(days))
+    is_asleep = (start_ms <= DEAD_OF_NIGHT_MS) & (end_ms > DEAD_OF_NIGHT_MS)
+    return _homes_by_nights(
+        _Evidence(visit[is_asleep], day[is_asleep], np.ones(is_asleep.sum())), visits, labels, centres_m
+    )
+
+
+def _homes_by_nights(nights: _Evidence, visits: VisitColumns, labels: NDArray, centres_m: NDArray) -> Found:
+    """Where no place has enough of the time, home may still be where the days most often end and begin."""
+    days, doors = np.unique(nights.day), _nearest_doors(nights, visits, labels, centres_m)
+    nowhere, costs = np.full(len(days), NO_HOME_NIGHTS_SHARE), (MOVE_COST_DAYS, FAR_MOVE_COST_DAYS)
+    stretches = [
+        _Stretch(nights.visit[rows], run_days, provisional=True)
+        for rows, run_days in _stretches(nights, doors, days, nowhere, centres_m, *costs)
+        if len(rows) >= SURE_HOME_NIGHTS and np.ptp(nights.day[rows]) >= DAYS_TO_RULE_OUT
+    ]
+    if stretches:
+        return _dated(_across_holidays(stretches, doors, days), visits, doors, centres_m, len(days))
+    is_known = len(days) >= DAYS_TO_RULE_OUT and len(days) >= KNOWN_SHARE_TO_RULE_OUT * np.ptp(days)
+    return Found([], Finding.NONE if is_known else Finding.NOT_ENOUGH)
+
+
+def _nearest_doors(nights: _Evidence, visits: VisitColumns, labels: NDArray, centres_m: NDArray) -> NDArray:
+    """Labels in which the places with the most nights have taken in the visits around them."""
+    slept_at, doors = labels[nights.visit], np.full(len(labels), NO_CLUSTER)
+    counts = np.bincount(slept_at[slept_at != NO_CLUSTER])
+    for label in np.argsort(-counts, kind="stable")[: min(MAX_CANDIDATES, np.count_nonzero(counts))]:
+        is_near = np.linalg.norm(visits.xyz_m - centres_m[label], axis=1) <= LOGGER_WAKES_WITHIN_M
+        doors[is_near & (doors == NO_CLUSTER)] = label
+    return doors
+
+
+def _across_holidays(stretches: list[_Stretch], labels: NDArray, days: NDArray) -> list[_Stretch]:
+    """A home that is come back to in time was home all along."""
+    kept: list[_Stretch] = []
+    for back in stretches:
+        for index, left in enumerate(kept):
+            days_away = days[back.days.start] - days[left.days.stop - 1]
+            if labels[left.visits[0]] == labels[back.visits[0]] and days_away <= LONGEST_HOLIDAY_DAYS:
+                both, run_days = np.r_[left.visits, back.visits], slice(left.days.start, back.days.stop)
+                kept[index:] = [_Stretch(both, run_days, left.provisional and back.provisional)]
+                break
+        else:
+            kept.append(back)
+    return kept
 
 
 def find_works(
@@ -79,7 +137,7 @@ def find_works(
 ) -> Found:
     """Work is where more than one shift a week is spent, over the days on which the person was also at home."""
     shifts = _shifts(visits, labels, at_home, called_work)
-    visit, day, _, _ = _split_at_midnight(visits)
+    visit, day, start_ms, end_ms = _split_at_midnight(visits)
     days = np.unique(day[(at_home | called_work)[visit]])
     counted = np.isin(shifts.day, days)
     shifts = _Evidence(shifts.visit[counted], shifts.day[counted], shifts.amount[counted])
@@ -89,7 +147,11 @@ def find_works(
         worked = shifts.amount[rows].sum()
         if worked >= PROVISIONAL_WORK_SHIFTS or called_work[shifts.visit[rows]].any():
             stretches.append(_Stretch(shifts.visit[rows], run_days, bool(worked < SURE_WORK_SHIFTS)))
-    return _dated(stretches, visits, labels, centres_m, len(days), len(days))
+    if stretches:
+        return _dated(stretches, visits, labels, centres_m, len(days))
+    known_ms = np.diff(np.clip([start_ms, end_ms], *DAYTIME_MS), axis=0)[0, np.isin(day, days)].sum()
+    is_known = len(days) >= DAYS_TO_RULE_OUT and known_ms >= KNOWN_SHARE_TO_RULE_OUT * np.ptp(DAYTIME_MS) * len(days)
+    return Found([], Finding.NONE if is_known else Finding.NOT_ENOUGH)
 
 
 def _split_at_midnight(visits: VisitColumns) -> tuple[NDArray, NDArray, NDArray, NDArray]:
@@ -152,19 +214,8 @@ def _stretches(
     return stretches
 
 
-class _Stretch(NamedTuple):
-    visits: NDArray
-    days: slice
-    provisional: bool
-
-
 def _dated(
-    stretches: list[_Stretch],
-    visits: VisitColumns,
-    labels: NDArray,
-    centres_m: NDArray,
-    day_count: int,
-    telling_days: int,
+    stretches: list[_Stretch], visits: VisitColumns, labels: NDArray, centres_m: NDArray, day_count: int
 ) -> Found:
     """Periods run from their first visit, until the next begins. The ends of the history are left open."""
     periods = []
@@ -176,6 +227,4 @@ def _dated(
             until_ms = int(visits.start_ms[following.visits.min()])
         lat_deg, lon_deg = to_degrees(centres_m[labels[first]])
         periods.append(Period(float(lat_deg), float(lon_deg), from_ms, until_ms, stretch.provisional))
-    if periods:
-        return Found(periods, Finding.FOUND)
-    return Found([], Finding.NONE if telling_days >= DAYS_TO_RULE_OUT else Finding.NOT_ENOUGH)
+    return Found(periods, Finding.FOUND)

@@ -1,3 +1,4 @@
+import random
 from dataclasses import replace
 from datetime import UTC, datetime
 
@@ -126,6 +127,45 @@ def test_a_holiday_is_no_move_and_no_end_of_work_even_at_the_edge_of_the_history
     result = found(life(70, outings, home=lambda day: HOTEL if day in away else HOME))
 
     assert (spots(result.homes), spots(result.works)) == ([HOME], [OFFICE])
+
+
+@pytest.mark.parametrize(("weeks", "homes"), [(7, [HOME]), (13, [HOME]), (26, [HOME, HOTEL, HOME])])
+def test_a_season_away_and_back_to_the_same_door_is_no_move(weeks, homes):
+    away = range(42, 42 + 7 * weeks)
+
+    def outings(day):
+        return [visit(spot(905_000), day, 11, 13)] if day in away else office_hours(day)
+
+    result = found(life(away.stop + 35, outings, home=lambda day: HOTEL if day in away else HOME))
+
+    assert (spots(result.homes), spots(result.works)) == (homes, [OFFICE] * homes.count(HOME))
+
+
+@pytest.mark.parametrize("seed", range(5))
+def test_a_logger_that_is_on_only_while_moving_shows_home_by_where_the_nights_are(seed):
+    """Short nights, on two days in three, and the log ends anywhere about the door."""
+    chance, visits = random.Random(seed), []
+    for day in range(90):
+        visits.append(visit(spot(20_000 + chance.randrange(8) * 1000), day, 10, 24.5))
+        if chance.random() < 2 / 3:
+            door = HOME if chance.random() < 0.4 else spot(chance.uniform(-250, 250), chance.uniform(-150, 150))
+            visits.append(visit(door, day, 25, 33))
+
+    result = found(visits)
+
+    assert (spots(result.homes), result.homes[0].provisional) == ([HOME], True)
+
+
+def test_no_home_is_not_claimed_while_most_nights_are_unknown():
+    result = found([visit(spot(day * 20_000), day, 18, 33) for day in range(0, 150, 5)])
+
+    assert (result.homes, result.home_finding) == ([], Finding.NOT_ENOUGH)
+
+
+def test_no_workplace_is_not_claimed_while_the_days_are_unknown():
+    result = found([visit(HOME, day, 19, 32) for day in range(60)])
+
+    assert (spots(result.homes), result.work_finding) == ([HOME], Finding.NOT_ENOUGH)
 
 
 def test_one_day_is_not_enough_to_tell_and_a_few_give_provisional_answers():
