@@ -31,6 +31,7 @@ LISTED = [
             *("/day/{day}/", "/day/{day}/month/", "/api/v1/days/{day}/", "/api/v1/days/{day}/points/"),
             *("/places/{place}/", "/api/v1/places/{place}/", "/places/{home}/", "/api/v1/places/{home}/"),
             *("/places/", "/places/?q={word}", "/api/v1/places/", "/api/v1/places/?q={word}"),
+            *("/places/unnamed/", "/api/v1/unnamed-places/"),
             "/api/v1/place-choices/?q={word}",
         ],
     ),

@@ -17,6 +17,7 @@ from dashboard import totals
 from dashboard.frame.ranges import DateRange
 from dashboard.places.visits import VisitList, visit_list
 
+OWN_FIELDS = ("address", "near", "radius_m", "hidden")
 WEEK_HOURS = 7 * 24
 MONDAY_TO_EPOCH_S = 5 * 24 * HOUR_S  # PostgreSQL counts from 1 January 2000, a Saturday.
 
@@ -57,11 +58,9 @@ def place_detail(person: Person, key: str, page_number: str | None) -> PlaceDeta
     if place is None:
         raise Http404
     visits = totals.visits_in(person, DateRange()).filter(place=place)
-    fields: Any = {
-        name: getattr(place, name) for name in (*totals.PLACE_FIELDS, "address", "near", "radius_m", "hidden")
-    }
-    more = {"country_name": country_name(place.country), "hidden_by": _hidden_by(place), "week": _week(visits)}
-    return {"name": place.title} | fields | more | visit_list(visits, page_number)
+    fields: Any = {name: getattr(place, name) for name in (*totals.PLACE_FIELDS, *OWN_FIELDS)}
+    more = {"name": place.title, "country_name": country_name(place.country), "hidden_by": _hidden_by(place)}
+    return fields | more | {"week": seconds_by_week(visits)} | visit_list(visits, page_number)
 
 
 def seconds_by_week_hour(starts_s: NDArray, ends_s: NDArray) -> NDArray[np.float64]:
@@ -77,7 +76,7 @@ def seconds_by_week_hour(starts_s: NDArray, ends_s: NDArray) -> NDArray[np.float
     return (before(np.maximum(starts_s, ends_s)) - before(starts_s)).reshape(7, 24)
 
 
-def _week(visits: QuerySet[Any]) -> list[list[int]]:
+def seconds_by_week(visits: QuerySet[Any]) -> list[list[int]]:
     packed = visits.aggregate(clocks=WallClocks("zone"))["clocks"] or b""
     starts_s, ends_s = np.frombuffer(packed, ">i8").reshape(-1, 2).T // 10**6 + MONDAY_TO_EPOCH_S
     return seconds_by_week_hour(starts_s, ends_s).astype(int).tolist()

@@ -14,6 +14,7 @@ from dashboard.frame import labels
 from dashboard.frame.ranges import RANGE_PARAMETERS, DateRange
 from dashboard.frame.replies import replies_with
 from dashboard.places.detail import PlaceDetail, place_detail
+from dashboard.places.inbox import Inbox, InboxQuery, inbox_of, suggestions_for, unnamed_places, usual_time
 from dashboard.places.search import KINDS, SORTS, PlaceList, PlaceQuery, search_places
 from dashboard.places.visits import PAGE_PARAMETER, pager_of
 
@@ -27,7 +28,30 @@ def places_page(request: HttpRequest) -> HttpResponse:
         raise BadRequest(_("That is not a search that this page knows."))
     found = search_places(person_of(request), dates, query.validated_data, request.GET.get("page"))
     context = {"dates": dates, "query": query.validated_data, "sorts": SORTS, "kinds": KINDS}
+    context["unnamed_count"] = unnamed_places(person_of(request)).count()
     return render(request, "places/places.html", context | {"found": found, "pager": pager_of(found)})
+
+
+@require_safe
+def inbox_page(request: HttpRequest) -> HttpResponse:
+    person, query = person_of(request), InboxQuery(data=request.GET)
+    if not query.is_valid():
+        raise BadRequest(_("That is not a list that this page knows."))
+    inbox = inbox_of(person, query.validated_data["skip"], query.validated_data["all"])
+    context = {
+        "inbox": inbox,
+        "query": query.validated_data,
+        "named_percent": _percent(inbox["named_share"]),
+        "percent_after": _percent(inbox["share_after"]),
+    }
+    for place in inbox["places"][:1]:
+        context |= {"place": place, "suggestions": suggestions_for(person, place), "usual": usual_time(person, place)}
+    return render(request, "places/inbox.html", context)
+
+
+def _percent(share: float | None) -> int:
+    """Rounded down, so that 100 means all."""
+    return int(round(100 * (share or 0), 2))
 
 
 @require_safe
@@ -47,6 +71,15 @@ def places(request: Request) -> Response:
     return Response(
         search_places(person_of(request), DateRange.of(request), query.validated_data, request.GET.get("page"))
     )
+
+
+@replies_with(Inbox, parameters=[InboxQuery])
+@api_view()
+def inbox(request: Request) -> Response:
+    """The places without a name that have had the most time: up to ten, and no more than bring the share to 90%."""
+    query = InboxQuery(data=request.query_params)
+    query.is_valid(raise_exception=True)
+    return Response(inbox_of(person_of(request), query.validated_data["skip"], query.validated_data["all"]))
 
 
 @replies_with(PlaceDetail, parameters=[PAGE_PARAMETER])

@@ -8,7 +8,8 @@ import { setRole } from "./roles.js";
 
 const position = ({ lat, lon }) => ({ lat, lon });
 const SHOWN_WITHIN_M = 25; // If the place has gone since the page was drawn, its neighbour is not meant.
-const edit = (place, kind, more) => correct({ edit: kind, at: position(place), at_within_m: SHOWN_WITHIN_M, ...more });
+export const correctionOf = (place, kind, more) => ({ edit: kind, at: position(place), at_within_m: SHOWN_WITHIN_M, ...more });
+const edit = (place, kind, more) => correct(correctionOf(place, kind, more));
 
 async function offerNearbyNames(place) {
   const offer = document.getElementById("nearby-names");

@@ -117,11 +117,11 @@ def _history(the):
     pages = f"overview/ places/ travel/ travel/2026/ flights/ commutes/ history/ history/{spot} corrections/ data/"
     api = (
         f"summary/ progress/ time-spent/ place-choices/?near={the.home.key} overview/ places/ flights/ retention/ "
-        f"days/ days/{WORKDAY}/ days/{WORKDAY}/points/ commutes/ commutes/next/ commutes/now/ "
+        f"days/ days/{WORKDAY}/ days/{WORKDAY}/points/ commutes/ commutes/next/ commutes/now/ unnamed-places/ "
         f"travel/ travel/years/2026/ travel/towns.csv history/tiles/0/0/0/ history/extent/ history/spot/{spot} "
         "export/points.csv export/visits.geojson export/places.csv export/commutes.csv export/archive.zip"
     )
-    yield calls(Rule.PERSONAL, "GET", "/", "/day/", f"/day/{WORKDAY}/", f"/day/{WORKDAY}/month/")
+    yield calls(Rule.PERSONAL, "GET", "/", "/day/", f"/day/{WORKDAY}/", f"/day/{WORKDAY}/month/", "/places/unnamed/")
     yield calls(Rule.PERSONAL, "GET", *(f"/{path}" for path in pages.split()))
     yield calls(Rule.PERSONAL, "GET", *(f"{API}/{path}" for path in api.split()))
     for prefix in ("", API):
