@@ -8,6 +8,11 @@ import { toast } from "./toast.js";
 // The change is stored even if this fails or is overtaken, and the page's own refresh will then show it.
 const showChange = () => refreshPanel().catch(() => {});
 
+export const SHOWN_WITHIN_M = 25; // If a place has gone since the page was drawn, its neighbour is not meant.
+
+/** The body of a correction to a place that the page shows. */
+export const placeCorrection = ({ lat, lon }, edit, more) => ({ edit, at: { lat, lon }, at_within_m: SHOWN_WITHIN_M, ...more });
+
 /** Send a correction: correct({edit: "hide_place", at}), or correct({lat, lon}, "PUT", "home/"). */
 export async function correct(body, method = "POST", path = "corrections/") {
   const made = await holdPressed(api(method, path, body).then((reply) => showChange().then(() => reply)));

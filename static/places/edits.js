@@ -1,15 +1,13 @@
 // The corrections of a place, by the name in each button's data-edit.
 import { api } from "../js/api.js";
-import { ask, correct, undo } from "../js/corrections.js";
+import { SHOWN_WITHIN_M, ask, correct, placeCorrection, undo } from "../js/corrections.js";
 import { button, element } from "../js/dom.js";
 import { pickOnMap, pickPosition } from "../js/place-picker.js";
 import { distance } from "../js/units.js";
 import { setRole } from "./roles.js";
 
 const position = ({ lat, lon }) => ({ lat, lon });
-const SHOWN_WITHIN_M = 25; // If the place has gone since the page was drawn, its neighbour is not meant.
-export const correctionOf = (place, kind, more) => ({ edit: kind, at: position(place), at_within_m: SHOWN_WITHIN_M, ...more });
-const edit = (place, kind, more) => correct(correctionOf(place, kind, more));
+const edit = (place, kind, more) => correct(placeCorrection(place, kind, more));
 
 async function offerNearbyNames(place) {
   const offer = document.getElementById("nearby-names");

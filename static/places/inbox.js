@@ -1,12 +1,11 @@
 // Naming one place after another, from the keyboard or by touch.
 import { api } from "../js/api.js";
-import { undo } from "../js/corrections.js";
+import { placeCorrection, undo } from "../js/corrections.js";
 import { on, readJson } from "../js/dom.js";
 import { createMap, fit, pin } from "../js/map.js";
 import { followPanel, openInPanel, refreshPanel } from "../js/panel.js";
 import { holdPressed } from "../js/presses.js";
 import { toast } from "../js/toast.js";
-import { correctionOf } from "./edits.js";
 
 const map = createMap();
 const drawing = L.layerGroup().addTo(map);
@@ -38,10 +37,10 @@ async function alone(work) {
 
 async function name(text, category) {
   const [named, step] = [place, { url: location.href, ids: [] }];
-  const made = await api("POST", "corrections/", correctionOf(named, "rename_place", { text }));
+  const made = await api("POST", "corrections/", placeCorrection(named, "rename_place", { text }));
   step.ids.push(made.id);
   steps.push(step);
-  if (category) step.ids.push((await api("POST", "corrections/", correctionOf(named, "categorise_place", { text: category }))).id);
+  if (category) step.ids.push((await api("POST", "corrections/", placeCorrection(named, "categorise_place", { text: category }))).id);
   await refreshPanel();
   toast(made.description, { action: { label: gettext("Undo"), run: () => alone(() => takeBack(step)) } });
 }

@@ -9,7 +9,7 @@ from tests.dashboard.rows import add_place, add_visit
 from tests.pages import HOSTILE_NAME, at_both_sizes, check_page
 from tests.squares import give_squares
 
-HOUSES = [(-31.95335, 115.82005), (-31.9504, 115.8301), (-31.9421, 115.8112)]
+HOUSES = [(-31.95335, 115.82005), (-31.9504, 115.8301), (-32.056, 115.745)]  # The last is off the map.
 
 
 def test_the_fewest_places_that_bring_the_named_time_to_nine_tenths_are_listed(ada, client_for):
@@ -86,9 +86,11 @@ def test_naming_every_place_by_touch(ada, in_perth, page_for, viewport):
     check_page(page, "place-open-in-maps")
     page.go_back()
 
-    for percent in (63, 84, 100):
+    for percent in (63, 84):
         page.locator(".suggestions button").first.click()
         expect(page.get_by_text(f"{percent}% named")).to_be_visible()
+    page.get_by_label("Name", exact=True).fill("Gran's")
+    page.get_by_role("button", name="Save").click()
 
     expect(page.get_by_role("heading", name="Every place has a name")).to_be_visible()
     check_page(page, "inbox-done")
