@@ -9,7 +9,7 @@ import { toast } from "../js/toast.js";
 
 const map = createMap();
 const drawing = L.layerGroup().addTo(map);
-const hasKeyboard = matchMedia("(pointer: fine)").matches; // On a phone, focus would put a keyboard over the map.
+const hasKeyboard = !matchMedia("(pointer: coarse)").matches; // On a phone, focus would put a keyboard over the map.
 const steps = []; // What was done on this page, each with the URL at which it was done.
 let place;
 let isBusy = false;
