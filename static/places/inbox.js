@@ -25,7 +25,7 @@ function draw() {
   pin(latLng, { tone: "place", title: place.name, text: "?" }).addTo(drawing);
   if (place.key === before?.key) return;
   fit(map, [latLng]);
-  if (hasKeyboard) field().focus();
+  if (hasKeyboard) queueMicrotask(() => field().focus()); // After the panel, which takes the focus that a swap has lost.
 }
 
 /** One thing at a time, so that a second key press cannot land on the next place. */
