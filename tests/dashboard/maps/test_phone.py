@@ -41,10 +41,10 @@ def test_every_banner_and_the_question_leave_the_day_in_view(ada, bo, errand_day
     assert page.evaluate(HIDDEN_PINS) == 0
     expect(page.locator(".entry.visit").first).to_be_in_viewport(ratio=1)
 
-    press(page, "Show the notices in full")
+    press(page, "Read them in full")
     expect(notices.get_by_role("link", name="bo")).to_be_in_viewport(ratio=1)
     check_page(page, f"phone-banners-open-{size}")
-    press(page, "Show the notices in full")
+    press(page, "Read them in full")
     press(page, "Get maps…")
     check_page(page, f"phone-question-{size}")
     press(page, "No, thanks")
