@@ -49,9 +49,9 @@ def lone_venues(tiles: Mapping[Tile, bytes]) -> list[TruePlace]:
                         venues[feature["id"]] = TruePlace(tags["name"], point.y, point.x)
     ids, (lat_deg, lon_deg) = np.array(list(venues)), np.transpose([venue[1:3] for venue in venues.values()])
     is_alone = np.array([(distance_m(*one[1:3], lat_deg, lon_deg) < ALONE_M).sum() == 1 for one in venues.values()])
-    for id_, *outline in outlines:
+    for id_, tile, extent, geometry in outlines:
         if id_ in venues:
-            is_alone &= (ids == id_) | ~shapely.contains_xy(_in_degrees(*outline), lon_deg, lat_deg)
+            is_alone &= (ids == id_) | ~shapely.contains_xy(_in_degrees(tile, extent, geometry), lon_deg, lat_deg)
     return list(compress(venues.values(), is_alone))
 
 

@@ -41,7 +41,7 @@ def address_in_sql() -> Coalesce:
 
 
 def _worded(wording: str, field: str) -> Replace:
-    return Replace(models.Value(wording), models.Value("%s"), field, output_field=models.TextField())
+    return Replace(models.Value(wording), models.Value("%s"), models.F(field), output_field=models.TextField())
 
 
 class Place(Located):

@@ -78,7 +78,7 @@ class Layer:
 
     def first_points(self, rows: NDArray) -> NDArray[np.float64]:
         numbers, bounds = self._geometries(rows)
-        return _signed(numbers[bounds[:-1, None] + [1, 2]]) / self._message.extent
+        return _signed(np.column_stack([numbers[bounds[:-1] + 1], numbers[bounds[:-1] + 2]])) / self._message.extent
 
     def shapes(self, rows: NDArray) -> tuple[NDArray[np.float64], list[int]]:
         """All their positions, and the bounds of each feature's. A row of NaN parts its lines or rings."""

@@ -5,6 +5,7 @@ import gzip
 import io
 import subprocess
 import sys
+import zipfile
 from uuid import uuid4
 
 import pytest
@@ -149,6 +150,14 @@ def test_a_takeouts_places_keep_their_addresses_and_get_categories(db, shared):
         assert account.get(f"places/{cafes['Café Le PC']}/")["address"] == "12 Bd Victor, 75015 Paris, France"
         assert addresses["Café Le PC"] == "12 Bd Victor, 75015 Paris, France"
         assert [place["name"] for place in listed(account, "q=bd victor")] == ["Café Le PC"]
+
+    day = ada.get(f"places/{listed(ada, 'q=bd victor')[0]['key']}/")
+    with then_jobs():
+        ada.delete(**{"from": day["first_date"], "to": day["last_date"]})
+
+    assert listed(ada, "q=bd victor") == []
+    with zipfile.ZipFile(io.BytesIO(ada.archive())) as archive:
+        assert b"Bd Victor" not in archive.read("reports.jsonl")
 
 
 def test_googles_kml_tells_a_category_and_an_address(db):
