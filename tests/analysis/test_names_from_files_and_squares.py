@@ -153,7 +153,7 @@ def test_a_takeouts_places_keep_their_addresses_and_get_categories(db, shared):
 
     day = ada.get(f"places/{listed(ada, 'q=bd victor')[0]['key']}/")
     with then_jobs():
-        ada.delete(**{"from": day["first_date"], "to": day["last_date"]})
+        ada.delete(what="range", **{"from": day["first_date"], "to": day["last_date"]})
 
     assert listed(ada, "q=bd victor") == []
     with zipfile.ZipFile(io.BytesIO(ada.archive())) as archive:
