@@ -40,6 +40,7 @@ LIFE_SCORES: dict[str, tuple[str, Any, Any, float]] = {
     "route_grouping": ("route grouping", mean, at_least, 0.95),
     "flight_f1": ("flight F1", mean, at_least, 1),
 }
+VENUE_ROUNDS = 3  # Monaco has too few such venues for one round to be steady.
 
 
 def measure(bench: Bench) -> Iterator[Table]:
@@ -76,9 +77,10 @@ def _venue_names(seed: int) -> Table:
         archive = MemorySource((SHARED / f"data/tiles/{town.lower()}.pmtiles").read_bytes())
         tiles = {Tile(*zxy): gzipped for zxy, gzipped in all_tiles(archive)}
         venues = lone_venues(tiles)
-        dozing, usual = (share_named(tiles, venues, phone, seed) for phone in (THRIFTY, MIXED))
+        seeds = range(seed, seed + VENUE_ROUNDS)
+        dozing, usual = (mean(share_named(tiles, venues, phone, one) for one in seeds) for phone in (THRIFTY, MIXED))
         rows.append([town, str(len(venues)), number(dozing), *at_least(0.9, usual)])
-    note = "One simulated hour at each real venue that stands alone. A visit that is missed counts as unnamed."
+    note = "Single simulated hours at real venues that stand alone. A visit that is missed counts as unnamed."
     return Table(
         "Venues named from map squares", ["town", "venues", "dozing phone", "usual phone", "target", ""], rows, note
     )
