@@ -9,9 +9,11 @@ from pathlib import Path
 from typing import NamedTuple
 
 import numpy as np
+from numpy.typing import NDArray
 
 from analysis.core.items import Position
 from analysis.core.relate.clock import Series
+from analysis.core.relate.day_swaps import NEARBY_WEEKS
 from analysis.core.relate.group import on_one_clock, usual_interval_ms
 from analysis.core.relate.significance import relate
 from analysis.core.relate.terms import DEFAULT_WITHIN_M, PERMUTATIONS, Null, Outcome, Verdict
@@ -48,8 +50,8 @@ def speeds() -> list[Speed]:
     cases = {"rarely meet": pairs.strangers(town, 1), "live together": pairs.couple(town, 1, YEAR_DAYS)}
     for name, people in cases.items():
         a, b = simulated_series(town, people, YEAR_DAYS)
-        plain_s = _cpu_seconds(_plain_loop, a, b) / PLAIN_PERMUTATIONS
         for null in Null:
+            plain_s = _cpu_seconds(_plain_loop, a, b, null) / PLAIN_PERMUTATIONS
             relate(a, b, DEFAULT_WITHIN_M, null, permutations=1)  # Loads the compiled code.
             count = 2 * YEAR_DAYS if null == Null.SHIFT else PERMUTATIONS
             seconds = _cpu_seconds(relate, a, b, DEFAULT_WITHIN_M, null)
@@ -121,12 +123,22 @@ def _calls(case: str, null: Null, outcomes: list[Outcome]) -> Calls:
     return Calls(case, null, len(outcomes), *shares)
 
 
-def _plain_loop(a: Series, b: Series) -> list[np.integer]:
-    rng = np.random.default_rng(0)
-    a_m, b_m = (series.xyz_m[:YEAR_DAYS].reshape(-1, 3) for series in (a, b))
+def _plain_loop(a: Series, b: Series, null: Null) -> list[np.integer]:
+    """The same null model, with every distance worked out again for each permutation."""
+    rng, days = np.random.default_rng(0), np.arange(YEAR_DAYS)
+    a_m, b_m = (series.xyz_m[:YEAR_DAYS] for series in (a, b))
+    alike = days // (7 * NEARBY_WEEKS) * 7 + days % 7
+
+    def rearranged(number: int) -> NDArray:
+        if null == Null.SHUFFLE:
+            return b_m.reshape(-1, 3)[rng.permutation(b_m.size // 3)].reshape(b_m.shape)
+        if null == Null.SHIFT:
+            return np.roll(b_m, number, axis=0)
+        return b_m[np.lexsort((rng.random(YEAR_DAYS), alike))[np.lexsort((days, alike)).argsort()]]
+
     return [
-        (np.square(a_m - b_m[rng.permutation(len(b_m))]).sum(axis=1) <= DEFAULT_WITHIN_M**2).sum()
-        for _ in range(PLAIN_PERMUTATIONS)
+        (np.square(a_m - rearranged(number)).sum(axis=2) <= DEFAULT_WITHIN_M**2).sum()
+        for number in range(PLAIN_PERMUTATIONS)
     ]
 
 

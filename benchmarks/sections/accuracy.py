@@ -67,7 +67,11 @@ def measure(bench: Bench) -> Iterator[Table]:
         ["their F1", *at_least(0.97, pooled["stay_f1"])],
         ["mode accuracy", *at_least(0.85, pooled["mode_accuracy"])],
     ]
-    yield Table("Accuracy on real phones", ["score", *JUDGED], rows, "One traveller's diaries, from MobilityNet.")
+    note = (
+        "One traveller's diaries, from MobilityNet. These same files were in view when the thresholds were set, and "
+        "their mode score counts rail as driving."
+    )
+    yield Table("Accuracy on one traveller's real phones", ["score", *JUDGED], rows, note)
     yield _venue_names(bench.seed)
 
 

@@ -70,7 +70,7 @@ def test_a_study_from_before_other_null_models_were_offered_still_opens(ada, cli
     study.save()
 
     assert "Too little data for 15" in client_for(ada).get(f"/studies/{study.pk}/").text
-    assert client_for(ada).get(f"/api/v1/studies/{study.pk}/").json()["pairs"][0]["try_null"] == ""
+    assert client_for(ada).get(f"/api/v1/studies/{study.pk}/").json()["pairs"] == study.pairs
 
 
 @pytest.mark.parametrize(

@@ -51,7 +51,7 @@ class RelationSerializer(serializers.Serializer):
     avoidance = serializers.FloatField()
     verdict = serializers.ChoiceField([verdict.value for verdict in Verdict])
     needed = serializers.CharField(help_text="With too little data, what would be enough.")
-    try_null = serializers.CharField(default="", help_text="With too little data, a null model that could decide.")
+    try_null = serializers.CharField(required=False, help_text="With too little data, a null model that could decide.")
 
 
 class StudyResultSerializer(StudySerializer):
