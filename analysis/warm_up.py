@@ -15,7 +15,8 @@ from base.times import DAY_MS, MINUTE_MS
 from ingest.columns import Kind, Points
 from roads.mercator import Tile
 from roads.network.joined import Network
-from roads.network.junctions import roads_in
+from roads.network.junctions import as_joined
+from roads.network.lines import WAY, Lines, Segments
 
 
 def warm_up() -> None:
@@ -35,6 +36,5 @@ def warm_up() -> None:
     for null in Null:
         relate(series["phone"], series["tablet"], DEFAULT_WITHIN_M, null, permutations=1)
 
-    line = {"type": "LineString", "coordinates": [[0, 0], [9, 9]]}
-    roads = roads_in({"extent": 4096, "features": [{"properties": {"kind_detail": "primary"}, "geometry": line}]})
-    Network({Tile.at(0, 0, 15): roads}).route([(0, 0, 10), (0, 0, 10)], "walk")
+    street = Lines(Segments(np.array([0j]), np.array([9 + 9j]), np.array([0])), np.zeros(1, WAY))
+    Network({Tile.at(0, 0, 15): as_joined(street)}).route([(0, 0, 10), (0, 0, 10)], "drive")

@@ -1,6 +1,6 @@
 """Roads and names across any number of built regions. Needs no Django and no service."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -52,13 +52,21 @@ class Atlas:
         # Where regions overlap, the one with the fuller network gets closer and needs no detour.
         return min(routes, key=lambda route: cost_m(route, waypoints), default=None)
 
-    def network_along(self, lon_lat_deg: NDArray) -> Pieces["Network | None"]:
+    def region_networks(self, lon_lat_deg: NDArray) -> Iterator[Pieces["Network | None"]]:
+        """The roads around a line, from each region that has both its ends."""
+        for folder in self._folders:
+            if all(_covers(folder, lat, lon) for lon, lat in lon_lat_deg[[0, -1]]):
+                from roads.network import corridor, sources  # They load Numba and Shapely.
+
+                yield corridor.network_along(sources.roads_of_region(folder, self._router(folder)), lon_lat_deg)
+
+    def square_network(self, lon_lat_deg: NDArray) -> Pieces["Network | None"]:
         """The squares' roads around a line, if both its ends are in a square."""
         if not all(Tile.at(lat, lon, SQUARE_ZOOM) in self._squares.copies for lon, lat in lon_lat_deg[[0, -1]]):
             return None
-        from roads.network.corridor import network_along  # Loads Numba and Shapely.
+        from roads.network import corridor, sources
 
-        return (yield from network_along(self._squares, lon_lat_deg))
+        return (yield from corridor.network_along(sources.roads_of_squares(self._squares), lon_lat_deg))
 
     def _router(self, folder: Path) -> "Router":
         from roads.router import Router  # Loads Valhalla, which those who only want names must not pay for.

@@ -3,7 +3,7 @@
 import json
 import tempfile
 import threading
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from pathlib import Path
 from typing import Any
 
@@ -13,6 +13,8 @@ from numpy.typing import NDArray
 from valhalla.midgard.utils import decode_polyline
 
 from roads import shapes
+from roads.mercator import Tile
+from roads.squares.grid import LAST_ZOOM
 from roads.travel import MAX_RADIUS_M, MAX_SNAP_M, Travel, Waypoint, cost_m
 
 COSTING = {"walk": "pedestrian", "cycle": "bicycle", "drive": "auto"}
@@ -21,6 +23,15 @@ COSTING_OPTIONS = {"pedestrian": {"max_hiking_difficulty": 6}}
 # Valhalla's graphs close cycleways to walkers, and this is the one way to open them. A motorway is refused afterwards.
 ON_ANY_WAY = {"pedestrian": {**COSTING_OPTIONS["pedestrian"], "ignore_access": True}}
 CLEARLY_SHORTER = 0.85
+EDGES_ONLY = {
+    "filters": {
+        "action": "include",
+        "attributes": ["edge.use", "edge.access_forward", "edge.access_backward", "edge.destination_only"],
+    },
+    "generalize": 0,
+    "tile_options": {"exclude_layers": ["nodes", "shortcuts", "access_restrictions"]},
+}
+ROAD_CLASS_COUNT = 8
 MAX_WAYPOINTS = 500
 REPEATED_WITHIN_M = 10
 RESERVED_LABELS = 50_000  # Valhalla keeps this much search memory between routes; its default is for a busy server.
@@ -38,16 +49,21 @@ class Router:
         locations = [_location(waypoint) for waypoint in _without_repeats(waypoints)]
         locations[0]["type"] = locations[-1]["type"] = "break"
         request = {"locations": locations, "costing": COSTING[travel]}
-        usual = self._ask(self._actor.route, request, COSTING_OPTIONS)
-        anywhere = self._ask(self._actor.route, request, ON_ANY_WAY) if travel == "walk" else None
+        usual = self._ask(request, COSTING_OPTIONS)
+        anywhere = self._ask(request, ON_ANY_WAY) if travel == "walk" else None
         if usual is None or anywhere is None:
             return anywhere if usual is None else usual
         return anywhere if cost_m(anywhere, waypoints) < CLEARLY_SHORTER * cost_m(usual, waypoints) else usual
 
-    def _ask(self, action: Callable[[Any], Any], request: dict[str, Any], options: object) -> NDArray | None:
+    def vector_tile(self, tile: Tile) -> bytes:
+        """The graph's edges, for `roads.network`."""
+        with self._one_at_a_time:
+            return self._actor.tile({"tile": {"z": tile.zoom, "x": tile.x, "y": tile.y}, **EDGES_ONLY})
+
+    def _ask(self, request: dict[str, Any], options: object) -> NDArray | None:
         try:
             with self._one_at_a_time:
-                trip = action({**request, "costing_options": options, "directions_type": "none"})["trip"]
+                trip = self._actor.route({**request, "costing_options": options, "directions_type": "none"})["trip"]
         except valhalla.ValhallaError:
             return None
         if options is ON_ANY_WAY and trip["summary"]["has_highway"]:
@@ -88,6 +104,7 @@ def _config(graph: Path) -> dict[str, Any]:
     config = valhalla.get_config(tile_extract=graph, tile_dir="", verbose=False)  # Its log would hold coordinates.
     config["mjolnir"].pop("traffic_extract", None)
     config["loki"]["use_connectivity"] = False
+    config["loki"]["service_defaults"]["mvt_min_zoom_road_class"] = [LAST_ZOOM] * ROAD_CLASS_COUNT
     config["thor"] |= {key: RESERVED_LABELS for key in config["thor"] if key.startswith("max_reserved_labels")}
     for costing in COSTING.values():
         config["service_limits"][costing]["max_locations"] = MAX_WAYPOINTS

@@ -1,1 +1,1 @@
-"""Routes on the roads of map squares. A network is put together in memory for each trip, and is never stored."""
+"""Routes and matches on the roads around one trip. Its network is put together in memory, and is never stored."""

@@ -1,8 +1,4 @@
-"""The network around one trip. It depends on the trip and the squares alone, and not on what was read before."""
-
-from collections import OrderedDict
-from threading import Lock
-from uuid import UUID
+"""The network around one trip. It depends on the trip and the map alone, and not on what was read before."""
 
 import numpy as np
 from numpy.typing import NDArray
@@ -10,53 +6,22 @@ from numpy.typing import NDArray
 from base.pieces import Pieces
 from roads.mercator import Tile, project
 from roads.network.joined import Network
-from roads.network.junctions import NO_ROADS, TileRoads, roads_in
+from roads.network.sources import ReadRoads
 from roads.shapes import metres_per_degree
-from roads.squares.features import layers_of
-from roads.squares.grid import LAST_ZOOM, SQUARE_ZOOM, Squares
+from roads.squares.grid import LAST_ZOOM
 
 NEAREST_ASIDE_M = 300.0
 FARTHEST_ASIDE_M = 3000.0
 ASIDE_SHARE = 0.75  # Of a step between two points.
 MOST_TILES = 3000
 MOST_SEGMENTS = 700_000
-KEPT_SEGMENTS = 1_000_000  # About 20 MB.
-SEGMENTS_A_TILE = 50  # What keeping even an empty tile is worth.
 
 
-class _Recent:
-    """The tiles that this process read last, as most trips go where the last ones went.
-
-    They are known by their square's copy, so one person's are never another's, and a removed square's are out of reach.
-    """
-
-    def __init__(self) -> None:
-        self._tiles: OrderedDict[tuple[UUID, Tile], TileRoads] = OrderedDict()
-        self._segments, self._lock = 0, Lock()
-
-    def roads(self, squares: Squares, copy: UUID, tile: Tile) -> TileRoads:
-        with self._lock:
-            if (copy, tile) not in self._tiles:
-                layer = layers_of(squares, tile, ["roads"]).get("roads")
-                self._tiles[copy, tile] = roads_in(layer) if layer else NO_ROADS
-                self._segments += len(self._tiles[copy, tile].ways) + SEGMENTS_A_TILE
-            self._tiles.move_to_end((copy, tile))
-            roads = self._tiles[copy, tile]
-            while self._segments > KEPT_SEGMENTS:
-                self._segments -= len(self._tiles.popitem(last=False)[1].ways) + SEGMENTS_A_TILE
-            return roads
-
-
-_RECENT = _Recent()
-
-
-def network_along(squares: Squares, lon_lat_deg: NDArray) -> Pieces[Network | None]:
+def network_along(read: ReadRoads, lon_lat_deg: NDArray) -> Pieces[Network | None]:
     """None if there are no roads there, or too many. A longitude may run on past the date line."""
-    wanted = _tiles_along(lon_lat_deg)
-    copies = {square: squares.copies.get(square) for square in {tile.within(SQUARE_ZOOM) for tile in wanted}}
     tiles, segments = {}, 0
-    for tile in wanted:
-        if (copy := copies[tile.within(SQUARE_ZOOM)]) and len((roads := _RECENT.roads(squares, copy, tile)).ways):
+    for tile in _tiles_along(lon_lat_deg):
+        if len((roads := read(tile)).ways):
             tiles[tile] = roads
             if (segments := segments + len(roads.ways)) > MOST_SEGMENTS:
                 return None

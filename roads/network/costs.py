@@ -3,8 +3,7 @@
 The way was already travelled and the map may be older or newer than the trip, so little is ruled out altogether.
 """
 
-from collections.abc import Mapping
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
@@ -31,22 +30,7 @@ SPEEDS_KMH = {
     "steps": (3.5, 1, 0),
     "ferry": (4, 8, 10),
 }
-SAME_AS = {
-    "road": "unclassified",
-    "busway": "service",
-    "alley": "service",
-    "parking_aisle": "driveway",
-    "drive-through": "driveway",
-    "emergency_access": "driveway",
-    "bridleway": "path",
-    "sidewalk": "footway",
-    "crossing": "footway",
-    "corridor": "footway",
-    "platform": "footway",
-    "pier": "footway",
-}
 KINDS = {name: code for code, name in enumerate(SPEEDS_KMH)}
-CLOSED = ("private", "no")
 
 
 class Habits(NamedTuple):
@@ -57,10 +41,11 @@ class Habits(NamedTuple):
     turning_back_s: float
 
     @property
-    def pace_s_per_m(self) -> NDArray[np.float64]:
-        """For each kind."""
+    def paces_s_per_m(self) -> NDArray[np.float64]:
+        """For each sort of arc."""
         with np.errstate(divide="ignore"):
-            return 3.6 / np.array([speeds[self.column] for speeds in SPEEDS_KMH.values()], float)
+            paces = 3.6 / np.array([speeds[self.column] for speeds in SPEEDS_KMH.values()], float)
+        return np.outer(paces, np.outer([1, self.closed_factor], [1, self.wrong_way_factor])).ravel()
 
 
 HABITS: dict[Travel, Habits] = {
@@ -70,11 +55,7 @@ HABITS: dict[Travel, Habits] = {
 }
 
 
-def kind_of(road: Mapping[str, Any]) -> int | None:
-    """From the properties of a feature of the `roads` layer. None for a railway, a runway or a road being built."""
-    if road.get("kind") == "ferry":
-        return KINDS["ferry"]
-    name = str(road.get("kind_detail")).removesuffix("_link")
-    if name == "service" and road.get("service") in SAME_AS:
-        name = road["service"]
-    return KINDS.get(SAME_AS.get(name, name))
+def sorts_of(ways: NDArray[np.void]) -> NDArray[np.uint8]:
+    """For both arcs of each way, one number for its kind, whether it is closed, and whether it goes the wrong way."""
+    sorts = (ways["kind"] * 2 + ways["is_closed"]) * 2
+    return np.column_stack([sorts + (ways["direction"] < 0), sorts + (ways["direction"] > 0)]).ravel()

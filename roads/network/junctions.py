@@ -1,26 +1,22 @@
 """From the lines that one tile draws to roads that meet.
 
-A tile does not say where roads join. Its lines are merged, rounded and simplified, so a junction may be a corner of
-neither road. Lines on the ground join wherever they cross or touch. A bridge or a tunnel joins only what ends on it,
-or shares a corner with it. Positions are complex numbers, in units east and south of the tile's corner.
+A square's tile does not say where roads join. Its lines are merged, rounded and simplified, so a junction may be a
+corner of neither road. Lines on the ground join wherever they cross or touch. A bridge or a tunnel joins only what
+ends on it, or shares a corner with it.
 """
 
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
 import shapely
 from numpy.typing import NDArray
 
-from roads.network.costs import CLOSED, kind_of
+from roads.network.lines import SIDE, WAY, Lines, Segments
 
-SIDE = 4096  # Units, of 30 cm at the equator.
 # Half a unit off the true edges, so that no corner lies on one. Tiles draw a little beyond them.
 EDGES = (-0.5, SIDE - 0.5)
 TOUCH = 3.0  # How far simplifying and rounding move a line.
 GAP = 10.0  # Lines shorter than this are left out of a tile, which leaves loose ends.
-DIRECTIONS = {"yes": 1, "true": 1, "1": 1, "-1": -1}
-
-WAY = np.dtype([("kind", "u1"), ("direction", "i1"), ("is_closed", "?"), ("level", "i1")])
 
 
 class TileRoads(NamedTuple):
@@ -32,44 +28,22 @@ class TileRoads(NamedTuple):
 NO_ROADS = TileRoads(np.empty(0, np.complex64), np.empty((0, 2), np.int32), np.empty(0, WAY))
 
 
-class _Segments(NamedTuple):
-    starts: NDArray[np.complex128]
-    ends: NDArray[np.complex128]
-    lines: NDArray[np.intp]
-
-
-def roads_in(layer: dict[str, Any]) -> TileRoads:
-    segments, ways = _drawn(layer)
-    if not len(segments.lines):
-        return NO_ROADS
-    levels = ways["level"][segments.lines]
+def with_junctions(lines: Lines) -> Lines:
+    """Cut so that wherever they join, they share a corner."""
+    segments, levels = lines.segments, lines.ways["level"][lines.segments.lines]
     ones, others = _neighbours(segments)
     found = _crossings(segments, levels, ones, others), _touches(segments, levels, ones, others)
-    segments = _cut(segments, *map(np.concatenate, zip(*found, strict=True)))
-    for axis in (1, 1j):
-        segments = _clipped(segments, axis)
+    return Lines(_cut(segments, *map(np.concatenate, zip(*found, strict=True))), lines.ways)
+
+
+def as_joined(lines: Lines) -> TileRoads:
+    """What lies within the tile, joined at shared corners."""
+    segments = _clipped(_clipped(lines.segments, 1), 1j)
     nodes, ends = np.unique(np.column_stack(segments[:2]), return_inverse=True)
-    return TileRoads(nodes.astype(np.complex64), ends.astype(np.int32), ways[segments.lines])
+    return TileRoads(nodes.astype(np.complex64), ends.astype(np.int32), lines.ways[segments.lines])
 
 
-def _drawn(layer: dict[str, Any]) -> tuple[_Segments, NDArray[np.void]]:
-    corners, counts, ways = [], [], []
-    for feature in layer["features"]:
-        road, shape = feature["properties"], feature["geometry"]
-        if (kind := kind_of(road)) is None or not shape["type"].endswith("LineString"):
-            continue
-        level = bool(road.get("is_bridge")) - bool(road.get("is_tunnel"))
-        for line in [shape["coordinates"]] if shape["type"] == "LineString" else shape["coordinates"]:
-            corners += line
-            counts.append(len(line))
-            ways.append((kind, DIRECTIONS.get(road.get("oneway"), 0), road.get("access") in CLOSED, level))
-    spots = np.round(np.array(corners, float).reshape(-1, 2) @ (1, 1j) * SIDE / layer["extent"])
-    lines = np.repeat(np.arange(len(counts)), counts)
-    rows = np.flatnonzero((lines[:-1] == lines[1:]) & (spots[:-1] != spots[1:]))
-    return _Segments(spots[rows], spots[rows + 1], lines[rows]), np.array(ways, WAY)
-
-
-def _neighbours(segments: _Segments) -> tuple[NDArray[np.intp], NDArray[np.intp]]:
+def _neighbours(segments: Segments) -> tuple[NDArray[np.intp], NDArray[np.intp]]:
     """Pairs of segments that may meet, in both orders."""
     both = np.column_stack(segments[:2])
     low, high = both.real.min(axis=1), both.real.max(axis=1)
@@ -78,7 +52,7 @@ def _neighbours(segments: _Segments) -> tuple[NDArray[np.intp], NDArray[np.intp]
     return ones[ones != others], others[ones != others]
 
 
-def _crossings(segments: _Segments, levels: NDArray, ones: NDArray, others: NDArray) -> tuple[NDArray, NDArray]:
+def _crossings(segments: Segments, levels: NDArray, ones: NDArray, others: NDArray) -> tuple[NDArray, NDArray]:
     """The segments to cut, and where."""
     is_chosen = (ones < others) & (levels[ones] == 0) & (levels[others] == 0)
     ones, others = ones[is_chosen], others[is_chosen]
@@ -92,7 +66,7 @@ def _crossings(segments: _Segments, levels: NDArray, ones: NDArray, others: NDAr
     return np.r_[ones[cross], others[cross]], np.r_[spots, spots]
 
 
-def _touches(segments: _Segments, levels: NDArray, ones: NDArray, others: NDArray) -> tuple[NDArray, NDArray]:
+def _touches(segments: Segments, levels: NDArray, ones: NDArray, others: NDArray) -> tuple[NDArray, NDArray]:
     """The segments that pass another line's corner, and that corner."""
     both = np.column_stack(segments[:2])
     _, nodes, degrees = np.unique(both, return_inverse=True, return_counts=True)
@@ -108,7 +82,7 @@ def _touches(segments: _Segments, levels: NDArray, ones: NDArray, others: NDArra
     return others[pairs], spots[pairs, sides]
 
 
-def _cut(segments: _Segments, rows: NDArray, spots: NDArray) -> _Segments:
+def _cut(segments: Segments, rows: NDArray, spots: NDArray) -> Segments:
     starts, ends, lines = segments
     is_new = (spots != starts[rows]) & (spots != ends[rows])
     rows, spots, every = rows[is_new], spots[is_new], np.arange(len(lines))
@@ -118,10 +92,10 @@ def _cut(segments: _Segments, rows: NDArray, spots: NDArray) -> _Segments:
     )
     rows, spots = np.r_[every, rows, every][order], np.r_[starts, spots, ends][order]
     kept = np.flatnonzero((rows[:-1] == rows[1:]) & (spots[:-1] != spots[1:]))
-    return _Segments(spots[kept], spots[kept + 1], lines[rows[kept]])
+    return Segments(spots[kept], spots[kept + 1], lines[rows[kept]])
 
 
-def _clipped(segments: _Segments, axis: complex) -> _Segments:
+def _clipped(segments: Segments, axis: complex) -> Segments:
     """To the two edges that lie across an axis."""
     starts, ends = segments.starts / axis, segments.ends / axis
     is_kept = (np.maximum(starts.real, ends.real) > EDGES[0]) & (np.minimum(starts.real, ends.real) < EDGES[1])
@@ -133,4 +107,4 @@ def _clipped(segments: _Segments, axis: complex) -> _Segments:
         across = spots.real.clip(*EDGES)
         return (across + 1j * (spots.imag + (across - spots.real) * slopes)) * axis
 
-    return _Segments(inside(starts), inside(ends), segments.lines[is_kept])
+    return Segments(inside(starts), inside(ends), segments.lines[is_kept])

@@ -36,7 +36,14 @@ SCHEMA = """
         field { name: "type" number: 3 type: TYPE_UINT32 }
         field { name: "geometry" number: 4 type: TYPE_BYTES }
     }
-    message_type { name: "Value" field { name: "text" number: 1 type: TYPE_BYTES } }
+    message_type {
+        name: "Value"
+        field { name: "text" number: 1 type: TYPE_BYTES }
+        field { name: "whole" number: 4 type: TYPE_INT64 }
+        field { name: "unsigned" number: 5 type: TYPE_INT64 }
+        field { name: "signed" number: 6 type: TYPE_SINT64 }
+        field { name: "truth" number: 7 type: TYPE_BOOL }
+    }
 """
 
 
@@ -75,6 +82,15 @@ class Layer:
         index_of[tagged] = indexes
         values = self._message.values
         return [values[index].text.decode(errors="replace") if index >= 0 else "" for index in index_of[rows].tolist()]
+
+    def numbers(self, key: str) -> NDArray[np.int64]:
+        """For every row. Zero where a feature has no such whole number, and one for true."""
+        tagged, indexes = self._tagged(key)
+        distinct, which = np.unique(indexes, return_inverse=True)
+        values = [self._message.values[index] for index in distinct.tolist()]
+        numbers = np.zeros(len(self._features), np.int64)
+        numbers[tagged] = np.array([one.whole or one.unsigned or one.signed or one.truth for one in values], int)[which]
+        return numbers
 
     def first_points(self, rows: NDArray) -> NDArray[np.float64]:
         numbers, bounds = self._geometries(rows)

@@ -6,6 +6,7 @@ from numpy.typing import NDArray
 from analysis.core.geo import distance_m
 
 VAGUEST_M = 300.0  # A vaguer point is near several roads, and tells none from another.
+SHARP_M = 10.0  # Only satellites claim this, and they are not wrong by a street, as a moved Wi-Fi router is.
 SIGMAS_PER_ACCURACY = 1.5  # Phones report the radius that holds 68% of their fixes.
 MAP_ERROR_M = 10.0  # A road is drawn as its middle, and not exactly.
 TOLERATED_SIGMAS = 3.0
@@ -16,7 +17,7 @@ DASH_DETOUR, DASH_M, DASH_SPEEDUP = 1.5, 500.0, 2.0
 
 
 def usable(track: NDArray[np.void]) -> NDArray[np.void]:
-    """Both ends, and the points between that are neither vague nor a dash out and back at a speed seen nowhere else."""
+    """Both ends, and the points between that are neither vague nor a doubtful dash out and back, faster than the rest."""
     is_usable = track["accuracy_m"] <= VAGUEST_M
     is_usable[[0, -1]] = True
     track = track[is_usable]
@@ -29,7 +30,14 @@ def usable(track: NDArray[np.void]) -> NDArray[np.void]:
     via_s = steps_s[:-1] + steps_s[1:]
     elsewhere_mps = (steps_m.sum() - via_m) / (steps_s.sum() - via_s)
     is_dash = (via_m > DASH_DETOUR * past_m + DASH_M) & (via_m / via_s > DASH_SPEEDUP * elsewhere_mps)
-    return track[np.r_[True, ~is_dash, True]]
+    return track[np.r_[True, ~is_dash, True] | is_sharp(track)]
+
+
+def is_sharp(track: NDArray[np.void]) -> NDArray[np.bool_]:
+    """The points that prove a detour all by themselves. The ends are visits' centres, which may lie far from a road."""
+    sharp = track["accuracy_m"] <= SHARP_M
+    sharp[[0, -1]] = False
+    return sharp
 
 
 def sigma_m(accuracy_m: NDArray) -> NDArray:

@@ -9,9 +9,9 @@ from dataclasses import dataclass
 from typing import Literal, NamedTuple
 
 import numpy as np
-from numpy.typing import NDArray
+from numpy.typing import ArrayLike, NDArray
 
-from analysis.core.commutes.evidence import TOLERATED_SIGMAS, sigma_m, surprise, usable
+from analysis.core.commutes.evidence import TOLERATED_SIGMAS, is_sharp, sigma_m, surprise, usable
 from analysis.core.geo import path_length_m
 from analysis.core.items import Mode
 from analysis.core.plane import Plane, Positions, corners, nearest, reach_m, segments_within
@@ -36,6 +36,7 @@ MOST_CALLS = 6
 MOST_NEW_WAYPOINTS = 20
 DETOUR_SURPRISE = 40.0  # So that a route a tenth longer weighs about as much as a point two sigmas off.
 MOST_OFF_SHARE = 0.25
+CONTRADICTING_SIGMAS = 10.0
 LEAST_LENGTH_SHARE = 0.85  # Of the line through the points. A shorter fit has missed a lap, or a way back.
 DRAWN_WITHIN_M = 2.0
 
@@ -45,6 +46,12 @@ class Fit:
     path: NDArray  # (lon, lat) rows from the track's first point to its last. Longitudes run on past the date line.
     distance_m: float
     waypoints: list[list[float]]  # (lon, lat)
+
+    @classmethod
+    def along(cls, path: NDArray, plane: Plane, waypoints: ArrayLike = ()) -> "Fit":
+        drawn = path[corners(plane.line(path), DRAWN_WITHIN_M)]
+        drawn[:, 0] = np.unwrap(drawn[:, 0], period=360)
+        return cls(drawn, round(path_length_m(path[:, 1], path[:, 0]), 1), np.round(waypoints, 6).tolist())
 
 
 class _Attempt(NamedTuple):
@@ -63,10 +70,7 @@ def fit_trip(track: NDArray[np.void], mode: Mode, router: FindPath) -> Fit | Non
     first = fitting.direct(NETWORKS[mode])
     if first is None or not fitting.is_plausible(best := fitting.refined(first)):
         return None
-    path = best.path[corners(fitting.plane.line(best.path), DRAWN_WITHIN_M)]
-    path[:, 0] = np.unwrap(path[:, 0], period=360)
-    waypoints = fitting.path[best.waypoints].round(6).tolist()
-    return Fit(path, round(path_length_m(best.path[:, 1], best.path[:, 0]), 1), waypoints)
+    return Fit.along(best.path, fitting.plane, fitting.path[best.waypoints])
 
 
 class _Fitting:
@@ -75,6 +79,7 @@ class _Fitting:
         self.plane = Plane(track["lat_deg"][0], track["lon_deg"][0])
         self.path = np.column_stack([track["lon_deg"], track["lat_deg"]])
         self.positions, self.sigma_m = self.plane.track(track), sigma_m(track["accuracy_m"])
+        self.is_sharp = is_sharp(track)
         self.seen_m = reach_m(self.positions)[-1]
         self.steps_s = np.diff(track["time_ms"]) / 1000
 
@@ -111,6 +116,7 @@ class _Fitting:
         steps_m = np.abs(np.diff(self.positions[attempt.sigmas <= TOLERATED_SIGMAS]))
         return bool(
             off_count <= max(1, MOST_OFF_SHARE * len(self.track))
+            and not (attempt.sigmas[self.is_sharp] > CONTRADICTING_SIGMAS).any()
             and self._is_in_time(attempt.travel, attempt.length_m)
             and LEAST_LENGTH_SHARE * steps_m.sum() <= attempt.length_m <= _longest_road_m(steps_m).sum()
         )
@@ -135,12 +141,12 @@ class _Fitting:
         return _Attempt(travel, waypoints, path, reach_m(line)[-1], nearest(self.positions, line).off_m / self.sigma_m)
 
     def _without_spurs(self, line: Positions) -> NDArray[np.bool_]:
-        """Cut out each loop that fewer than two points vouch for: a waypoint on a side street makes one."""
+        """Cut out each loop that no sharp point or two others vouch for: a waypoint on a side street makes one."""
         is_kept = np.ones(len(line), bool)
         if loops := _loops(line):
             firsts, lasts = segments_within(self.positions, line, TOLERATED_SIGMAS * self.sigma_m)
             for first, last in loops:
-                if is_kept[first] and np.count_nonzero((first <= firsts) & (lasts < last)) < 2:
+                if is_kept[first] and (1 + self.is_sharp)[(first <= firsts) & (lasts < last)].sum() < 2:
                     is_kept[first + 1 : last] = False
         return is_kept
 

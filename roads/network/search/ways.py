@@ -12,7 +12,7 @@ from numpy.typing import NDArray
 
 from roads.network.search.graph import Graph, Prices, spot_on, step_of
 
-type Trail = list[tuple[complex, int]]  # Corners, each with the row of the one before it.
+type Trail = list[tuple[complex, int, int]]  # A corner, the row of the one before, and the point met there or -1.
 type State = tuple[float, int, float, int]  # The cost so far, an arc, the share of it behind, and a row of the trail.
 type Entry = tuple[float, float, int, int]  # The least cost in all, that so far, the next arc, a row of the trail.
 
@@ -23,7 +23,7 @@ class Stops(NamedTuple):
     positions: NDArray[np.complex128]
     reaches_m: NDArray[np.float64]
     missing: NDArray[np.float64]  # The price of not meeting it at all.
-    dearest_legs: NDArray[np.float64]  # The search for it goes no further.
+    jumping: NDArray[np.float64]  # The price of getting to it without a road.
     first_choices: NDArray[np.int64]  # For each point and one more, a row of the following.
     segments: NDArray[np.int64]
     shares: NDArray[np.float64]
@@ -31,35 +31,43 @@ class Stops(NamedTuple):
 
 
 @njit(cache=True)
-def cheapest_way(graph: Graph, prices: Prices, stops: Stops, beam: float) -> NDArray[np.complex128]:
-    """Its corners, or none. What costs `beam` more than the best way so far is given up."""
-    trail = [(0j, -1)]
-    states = [(0.0, 0, 0.0, 0)][:0]
-    for choice in range(stops.first_choices[1]):
-        for arc in (2 * stops.segments[choice], 2 * stops.segments[choice] + 1):
-            if prices.metres[arc] < np.inf:
-                share = _share(stops, choice, arc)
-                trail.append((spot_on(graph, arc, share), -1))
-                states.append((stops.prices[choice], arc, share, len(trail) - 1))
+def cheapest_way(graph: Graph, prices: Prices, stops: Stops, beam: float) -> tuple[NDArray, NDArray]:
+    """Its corners, and the point met at each or -1. What costs `beam` more than the best way so far is given up."""
+    trail = [(0j, -1, -1)]
+    states = sorted(_entered(graph, prices, stops, np.int64(0), 0.0, np.int64(-1), trail))
     settled_for, choices = np.zeros(len(graph.tails), np.int32), np.full(len(graph.tails) // 2, -1, np.int32)
     for point in range(1, len(stops.positions)):
         if not states:
             break
         rows = np.arange(stops.first_choices[point], stops.first_choices[point + 1])
         choices[stops.segments[rows]] = rows
-        met = _meet(graph, prices, stops, beam, point, states, trail, settled_for, choices) if len(rows) else states[:0]
+        met = _meet(graph, prices, stops, beam, point, states, trail, settled_for, choices)
         choices[stops.segments[rows]] = -1
+        if stops.jumping[point] < np.inf:
+            met += _entered(graph, prices, stops, point, states[0][0] + stops.jumping[point], states[0][3], trail)
         if stops.missing[point] < np.inf:
             met += [(cost + stops.missing[point], arc, share, row) for cost, arc, share, row in states]
         states = _best(graph, prices, met, stops.positions[point], beam)
-    if not states:
-        return np.empty(0, np.complex128)
-    _, arc, share, row = min(states)
-    corners = [spot_on(graph, arc, share)]
+    corners, points, row = [0j][:0], [0][:0], min(states)[3] if states else -1
     while row >= 0:
-        corner, row = trail[row]
+        corner, row, point = trail[row]
         corners.append(corner)
-    return np.array(corners[::-1])
+        points.append(point)
+    return np.array(corners[::-1]), np.array(points[::-1])
+
+
+@njit(cache=True)
+def _entered(
+    graph: Graph, prices: Prices, stops: Stops, point: int, cost: float, row: int, trail: Trail
+) -> list[State]:
+    """The states in which a point is met from off the roads."""
+    states = []
+    for choice in range(stops.first_choices[point], stops.first_choices[point + 1]):
+        for arc in (2 * stops.segments[choice], 2 * stops.segments[choice] + 1):
+            if prices.metres[arc] < np.inf:
+                share = _share(stops, choice, arc)
+                states.append(_met(graph, point, (cost + stops.prices[choice], arc, share, row), trail))
+    return states
 
 
 @njit(cache=True)
@@ -74,31 +82,40 @@ def _meet(
     settled_for: NDArray,
     choices: NDArray,
 ) -> list[State]:
-    """The states in which a point is met."""
+    """The states in which a point is met by road."""
     met, heap, goal, reach_m = states[:0], [(0.0, 0.0, 0, 0)][:0], stops.positions[point], stops.reaches_m[point]
-    limit = min(states)[0] + stops.dearest_legs[point]
+    limit = states[0][0] + stops.jumping[point]
     for cost, arc, share, row in states + _turned_back(graph, prices, states, trail):
         whole = abs(step_of(graph, arc)) * prices.metres[arc]
         choice = choices[arc >> 1]
         if choice >= 0:  # A point that seems to lie behind is met by standing still.
             ahead = _share(stops, choice, arc) - share
-            met.append((cost + abs(ahead) * whole + stops.prices[choice], arc, share + max(ahead, 0.0), row))
-            limit = min(limit, met[-1][0] + beam)
+            total = cost + abs(ahead) * whole + stops.prices[choice]
+            met.append(_met(graph, point, (total, arc, share + max(ahead, 0.0), row), trail))
+            limit = min(limit, total + beam)
         _go_on(graph, prices, heap, settled_for, point, goal, reach_m, arc, cost + (1 - share) * whole, row)
     while heap and heap[0][0] <= limit:
         _, cost, arc, row = heappop(heap)
         if settled_for[arc] == point:
             continue
         settled_for[arc] = point
-        trail.append((graph.nodes[graph.tails[arc]], row))
-        whole = abs(step_of(graph, arc)) * prices.metres[arc]
+        trail.append((graph.nodes[graph.tails[arc]], row, -1))
+        row, whole = len(trail) - 1, abs(step_of(graph, arc)) * prices.metres[arc]
         choice = choices[arc >> 1]
         if choice >= 0:
             share = _share(stops, choice, arc)
-            met.append((cost + share * whole + stops.prices[choice], arc, share, len(trail) - 1))
-            limit = min(limit, met[-1][0] + beam)
-        _go_on(graph, prices, heap, settled_for, point, goal, reach_m, arc, cost + whole, len(trail) - 1)
+            total = cost + share * whole + stops.prices[choice]
+            met.append(_met(graph, point, (total, arc, share, row), trail))
+            limit = min(limit, total + beam)
+        _go_on(graph, prices, heap, settled_for, point, goal, reach_m, arc, cost + whole, row)
     return met
+
+
+@njit(cache=True)
+def _met(graph: Graph, point: int, state: State, trail: Trail) -> State:
+    cost, arc, share, row = state
+    trail.append((spot_on(graph, arc, share), row, point))
+    return cost, arc, share, len(trail) - 1
 
 
 @njit(cache=True)
@@ -106,7 +123,7 @@ def _turned_back(graph: Graph, prices: Prices, states: list[State], trail: Trail
     turned = states[:0]
     for cost, arc, share, row in states:
         if prices.metres[arc ^ 1] < np.inf:
-            trail.append((spot_on(graph, arc, share), row))
+            trail.append((spot_on(graph, arc, share), row, -1))
             turned.append((cost + prices.turning_back, arc ^ 1, 1 - share, len(trail) - 1))
     return turned
 
@@ -138,7 +155,7 @@ def _go_on(
 
 @njit(cache=True)
 def _best(graph: Graph, prices: Prices, states: list[State], goal: complex, beam: float) -> list[State]:
-    """One for each arc. Those that lag are compared as if they had caught up."""
+    """One for each arc, the best first. Those that lag are compared as if they had caught up."""
     ranked = sorted(
         [
             (cost + abs(goal - spot_on(graph, arc, share)) * prices.cheapest_metre, index)
