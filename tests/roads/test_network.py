@@ -1,49 +1,22 @@
-"""Routes on squares whose tiles are drawn here, cut and simplified as the real ones are."""
+"""Routes on the roads of squares."""
 
 import gzip
-from uuid import uuid4
 
-import mapbox_vector_tile
 import numpy as np
 import pytest
-import shapely
 
 from base.pieces import finish
 from roads import shapes
 from roads.atlas import Atlas
-from roads.mercator import Tile, project
-from roads.network import corridor
-from roads.squares.grid import LAST_ZOOM, SQUARE_ZOOM, Squares
+from roads.network import corridor, sources
+from tests.roads.drawn import CORNER, road, squares_with
 from tests.roads.town import at
 
-CORNER = Tile(SQUARE_ZOOM, 1080, 695).bounds[3::-3]  # Where four squares meet.
 DATE_LINE = (-16.8, 180.0)
 
 
-def road(*spots_m, kind="residential", **properties):
-    return spots_m, {"kind_detail": kind, **properties}
-
-
-def squares_with(*roads, origin=CORNER):
-    side = 2**LAST_ZOOM
-    lines = [(project(np.array([at(*spot, origin)[::-1] for spot in spots])) * side, tags) for spots, tags in roads]
-
-    def tile_at(tile):
-        features = []
-        for line, properties in lines:
-            inside = line - (tile.x, tile.y)
-            inside[:, 0] += tile.wrap(inside[:1, 0])
-            cut = shapely.clip_by_rect(shapely.LineString(inside * 4096).simplify(1.6), -64, -64, 4160, 4160)
-            features += [] if cut.is_empty else [{"geometry": cut, "properties": properties}]
-        layer = {"name": "roads", "features": features}
-        return gzip.compress(mapbox_vector_tile.encode(layer, default_options={"y_coord_down": True}))
-
-    near = {Tile.at(*at(east, north, origin), SQUARE_ZOOM) for east in (-3000, 3000) for north in (-3000, 3000)}
-    return Squares({square: uuid4() for square in near}, tile_at)
-
-
 def network_of(squares, *spots_m, origin=CORNER):
-    return finish(Atlas([], squares).network_along(np.array([at(*spot, origin)[::-1] for spot in spots_m])))
+    return finish(Atlas([], squares).square_network(np.array([at(*spot, origin)[::-1] for spot in spots_m])))
 
 
 def route_m(squares, travel, *spots_m, origin=CORNER):
@@ -118,10 +91,16 @@ def test_only_the_tiles_around_a_trip_are_read_and_only_once():
     assert len(read) <= 9
 
 
-def test_a_trip_past_too_many_roads_is_not_fitted_and_few_are_kept(monkeypatch):
+def test_a_trip_past_too_many_roads_is_not_fitted_but_one_past_more_than_are_kept_is(monkeypatch):
     squares = squares_with(*(road((0, north), (900, north)) for north in range(0, 500, 20)))
-    monkeypatch.setattr(corridor, "KEPT_SEGMENTS", 60)
+    monkeypatch.setattr(sources, "KEPT_SEGMENTS", 60)
     assert route_m(squares, "walk", (0, 100), (900, 100)) == pytest.approx(900, abs=5)
 
     monkeypatch.setattr(corridor, "MOST_SEGMENTS", 20)
     assert network_of(squares, (0, 100), (900, 100)) is None
+
+
+def test_a_damaged_tile_has_no_roads():
+    damaged = squares_with()._replace(gzipped_tile=lambda tile: gzip.compress(b"\xff" * 9))
+
+    assert network_of(damaged, (0, 100), (900, 100)) is None

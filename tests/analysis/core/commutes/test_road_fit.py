@@ -37,16 +37,20 @@ def test_how_far_off_is_too_far_follows_the_accuracy(router, accuracy_m, distanc
     assert round(fit_trip(points, Mode.DRIVE, router).distance_m) == distance_m
 
 
-def test_a_waypoint_that_the_router_cannot_reach_is_dropped(router):
-    fit = fit_trip(track((0, 0), (1000, 0), (1500, -400), (2000, 0), (3000, 0)), Mode.DRIVE, router)
+@pytest.mark.parametrize(("accuracy_m", "path_m"), [(30, [[0, 0], [3000, 0]]), (5, None)])
+def test_a_waypoint_that_the_router_cannot_reach_is_dropped_unless_it_is_sharp(router, accuracy_m, path_m):
+    fit = fit_trip(track((0, 0), (1000, 0), (1500, -400, accuracy_m), (2000, 0), (3000, 0)), Mode.DRIVE, router)
 
-    assert metres(fit.path) == [[0, 0], [3000, 0]]
+    assert (fit and metres(fit.path)) == path_m
 
 
-def test_one_point_up_a_side_street_makes_no_spur(router):
-    fit = fit_trip(track((0, 0), (1000, 0), (2000, 0), (3000, 0), (3000, 300), (3000, 0)), Mode.DRIVE, router)
+@pytest.mark.parametrize(("accuracy_m", "distance_m"), [(30, 3000), (5, 4000)])
+def test_one_point_up_a_side_street_makes_no_spur_unless_it_is_sharp(router, accuracy_m, distance_m):
+    fit = fit_trip(
+        track((0, 0), (1000, 0), (2000, 0), (3000, 0), (3000, 500, accuracy_m), (3000, 0)), Mode.DRIVE, router
+    )
 
-    assert round(fit.distance_m) == 3000
+    assert round(fit.distance_m) == distance_m
 
 
 def test_a_real_way_out_and_back_is_kept(router):
@@ -56,7 +60,7 @@ def test_a_real_way_out_and_back_is_kept(router):
 
 
 def test_a_dash_faster_than_the_rest_of_the_trip_is_no_detour(router):
-    fit = fit_trip(track((0, 0), (500, 0), (1000, 1500), (1500, 0), (2000, 0), step_s=120), Mode.DRIVE, router)
+    fit = fit_trip(track((0, 0), (500, 0), (1000, 1500, 30), (1500, 0), (2000, 0), step_s=120), Mode.DRIVE, router)
 
     assert (round(fit.distance_m), len(router.calls)) == (2000, 1)
 
