@@ -13,8 +13,8 @@ from numpy.typing import NDArray
 
 from roads.network.lines import SIDE, WAY, Lines, Segments
 
-# Half a unit off the true edges, so that no corner lies on one. Tiles draw a little beyond them.
-EDGES = (-0.5, SIDE - 0.5)
+# Half a unit beyond the true edges, so that a road along one is kept. Tiles draw a little further still.
+EDGES = (-0.5, SIDE + 0.5)
 TOUCH = 3.0  # How far simplifying and rounding move a line.
 GAP = 10.0  # Lines shorter than this are left out of a tile, which leaves loose ends.
 

@@ -8,7 +8,9 @@ from numpy.typing import NDArray
 from roads.network.junctions import EDGES, TOUCH
 from roads.network.lines import SIDE
 
-SEAM = 48.0  # Units. Two tiles disagree on where a road crosses their edge, the more the flatter it does.
+# Two tiles disagree on where a road crosses their edge, the more the flatter it does. In units:
+SEAM = 48.0
+FLAT_SEAM = 600.0
 APART = 2.0**28  # Further than any place along an edge.
 
 
@@ -26,8 +28,12 @@ def _pairs(inside: NDArray, corners: NDArray, kinds: NDArray) -> Iterator[NDArra
     """A road goes on in the nearest of its kind. A junction on the very edge may be drawn in halves, of any kinds."""
     for across, along in ((np.real, np.imag), (np.imag, np.real)):
         off_edges = [np.abs(across(inside) - edge) for edge in EDGES]
-        for off, by_kind, within in ((0, 1, SEAM), (TOUCH / 2, 0, TOUCH)):
-            sides = [np.flatnonzero(off_edge <= off) for off_edge in off_edges]
+        near = [np.flatnonzero(off_edge <= TOUCH / 2) for off_edge in off_edges]
+        cut = [rows[off_edge[rows] == 0] for rows, off_edge in zip(near, off_edges, strict=True)]
+        is_loose = np.ones(len(inside), bool)
+        for sides, by_kind, within in ((near, 0, TOUCH), (cut, 1, SEAM), (cut, 1, FLAT_SEAM)):
+            if within == FLAT_SEAM:
+                sides = [rows[is_loose[rows]] for rows in sides]
             spots = [inside[rows] + corners[rows] for rows in sides]
             # One number for the edge, the kind and the place along it, so that only the like are near.
             keys = [
@@ -36,6 +42,7 @@ def _pairs(inside: NDArray, corners: NDArray, kinds: NDArray) -> Iterator[NDArra
             ]
             for own, other in ((0, 1), (1, 0)):
                 wanted, nearest = _nearest(keys[own], keys[other], within)
+                is_loose[sides[own][wanted]] = False
                 yield np.array([sides[own][wanted], sides[other][nearest]])
 
 

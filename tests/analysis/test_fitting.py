@@ -79,16 +79,15 @@ def test_a_dense_drive_gets_its_true_length(atlas, way, noise):
     for step_m, seed in product((45, 110), range(3)):
         track, true_m = logged(WAYS[way], noise, step_m, seed)
 
-        # The tip of a way out and back lies between two points.
-        assert finish(fit_to_roads(track, Mode.DRIVE, atlas)).distance_m == pytest.approx(
-            true_m, abs=0.03 * true_m + step_m
-        )
+        excess_m = finish(fit_to_roads(track, Mode.DRIVE, atlas)).distance_m - true_m
+
+        # The tip of a way out and back lies between two points, and a spike may land right on another street.
+        assert -0.03 * true_m - step_m < excess_m < (0.07 if noise is spiky else 0.03) * true_m
 
 
 @pytest.mark.parametrize("seed", range(5))
 def test_a_sparse_drive_beside_the_other_carriageway_makes_no_round_trip(atlas, seed):
-    way = [(-400, -400), (-400, 400), (-1000, 400), *WAYS["beside the other carriageway"][1:]]
-    way.insert(3, (-1000, -1000))
+    way = [(-400, -400), (-400, 400), (-1000, 400), (-1000, -1000), (-1500, -1000), (-1500, 2000)]
     track, true_m = logged(way, lambda rng, count: white(rng, count) / 2 - 8, 700, seed)
 
     assert 0.85 < finish(fit_to_roads(track, Mode.DRIVE, atlas)).distance_m / true_m < 1.05

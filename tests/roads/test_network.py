@@ -100,6 +100,14 @@ def test_a_trip_past_too_many_roads_is_not_fitted_but_one_past_more_than_are_kep
     assert network_of(squares, (0, 100), (900, 100)) is None
 
 
+def test_a_network_is_narrowed_until_it_fits(monkeypatch):
+    crowd = (road((east, 1700), (east, 2200)) for east in range(0, 3000, 20))
+    squares = squares_with(road((0, 100), (3000, 100)), *crowd)
+    monkeypatch.setattr(corridor, "MOST_SEGMENTS", 50)
+
+    assert route_m(squares, "drive", (0, 100), (3000, 100)) == pytest.approx(3000, abs=5)
+
+
 def test_a_damaged_tile_has_no_roads():
     damaged = squares_with()._replace(gzipped_tile=lambda tile: gzip.compress(b"\xff" * 9))
 

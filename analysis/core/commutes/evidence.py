@@ -17,7 +17,7 @@ DASH_DETOUR, DASH_M, DASH_SPEEDUP = 1.5, 500.0, 2.0
 
 
 def usable(track: NDArray[np.void]) -> NDArray[np.void]:
-    """Both ends, and the points between that are neither vague nor a doubtful dash out and back, faster than the rest."""
+    """Both ends, and the points between that are sharp, or neither vague nor a dash out and back at an odd speed."""
     is_usable = track["accuracy_m"] <= VAGUEST_M
     is_usable[[0, -1]] = True
     track = track[is_usable]

@@ -118,7 +118,7 @@ class _Fitting:
             off_count <= max(1, MOST_OFF_SHARE * len(self.track))
             and not (attempt.sigmas[self.is_sharp] > CONTRADICTING_SIGMAS).any()
             and self._is_in_time(attempt.travel, attempt.length_m)
-            and LEAST_LENGTH_SHARE * steps_m.sum() <= attempt.length_m <= _longest_road_m(steps_m).sum()
+            and LEAST_LENGTH_SHARE * steps_m.sum() <= attempt.length_m <= longest_road_m(steps_m).sum()
         )
 
     def _cost(self, attempt: _Attempt) -> float:
@@ -171,6 +171,6 @@ def _farthest_of_each_stretch(sigmas: NDArray, is_open: NDArray[np.bool_]) -> li
     return rows[np.sort(firsts)].tolist()
 
 
-def _longest_road_m(steps_m: NDArray) -> NDArray:
+def longest_road_m(steps_m: NDArray) -> NDArray:
     """Between close points a road is nearly straight. Between far ones it may climb in hairpins or go round a lake."""
     return steps_m * np.minimum(1.15 + steps_m / 400, 4.0)

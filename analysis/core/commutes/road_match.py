@@ -13,7 +13,15 @@ from numpy.lib.stride_tricks import sliding_window_view
 from numpy.typing import NDArray
 
 from analysis.core.commutes.evidence import TOLERATED_SIGMAS, sigma_m, surprise, usable
-from analysis.core.commutes.road_fit import MOST_OFF_SHARE, NETWORKS, SPARSE_STEP_S, TOP_SPEED_MPS, Fit, Travel
+from analysis.core.commutes.road_fit import (
+    MOST_OFF_SHARE,
+    NETWORKS,
+    SPARSE_STEP_S,
+    TOP_SPEED_MPS,
+    Fit,
+    Travel,
+    longest_road_m,
+)
 from analysis.core.items import Mode
 from analysis.core.plane import Plane, reach_m
 
@@ -23,9 +31,11 @@ REACH_SIGMAS = 5.0
 SURPRISE_M = 60.0
 LEAVING_M = 240.0  # To pass a point by, or to go where there is no road...
 LEAVING_FACTOR = 4.0  # ...and this much for each metre of the step.
-SPEED_STEPS = 5  # Their median is the speed at which a step may be believed, whatever one stray point does.
+SPEED_STEPS = 7  # Their median is the speed at which a step may be believed, whatever one stray point does.
 SPEEDUP = 2.0
 BEND_FACTOR = 2.5  # A road between two close points is at most so much longer than the line, unless the time allows it.
+STRAY_FACTOR = 1.3  # A stray point makes its two steps this much longer than both the way past it and the usual pace.
+STRAY_M = 60.0  # To pass such a point by.
 GOOD_OFF_SHARE = 0.1
 
 
@@ -78,16 +88,16 @@ class _Matching:
         self.seen_m, self.times_s = reach_m(self.positions), track["time_ms"] / 1000
         steps_s = np.maximum(np.diff(self.times_s), 1)
         speeds_mps = np.pad(np.diff(self.seen_m) / steps_s, SPEED_STEPS // 2, mode="reflect")
-        self.likely_steps_m = SPEEDUP * np.median(sliding_window_view(speeds_mps, SPEED_STEPS), axis=1) * steps_s
+        self.usual_steps_m = np.median(sliding_window_view(speeds_mps, SPEED_STEPS), axis=1) * steps_s
+        self.likely_steps_m = SPEEDUP * self.usual_steps_m
 
     def on(self, travel: Travel) -> _Match:
-        steps_m = np.r_[0, np.minimum(np.diff(self.seen_m), self.likely_steps_m), 0]
         way, rows = self.match_points(
             self.path[:, ::-1],
             travel,
             reaches_m=REACH_SIGMAS * self.sigma_m,
             off_price_m=lambda points, off_m: SURPRISE_M * surprise(off_m / self.sigma_m[points]),
-            missing_m=LEAVING_M + LEAVING_FACTOR * (steps_m[:-1] + steps_m[1:]) / 2,
+            missing_m=self._missing_m(),
             jumping_m=LEAVING_M + LEAVING_FACTOR * np.r_[0, np.maximum(np.diff(self.seen_m), self.likely_steps_m)],
         )
         way, met = way[:, ::-1], np.flatnonzero(rows >= 0)
@@ -105,7 +115,20 @@ class _Matching:
                 pieces += [self.path[first + 1 : last], way[[rows[last]]]]
                 off_m += self.seen_m[last] - self.seen_m[first]
         pieces.append(self.path[min(met[-1] + 1, len(self.path) - 1) :])
-        return _Match(np.vstack(pieces), off_m / max(self.seen_m[-1], 1))
+        path = np.vstack(pieces)
+        # On a close grid of streets, a staircase passes near any line.
+        if reach_m(self.plane.line(path))[-1] > longest_road_m(np.diff(self.seen_m)).sum():
+            return _Match(self.path, 1.0)
+        return _Match(path, off_m / max(self.seen_m[-1], 1))
+
+    def _missing_m(self) -> NDArray:
+        """The price of passing each point by. It outweighs the road that this saves, unless the point is stray."""
+        steps_m = np.r_[0, np.minimum(np.diff(self.seen_m), self.likely_steps_m), 0]
+        via_m, past_m = self.seen_m[2:] - self.seen_m[:-2], np.abs(self.positions[2:] - self.positions[:-2])
+        is_stray = via_m > STRAY_FACTOR * np.maximum(past_m, self.usual_steps_m[:-1] + self.usual_steps_m[1:])
+        return np.where(
+            np.r_[False, is_stray, False], STRAY_M, LEAVING_M + LEAVING_FACTOR * (steps_m[:-1] + steps_m[1:]) / 2
+        )
 
     def _is_by_road(self, first: int, last: int, road_m: float, travel: Travel) -> bool:
         """One point off the road is a stray one, and two are not."""

@@ -40,14 +40,14 @@ def cheapest_way(graph: Graph, prices: Prices, stops: Stops, beam: float) -> tup
         if not states:
             break
         rows = np.arange(stops.first_choices[point], stops.first_choices[point + 1])
-        choices[stops.segments[rows]] = rows
+        choices[stops.segments[rows]], first_new = rows, len(trail)
         met = _meet(graph, prices, stops, beam, point, states, trail, settled_for, choices)
         choices[stops.segments[rows]] = -1
         if stops.jumping[point] < np.inf:
             met += _entered(graph, prices, stops, point, states[0][0] + stops.jumping[point], states[0][3], trail)
         if stops.missing[point] < np.inf:
             met += [(cost + stops.missing[point], arc, share, row) for cost, arc, share, row in states]
-        states = _best(graph, prices, met, stops.positions[point], beam)
+        states = _pruned(_best(graph, prices, met, stops.positions[point], beam), trail, first_new)
     corners, points, row = [0j][:0], [0][:0], min(states)[3] if states else -1
     while row >= 0:
         corner, row, point = trail[row]
@@ -168,6 +168,22 @@ def _best(graph: Graph, prices: Prices, states: list[State], goal: complex, beam
             arcs.add(states[index][1])
             kept.append(states[index])
     return kept
+
+
+@njit(cache=True)
+def _pruned(states: list[State], trail: Trail, first: int) -> list[State]:
+    """Takes out of the trail, from a row on, what leads to none of the states. A long trip would fill the memory."""
+    is_kept = np.zeros(len(trail) - first, np.bool_)
+    for _, _, _, row in states:
+        while row >= first and not is_kept[row - first]:
+            is_kept[row - first] = True
+            row = trail[row][1]
+    moved_to = first + is_kept.cumsum() - 1
+    for index in np.flatnonzero(is_kept):
+        corner, row, point = trail[first + index]
+        trail[moved_to[index]] = (corner, moved_to[row - first] if row >= first else row, point)
+    del trail[first + is_kept.sum() :]
+    return [(cost, arc, share, moved_to[row - first] if row >= first else row) for cost, arc, share, row in states]
 
 
 @njit(cache=True)
