@@ -20,4 +20,6 @@ def cost_m(route: NDArray, waypoints: Sequence[Waypoint]) -> float:
     """For choosing between two routes: its length, and how far it keeps from the waypoints."""
     line = route[:, ::-1]
     off_m = sum(shapes.distance_from_origin_m(shapes.around(lat, lon, line)) for lat, lon, _ in waypoints)
-    return float(np.hypot(*np.diff(shapes.around(*route[0], line), axis=0).T).sum() + OFF_ROAD_WEIGHT * off_m)
+    return float(
+        np.hypot(*np.diff(shapes.around(route[0, 0], route[0, 1], line), axis=0).T).sum() + OFF_ROAD_WEIGHT * off_m
+    )

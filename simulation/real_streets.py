@@ -1,10 +1,10 @@
 """A town of real streets, for a `Person` to live in. The true routes come from a router that is handed in."""
 
-from collections.abc import Callable, Sequence
 
 import numpy as np
 from numpy.typing import NDArray
 
+from analysis.core.commutes.road_fit import NETWORKS, FindPath
 from analysis.core.geo import distance_m, path_length_m
 from analysis.core.items import Mode
 from simulation.geography import Site, TruePlace
@@ -12,11 +12,10 @@ from simulation.names import VENUE_KINDS
 from simulation.routing import Route
 from simulation.town import Town
 
-type FindPath = Callable[[Sequence[tuple[float, float, float]], str], NDArray | None]
-
 SPEED_MPS = {Mode.WALK: 1.35, Mode.CYCLE: 4.2, Mode.DRIVE: 7.5}
 VENUES_OF_A_KIND = 2
 DOOR_RADIUS_M = 5
+DOOR_WITHIN_M = 30
 MOST_TRIES = 5000
 
 
@@ -40,7 +39,7 @@ class RealStreets(Town):
         path_deg = self._path(start, end, mode)
         if path_deg is None:  # As when a door on a main road has no pavement.
             path_deg = self._path(start, end, Mode.DRIVE)
-        line = np.vstack([start[1:3], path_deg, end[1:3]])
+        line = np.array([start[1:3], *(() if path_deg is None else path_deg), end[1:3]])
         return Route(
             path_length_m(*line.T) / SPEED_MPS[mode] + 25, lambda: (line, np.full(len(line) - 1, SPEED_MPS[mode]))
         )
@@ -52,7 +51,7 @@ class RealStreets(Town):
         return self.route(start, end, mode)
 
     def _path(self, start: TruePlace | Site, end: TruePlace | Site, mode: Mode) -> NDArray | None:
-        return self._find_path([(at.lat_deg, at.lon_deg, DOOR_RADIUS_M) for at in (start, end)], mode.value)
+        return self._find_path([(at.lat_deg, at.lon_deg, DOOR_RADIUS_M) for at in (start, end)], NETWORKS[mode][0])
 
     def _door(
         self, rng: np.random.Generator, category: str, near: TruePlace | Site, between_m: tuple[float, float]
@@ -62,9 +61,10 @@ class RealStreets(Town):
             if not between_m[0] <= distance_m(near.lat_deg, near.lon_deg, *spot[1:3]) <= between_m[1]:
                 continue
             there = self._path(self.site, spot, Mode.DRIVE)
-            if there is not None and distance_m(*there[-1], *spot[1:3]) < 30:
+            lat_deg, lon_deg = (0, 0) if there is None else there[-1].tolist()
+            if distance_m(lat_deg, lon_deg, *spot[1:3]) < DOOR_WITHIN_M:
                 self._doors += 1
-                door = TruePlace(f"{category} {self._doors}", *there[-1].tolist(), category, self._doors)
+                door = TruePlace(f"{category} {self._doors}", lat_deg, lon_deg, category, self._doors)
                 if self._path(door, self.site, Mode.DRIVE) is not None:
                     return door
         raise ValueError("No street was found there.")

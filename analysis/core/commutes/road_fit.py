@@ -51,7 +51,7 @@ class Fit:
     def along(cls, path: NDArray, plane: Plane, waypoints: ArrayLike = ()) -> "Fit":
         drawn = path[corners(plane.line(path), DRAWN_WITHIN_M)]
         drawn[:, 0] = np.unwrap(drawn[:, 0], period=360)
-        return cls(drawn, round(path_length_m(path[:, 1], path[:, 0]), 1), np.round(waypoints, 6).tolist())
+        return cls(drawn, round(path_length_m(path[:, 1], path[:, 0]), 1), np.array(waypoints).round(6).tolist())
 
 
 class _Attempt(NamedTuple):

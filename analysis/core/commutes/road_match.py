@@ -35,6 +35,7 @@ SPEED_STEPS = 7  # Their median is the speed at which a step may be believed, wh
 SPEEDUP = 2.0
 BEND_FACTOR = 2.5  # A road between two close points is at most so much longer than the line, unless the time allows it.
 STRAY_FACTOR = 1.3  # A stray point makes its two steps this much longer than both the way past it and the usual pace.
+STEADY_S = 30.0  # Over longer, the pace changes too much for that.
 STRAY_M = 60.0  # To pass such a point by.
 GOOD_OFF_SHARE = 0.1
 
@@ -125,7 +126,8 @@ class _Matching:
         """The price of passing each point by. It outweighs the road that this saves, unless the point is stray."""
         steps_m = np.r_[0, np.minimum(np.diff(self.seen_m), self.likely_steps_m), 0]
         via_m, past_m = self.seen_m[2:] - self.seen_m[:-2], np.abs(self.positions[2:] - self.positions[:-2])
-        is_stray = via_m > STRAY_FACTOR * np.maximum(past_m, self.usual_steps_m[:-1] + self.usual_steps_m[1:])
+        factors = np.where(self.times_s[2:] - self.times_s[:-2] <= STEADY_S, STRAY_FACTOR, SPEEDUP)
+        is_stray = via_m > factors * np.maximum(past_m, self.usual_steps_m[:-1] + self.usual_steps_m[1:])
         return np.where(
             np.r_[False, is_stray, False], STRAY_M, LEAVING_M + LEAVING_FACTOR * (steps_m[:-1] + steps_m[1:]) / 2
         )

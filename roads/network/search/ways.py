@@ -34,7 +34,7 @@ class Stops(NamedTuple):
 def cheapest_way(graph: Graph, prices: Prices, stops: Stops, beam: float) -> tuple[NDArray, NDArray]:
     """Its corners, and the point met at each or -1. What costs `beam` more than the best way so far is given up."""
     trail = [(0j, -1, -1)]
-    states = sorted(_entered(graph, prices, stops, np.int64(0), 0.0, np.int64(-1), trail))
+    states = sorted(_entered(graph, prices, stops, 0, 0.0, -1, trail))
     settled_for, choices = np.zeros(len(graph.tails), np.int32), np.full(len(graph.tails) // 2, -1, np.int32)
     for point in range(1, len(stops.positions)):
         if not states:
@@ -146,7 +146,7 @@ def _go_on(
     first, end = graph.first_exits[node], graph.first_exits[node + 1]
     at_least = max(abs(goal - graph.nodes[node]) - reach_m, 0.0) * prices.cheapest_metre
     for index in range(first, end):
-        onward = np.int64(graph.exits[index])
+        onward = graph.exits[index] + 0  # As wide as the other arcs.
         if onward != arc ^ 1 and settled_for[onward] != point and prices.metres[onward] < np.inf:
             bend = step_of(graph, onward) * step_of(graph, arc).conjugate()
             turn = prices.right_angle * (1 - bend.real / abs(bend)) if end - first > 2 and bend != 0 else 0.0
