@@ -1,6 +1,5 @@
 """A town of real streets, for a `Person` to live in. The true routes come from a router that is handed in."""
 
-
 import numpy as np
 from numpy.typing import NDArray
 
