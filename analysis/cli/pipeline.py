@@ -6,7 +6,7 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from analysis.cli.files import History
-from analysis.core.commutes.candidates import FittedTrip, placed_visits, visit_pairs
+from analysis.core.commutes.candidates import FittedTrip, home_work_pairs
 from analysis.core.commutes.routes import Commute, find_commutes
 from analysis.core.geo import drawn_path
 from analysis.core.items import Timeline, Trip
@@ -48,8 +48,7 @@ def analyse(history: History, atlas: Atlas, copy_squares: Callable[[set[Tile]], 
     )
     fitted = [_fitted(trip, atlas) for trip in timeline.trips]
     trips = [replace(trip, distance_m=fit.distance_m) for trip, fit in zip(timeline.trips, fitted, strict=True)]
-    to_and_from_work = [pair for pair in visit_pairs(placed_visits(visits, places)) if pair.direction]
-    return Analysed(replace(timeline, trips=trips), places, find_commutes(to_and_from_work, fitted))
+    return Analysed(replace(timeline, trips=trips), places, find_commutes(home_work_pairs(visits, places), fitted))
 
 
 def _local_squares(timeline: Timeline) -> set[Tile]:

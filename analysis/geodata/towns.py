@@ -51,8 +51,10 @@ def town_at(lat_deg: float, lon_deg: float, countries: Sequence[str]) -> Town | 
 def district_at(lat_deg: float, lon_deg: float) -> str:
     """The nearest part of a town. Empty if there is none close by, or if a town's own centre is nearer."""
     places = _around(lat_deg, lon_deg, DISTRICT_WITHIN_M)
-    nearest = places[np.argsort(_away_m(lat_deg, lon_deg, places), kind="stable")[:1]]
-    return _town(nearest[0]).name if nearest["is_part"].any() else ""
+    if not places["is_part"].any():
+        return ""
+    nearest = places[np.argmin(_away_m(lat_deg, lon_deg, places))]
+    return _town(nearest).name if nearest["is_part"] else ""
 
 
 def largest_towns(south_deg: float, west_deg: float, north_deg: float, east_deg: float, limit: int) -> list[Town]:

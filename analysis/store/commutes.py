@@ -1,6 +1,6 @@
 """Finds commutes among stored visits and trips, and keeps those between home and work. The pages use this too."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
 from typing import Any
 
 import numpy as np
@@ -23,14 +23,13 @@ from analysis.core.items import TRACK_POINT, Mode
 from analysis.models.columns import EpochMs
 from analysis.models.progress import ALGORITHM_VERSION
 from analysis.schedule import note_results
-from analysis.store.rows import LineBytes, copy_rows, digest_of_values, line_ewkb, line_of
+from analysis.store.rows import LineBytes, array_text, copy_rows, digest_of_values, line_ewkb, line_of
 from base.pieces import Pieces
 from base.times import from_ms
 
 
-def store_commutes(owner_id: int, visits: Iterable[PlacedVisit]) -> Pieces[None]:
+def store_commutes(owner_id: int, found: Sequence[VisitPair]) -> Pieces[None]:
     """Does nothing if the trips between home and work are as they were, which is so after most new points."""
-    found = [pair for pair in visit_pairs(visits) if pair.direction]
     yield
     trips = list(_rows_within(owner_id, found).values_list("pk", "digest", "fitted", "distance_m"))
     ends = [(pair.start_ms, pair.end_ms, pair.direction, pair.places) for pair in found]
@@ -115,7 +114,7 @@ def _rows_within(owner_id: int, spans: Sequence[VisitPair | Commute]) -> QuerySe
         return models.Trip.objects.none()
     edges_ms = sorted(edge_ms for span in spans for edge_ms in (span.start_ms, span.end_ms))
     trips = models.Trip.objects.filter(owner_id=owner_id, start__range=(from_ms(edges_ms[0]), from_ms(edges_ms[-1])))
-    edges = Cast(Value(f"{{{','.join(map(str, edges_ms))}}}"), ArrayField(BigIntegerField()))
+    edges = Cast(Value(array_text(edges_ms)), ArrayField(BigIntegerField()))
     edges_passed = Func(EpochMs("start"), edges, function="width_bucket", output_field=IntegerField())
     return trips.alias(is_within=edges_passed % 2).filter(is_within=1).order_by("start")
 

@@ -1,17 +1,19 @@
 """The steps over someone's whole history. They read visits and trips, never points."""
 
-from itertools import batched
 from math import inf
 
+import numpy as np
 from django.db import connection
-from django.db.models import F, Q
+from django.db.models import BigIntegerField, F, Q
+from django.db.models.functions import Coalesce
 from django.utils import timezone
+from numpy.typing import NDArray
 
 from analysis import models
-from analysis.core.commutes.candidates import placed_visits
+from analysis.core.commutes.candidates import home_work_pairs
 from analysis.core.corrections import TIMELINE_EDITS
 from analysis.core.places.find import find_places
-from analysis.core.places.items import ONE_PLACE_WITHIN_M, Places, Role
+from analysis.core.places.items import NO_PLACE, ONE_PLACE_WITHIN_M, Places, Role
 from analysis.core.places.visit_columns import DETAILS, VisitColumns
 from analysis.geodata.airports import airport_name
 from analysis.lookup import Replay, replay
@@ -20,15 +22,14 @@ from analysis.models.columns import EpochMs
 from analysis.schedule import LIVE_SPAN, note_results
 from analysis.store.commutes import store_commutes
 from analysis.store.places import ROWS_A_PIECE, StoredPlaces
-from analysis.store.rows import load_corrections
+from analysis.store.rows import array_text, load_corrections
 from base.pieces import Pieces
 from base.times import from_ms
 from ingest.models import ChangedSpan
 from ingest.reading import read_reported_places
 
 VISITS_A_PIECE = 10_000
-
-type Placing = tuple[int, int | None, str]  # A visit's id, its place's, and its role.
+PLACING = np.dtype([("id", np.int64), ("place_id", np.int64), ("role", object)])  # Of a visit.
 
 
 def store_history(owner_id: int) -> Pieces[None]:
@@ -55,7 +56,7 @@ def store_history(owner_id: int) -> Pieces[None]:
     _store_periods(owner_id, found)
     note_results(owner_id, home_finding=found.home_finding, work_finding=found.work_finding)
     yield
-    yield from store_commutes(owner_id, placed_visits(visits, found))
+    yield from store_commutes(owner_id, home_work_pairs(visits, found))
     yield
     review(owner_id, is_whole=is_whole and _is_whole(owner_id))
 
@@ -71,16 +72,17 @@ def label_places(owner_id: int) -> None:
     note_results(owner_id)
 
 
-def _read_visits(owner_id: int) -> Pieces[tuple[VisitColumns, list[Placing]]]:
+def _read_visits(owner_id: int) -> Pieces[tuple[VisitColumns, NDArray[np.void]]]:
     rest = own = models.Visit.objects.filter(owner_id=owner_id).order_by("start")
     pages, placings = [], []
+    placing = ("pk", Coalesce("place_id", NO_PLACE, output_field=BigIntegerField()), "role")
     while True:
-        read = rest.values_list(EpochMs("start"), EpochMs("end"), "lat", "lon", *DETAILS, "pk", "place_id", "role")
+        read = rest.values_list(EpochMs("start"), EpochMs("end"), "lat", "lon", *DETAILS, *placing)
         rows = list(read[:VISITS_A_PIECE])
         pages.append(VisitColumns.of_rows(rows))
-        placings += [row[-3:] for row in rows]
+        placings.append(np.array([row[-3:] for row in rows], PLACING))
         if len(rows) < VISITS_A_PIECE:
-            return VisitColumns.concatenate(pages), placings
+            return VisitColumns.concatenate(pages), np.concatenate(placings)
         rest = own.filter(start__gt=from_ms(rows[-1][0]), start__gte=from_ms(rows[-1][1]))
         yield
 
@@ -110,20 +112,21 @@ def _store_reaches(owner_id: int, replayed: Replay) -> None:
                 rows.filter(pk=pk).update(**{field: reach_m})
 
 
-def _store_placings(found: Places, place_ids: list[int], stored: list[Placing]) -> Pieces[None]:
-    place_of = {visit: pk for place, pk in zip(found.places, place_ids, strict=True) for visit in place.visits}
-    wanted = ((old[0], place_of.get(index), found.roles[index].value) for index, old in enumerate(stored))
-    changed = [new for new, old in zip(wanted, stored, strict=True) if new != old]
-    for page in batched(reversed(changed), ROWS_A_PIECE, strict=False):  # The latest days are the ones looked at.
+def _store_placings(found: Places, place_ids: list[int], stored: NDArray[np.void]) -> Pieces[None]:
+    wanted = stored.copy()
+    wanted["place_id"], wanted["role"] = np.array([*place_ids, NO_PLACE])[found.place_of], found.roles
+    changed = wanted[wanted != stored]
+    for end in range(len(changed), 0, -ROWS_A_PIECE):  # The latest days are the ones looked at.
         yield
+        page = changed[max(end - ROWS_A_PIECE, 0) : end]
         with connection.cursor() as cursor:
             cursor.execute(
                 """
-                UPDATE analysis_visit SET place_id = new.place_id, role = new.role
+                UPDATE analysis_visit SET place_id = nullif(new.place_id, %s), role = new.role
                 FROM unnest(%s::bigint[], %s::bigint[], %s::text[]) AS new (id, place_id, role)
                 WHERE analysis_visit.id = new.id
                 """,
-                [list(column) for column in zip(*page, strict=True)],
+                [NO_PLACE, *(array_text(page[name].tolist()) for name in ("id", "place_id", "role"))],
             )
 
 

@@ -1,14 +1,17 @@
 """Stores the places that were found, each under the key that it had before."""
 
 from collections.abc import Sequence
+from functools import lru_cache
 from hashlib import blake2b
-from itertools import batched, count
-from typing import Any, NamedTuple
+from itertools import batched, count, starmap
+from typing import Any
 
 import msgspec
 import numpy as np
 from django.db import connection
 from django.db.models import Model
+from msgspec import Struct
+from msgspec.structs import asdict
 
 from analysis import models
 from analysis.core.geo import to_xyz_m
@@ -27,7 +30,7 @@ from roads.squares.stored import squares_of
 ROWS_A_PIECE = 2000
 
 
-class PlaceRow(NamedTuple):
+class PlaceRow(Struct, frozen=True, gc=False):
     """What is found. The rest of a stored place is `label_places`'s to change."""
 
     key: str
@@ -47,7 +50,7 @@ class PlaceRow(NamedTuple):
     found_category: str
 
 
-class PlaceKeyRow(NamedTuple):
+class PlaceKeyRow(Struct, frozen=True, gc=False):
     key: str
     lat: float
     lon: float
@@ -56,30 +59,33 @@ class PlaceKeyRow(NamedTuple):
     is_alias: bool = False
 
 
+type LatLon = tuple[float, float]  # Equal to a `Position`, but the garbage collector need not follow it.
+type Claims = dict[LatLon, list[PlaceKeyRow]]
+
+
 class StoredPlaces:
     """One person's places as they were, and then as they are to be."""
 
     def __init__(self, owner_id: int) -> None:
         self.owner_id = owner_id
-        self._map_versions: dict[Position, str] = {}
-        rows = models.Place.objects.filter(owner_id=owner_id).values_list("pk", *PlaceRow._fields)
+        self._map_versions: dict[LatLon, str] = {}
+        rows = models.Place.objects.filter(owner_id=owner_id).values_list("pk", *PlaceRow.__struct_fields__)
         self.ids = {row[1]: row[0] for row in rows}
-        self.rows = {row[1:] for row in rows}  # Plain tuples, which the garbage collector need not follow.
+        self.rows = {PlaceRow(*row[1:]) for row in rows}
 
     def namer(self) -> Namer:
         """Asks the map only about a place that has shifted, or near which the map has changed."""
         # The versions come first, so that a map which arrives just now is asked again, and not taken as known.
         versions = MapVersions(installed_bounds(), squares_of(self.owner_id).copies)
         ask_map = namer_for(installed_atlas(self.owner_id))
-        known = {
-            (row.lat, row.lon, row.radius_m, row.map_version): row
-            for row in map(PlaceRow._make, self.rows)
-            if row.role == Role.PLAIN
-        }
+        known = {(row.lat, row.lon, row.radius_m, row.map_version): row for row in self.rows if row.role == Role.PLAIN}
+
+        @lru_cache(maxsize=100)
+        def version_of(*basis: object) -> str:
+            return blake2b(" ".join(map(str, (ALGORITHM_VERSION, *basis))).encode(), digest_size=8).hexdigest()
 
         def name_at(at: Position, radius_m: float, reported: Reported) -> PlaceName:
-            basis = f"{ALGORITHM_VERSION} {versions.near(at)} {reported}"
-            version = self._map_versions[at] = blake2b(basis.encode(), digest_size=8).hexdigest()
+            version = self._map_versions[*at] = version_of(versions.near(at), reported)
             if row := known.get((*at, radius_m, version)):
                 return PlaceName(row.map_name, Category(row.found_category), row.near, row.map_address, row.district)
             return ask_map(at, radius_m, reported)
@@ -89,7 +95,7 @@ class StoredPlaces:
     def store(self, places: Sequence[Place], *, is_whole: bool) -> Pieces[list[int]]:
         """Returns their ids. Unless the history is whole, a key that finds no place of its own waits for it."""
         stored = models.PlaceKey.objects.filter(owner_id=self.owner_id)
-        before = list(map(PlaceKeyRow._make, stored.order_by("pk").values_list(*PlaceKeyRow._fields)))
+        before = list(starmap(PlaceKeyRow, stored.order_by("pk").values_list(*PlaceKeyRow.__struct_fields__)))
         yield
         claims, unchanged, taken = _claims(before, places), set(before), {row.key for row in before}
         left, place_ids = set(taken), []
@@ -103,8 +109,8 @@ class StoredPlaces:
                 for at, its_keys in zip(place.found_at, own, strict=True)
                 for rank, key in enumerate(its_keys)
             ]
-            changed = [row._asdict() for row in place_keys if row not in unchanged]
-            _upsert(models.PlaceKey, self.owner_id, changed, PlaceKeyRow._fields)
+            changed = [asdict(row) for row in place_keys if row not in unchanged]
+            _upsert(models.PlaceKey, self.owner_id, changed, PlaceKeyRow.__struct_fields__)
             left -= {row.key for row in place_keys}
             place_ids += ids
         for keys_left in batched(left, ROWS_A_PIECE, strict=False):
@@ -118,9 +124,7 @@ class StoredPlaces:
             models.Place.objects.filter(pk__in=page).delete()
             yield
 
-    def _keys(
-        self, at: Position, claims: dict[Position, list[PlaceKeyRow]], taken: set[str], is_whole: bool
-    ) -> list[str]:
+    def _keys(self, at: Position, claims: Claims, taken: set[str], is_whole: bool) -> list[str]:
         """The key of the visits found at a position, and then its aliases."""
         if rows := claims.pop(at, None):
             return [row.key for row in rows if is_whole or row.is_alias or row is rows[0]]
@@ -133,23 +137,23 @@ class StoredPlaces:
         changed = []
         for place, key in zip(places, keys, strict=True):
             where = (place.lat_deg, place.lon_deg, place.radius_m, place.town, place.country)
-            on_map, version = place.on_map, self._map_versions.get(Position(place.lat_deg, place.lon_deg), "")
+            on_map, version = place.on_map, self._map_versions.get((place.lat_deg, place.lon_deg), "")
             mapped = (on_map.text, on_map.near, on_map.address, on_map.district, version)
             names = (*mapped, place.reported_address, place.found_name, place.found_category)
             if (row := PlaceRow(key, *where, place.role, *names)) not in self.rows:
-                changed.append(row._asdict() | {"name": place.name, "category": place.category, "hidden": place.hidden})
-        self.ids |= _upsert(models.Place, self.owner_id, changed, PlaceRow._fields)
+                changed.append(asdict(row) | {"name": place.name, "category": place.category, "hidden": place.hidden})
+        self.ids |= _upsert(models.Place, self.owner_id, changed, PlaceRow.__struct_fields__)
         return [self.ids[key] for key in keys]
 
 
-def _claims(place_keys: list[PlaceKeyRow], places: Sequence[Place]) -> dict[Position, list[PlaceKeyRow]]:
+def _claims(place_keys: list[PlaceKeyRow], places: Sequence[Place]) -> Claims:
     """For each position where visits were found, the keys that lead there now, the best claim first."""
-    radii_m = {at: place.radius_m for place in places for at in place.found_at}
-    claims: dict[Position, list[PlaceKeyRow]] = {}
+    radii_m: dict[LatLon, float] = {at: place.radius_m for place in places for at in place.found_at}
+    claims: Claims = {}
     if not place_keys or not radii_m:
         return claims
     positions = list(radii_m)
-    matches = [(row, at, 0.0) for row in place_keys if (at := Position(row.lat, row.lon)) in radii_m]
+    matches = [(row, at, 0.0) for row in place_keys if (at := (row.lat, row.lon)) in radii_m]
     if shifted := [row for row in place_keys if (row.lat, row.lon) not in radii_m]:
         shifted_m = to_xyz_m([row.lat for row in shifted], [row.lon for row in shifted])
         nearest, apart_m = nearest_each(shifted_m, to_xyz_m(*np.transpose(positions)), ROUNDS[-1].radius_m)

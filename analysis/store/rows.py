@@ -8,6 +8,7 @@ from hashlib import blake2b
 from itertools import chain
 from typing import Any
 
+import msgspec
 import numpy as np
 from django.contrib.gis.geos import Point
 from django.db import connection
@@ -83,6 +84,11 @@ def _times(item: Visit | Trip, start_zone: str, end_zone: str) -> dict[str, Any]
     # An item that ends at midnight is no part of the next day; one that flies east to west may land "before" it left.
     end_date = max(start.date(), from_ms(item.end_ms - 1, end_zone).date())
     return {"start": start, "end": end, "start_date": start.date(), "end_date": end_date}
+
+
+def array_text(values: list[Any]) -> str:
+    """An SQL array of numbers, plain words or None. The driver takes twenty times as long over a list."""
+    return f"{{{msgspec.json.encode(values).decode()[1:-1]}}}"
 
 
 def copy_rows(model: type[Model], rows: Iterable[Mapping[str, Any]]) -> None:

@@ -4,7 +4,7 @@ from bisect import bisect_left
 from collections import Counter
 from collections.abc import Hashable, Iterable, Iterator, Sequence
 from dataclasses import dataclass
-from itertools import count, pairwise
+from itertools import pairwise
 from operator import attrgetter
 from typing import NamedTuple
 
@@ -12,7 +12,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from analysis.core.items import TRACK_POINT, Mode
-from analysis.core.places.items import Places, Role
+from analysis.core.places.items import NO_PLACE, Places, Role
 from analysis.core.places.visit_columns import VisitColumns
 from base.times import HOUR_MS, MINUTE_MS
 
@@ -97,9 +97,14 @@ class Candidate:
     path: NDArray
 
 
-def placed_visits(visits: VisitColumns, found: Places) -> Iterator[PlacedVisit]:
-    place_of = {visit: number for number, place in enumerate(found.places) for visit in place.visits}
-    return map(PlacedVisit, visits.start_ms.tolist(), visits.end_ms.tolist(), map(place_of.get, count()), found.roles)
+def home_work_pairs(visits: VisitColumns, found: Places) -> list[VisitPair]:
+    roles, is_placed = np.array(found.roles, object), found.place_of != NO_PLACE
+    is_elsewhere = is_placed & (roles != Role.HOME.value) & (roles != Role.WORK.value)
+    # Of several visits in a row to other places, the first is enough to show that the way was not direct.
+    is_telling = ~(is_elsewhere & np.append(False, is_elsewhere[:-1]))
+    columns = (visits.start_ms, visits.end_ms, np.where(is_placed, found.place_of, np.array(None)), roles)
+    placed = map(PlacedVisit, *(column[is_telling].tolist() for column in columns))
+    return [pair for pair in visit_pairs(placed) if pair.direction]
 
 
 def trips_within(trips: Sequence[FittedTrip], start_ms: int, end_ms: int) -> Sequence[FittedTrip]:

@@ -3,9 +3,9 @@
 from collections import Counter, defaultdict
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import replace
-from typing import NamedTuple
 
 import numpy as np
+from msgspec import Struct, structs
 from numpy.typing import NDArray
 
 from analysis.core.corrections import PLACE_EDITS, Correction, Edit
@@ -14,7 +14,18 @@ from analysis.core.items import Position
 from analysis.core.places.clustering import NO_CLUSTER, ROUNDS
 from analysis.core.places.grouping import GHOST_WITHIN_M, SIZE_UNIT_MS, Grouping, cluster_visits
 from analysis.core.places.home_work import Found, find_homes, find_works
-from analysis.core.places.items import Category, Finding, Namer, Period, Place, PlaceName, Places, Reported, Role
+from analysis.core.places.items import (
+    NO_PLACE,
+    Category,
+    Finding,
+    Namer,
+    Period,
+    Place,
+    PlaceName,
+    Places,
+    Reported,
+    Role,
+)
 from analysis.core.places.periods import bounds_ms, corrected_periods
 from analysis.core.places.visit_columns import VisitColumns
 from base.pieces import Pieces
@@ -37,7 +48,7 @@ def find_places(
     """Group visits, given in time order, into named places, and find the homes and workplaces among them."""
     if not visits:
         homes, works = (_corrected(Found([], Finding.NOT_ENOUGH), role, corrections, visits) for role in ROLE_EDITS)
-        return Places([], homes.periods, works.periods, homes.finding, works.finding, [])
+        return Places([], homes.periods, works.periods, homes.finding, works.finding, np.empty(0, np.intp), [])
 
     grouping = Grouping(visits, (yield from cluster_visits(visits)))
     yield
@@ -71,24 +82,31 @@ def find_places(
     roles = _ROLES[np.select([at_home, at_work, at_airport], [1, 2, 3])].tolist()
     is_brief = (visits.duration_ms < SIZE_UNIT_MS) & ~(at_home | at_work | at_airport)
     on_commute = _between_home_and_work(is_brief, at_home, at_work & ~at_home)
-    all_at_airport, all_on_commute = (_true_of_all(grouping.labels, marks) for marks in (at_airport, on_commute))
+    is_unreported = (visits.reported_name == "") & (visits.reported_address == "")
+    all_at_airport, all_on_commute, all_unreported = (
+        _true_of_all(grouping.labels, marks) for marks in (at_airport, on_commute, is_unreported)
+    )
 
-    places = []
-    for count, group in enumerate(sorted(_groups(grouping), key=_by_neighbourhood)):
+    places = {}
+    for count, group in enumerate(_groups(grouping)):
         if count % PLACES_A_PIECE == 0:
             yield
         role = place_roles.get(group.label, Role.AIRPORT if all_at_airport[group.label] else Role.PLAIN)
         if role == Role.PLAIN and all_on_commute[group.label] and group.label not in grouping.edited:
             continue
-        told = _reported(group, role, reported[group.label].name if group.label in reported else "", visits)
+        listed_name = reported[group.label].name if group.label in reported else ""
+        told = Reported(listed_name) if all_unreported[group.label] else _reported(group, role, listed_name, visits)
         if role == Role.AIRPORT:
             on_map = PlaceName(airport_name(visits.airport[group.best]), Category.TRANSPORT)
         else:
             on_map = namer(group.centre, group.radius_m, told)
-        places.append((group.label, _place(group, role, told, on_map, grouping)))
-    places.sort(key=lambda labelled: labelled[1].visits[0])
-    named = _with_town_names(places, grouping)
-    return Places(named, homes.periods, works.periods, homes.finding, works.finding, roles)
+        places[group.label] = _place(group, role, told, on_map, grouping)
+    _lend_town_names(places, grouping)
+    in_order = sorted(places, key=lambda label: places[label].visits[0])
+    numbers = np.full(len(centres_m) + 1, NO_PLACE)  # By label. The last is NO_CLUSTER's.
+    numbers[in_order] = np.arange(len(in_order))
+    listed = [places[label] for label in in_order]
+    return Places(listed, homes.periods, works.periods, homes.finding, works.finding, numbers[grouping.labels], roles)
 
 
 def _apply(corrections: Sequence[Correction], grouping: Grouping) -> list[Correction]:
@@ -150,7 +168,7 @@ def _true_of_all(labels: NDArray, marks: NDArray) -> list[bool]:
     return (np.bincount(labels[placed], ~marks[placed]) == 0).tolist()
 
 
-class _Group(NamedTuple):
+class _Group(Struct, gc=False):
     label: int
     visits: tuple[int, ...]
     best: int  # The most accurate of them.
@@ -160,6 +178,7 @@ class _Group(NamedTuple):
 
 
 def _groups(grouping: Grouping) -> Iterator[_Group]:
+    """By neighbourhood, as the map answers fastest about positions near those that it was last asked about."""
     labels, accuracy_m = grouping.labels, grouping.columns.accuracy_m
     unplaced = np.count_nonzero(labels == NO_CLUSTER)
     by_time, by_accuracy = np.argsort(labels, kind="stable")[unplaced:], np.lexsort((accuracy_m, labels))[unplaced:]
@@ -169,9 +188,11 @@ def _groups(grouping: Grouping) -> Iterator[_Group]:
     merged = defaultdict(list)
     for label in grouping.merged_by_hand:
         merged[int(grouping.joined[label])].append(found_at[label])
-    columns = (column.tolist() for column in (used, firsts, counts, by_accuracy[firsts], radii_m))
-    for centre, label, first, count, best, radius_m in zip(_positions(grouping.centres_m[used]), *columns, strict=True):
-        visits = tuple(rows[first : first + count])
+    lats_deg, lons_deg = to_degrees(grouping.centres_m[used])
+    order = np.lexsort((lons_deg, lats_deg // NEIGHBOURHOOD_DEG))
+    columns = (one[order].tolist() for one in (lats_deg, lons_deg, used, firsts, counts, by_accuracy[firsts], radii_m))
+    for lat_deg, lon_deg, label, first, count, best, radius_m in zip(*columns, strict=True):
+        visits, centre = tuple(rows[first : first + count]), Position(lat_deg, lon_deg)
         yield _Group(label, visits, best, centre, radius_m, (found_at[label], *merged.get(label, ())))
 
 
@@ -179,17 +200,10 @@ def _positions(xyz_m: NDArray) -> list[Position]:
     return list(map(Position, *(degrees.tolist() for degrees in to_degrees(xyz_m))))
 
 
-def _by_neighbourhood(group: _Group) -> tuple[float, float]:
-    """The map answers fastest about positions near those that it was last asked about."""
-    return group.centre.lat_deg // NEIGHBOURHOOD_DEG, group.centre.lon_deg
-
-
 def _reported(group: _Group, role: Role, listed_name: str, visits: VisitColumns) -> Reported:
     """The address and the category are those given with the name, as files may have put a neighbour here too."""
     columns = (visits.reported_name, visits.reported_category, visits.reported_address)
     rows = [row for row in group.visits if visits.reported_name[row] or visits.reported_address[row]]
-    if not rows:
-        return Reported(listed_name)
     name = _commonest(visits.reported_name[rows])
     told = Reported(*(_commonest(column[rows][visits.reported_name[rows] == name]) for column in columns))
     return told._replace(name=listed_name or ("" if role in ROLE_EDITS else name))
@@ -199,19 +213,15 @@ def _commonest(texts: NDArray[np.object_]) -> str:
     return next((text for text, _ in Counter(texts).most_common() if text), "")
 
 
-def _with_town_names(places: list[tuple[int, Place]], grouping: Grouping) -> list[Place]:
+def _lend_town_names(places: dict[int, Place], grouping: Grouping) -> None:
     """A town lends its name to a place that has nothing else to go by, unless several would then share it."""
-
-    def is_nameless(place: Place) -> bool:
-        return place.role == Role.PLAIN and not place.found_name and not place.on_map.near
-
-    counts = Counter(place.town for _, place in places if is_nameless(place))
-    return [
-        replace(place, found_name=place.town, name=grouping.names.get(label, place.town))
-        if counts[place.town] == 1 and is_nameless(place)
-        else place
-        for label, place in places
-    ]
+    nameless = defaultdict(list)
+    for label, place in places.items():
+        if place.role == Role.PLAIN and not place.found_name and not place.on_map.near:
+            nameless[place.town].append(label)
+    for town, (label, *others) in nameless.items():
+        if not others:
+            places[label] = structs.replace(places[label], found_name=town, name=grouping.names.get(label, town))
 
 
 def _place(group: _Group, role: Role, reported: Reported, on_map: PlaceName, grouping: Grouping) -> Place:

@@ -5,9 +5,14 @@ from dataclasses import dataclass
 from enum import StrEnum
 from typing import NamedTuple
 
+import numpy as np
+from msgspec import Struct
+from numpy.typing import NDArray
+
 from analysis.core.items import Position
 
 ONE_PLACE_WITHIN_M = 50.0  # Two positions this close are one place, however accurate each claims to be.
+NO_PLACE = -1
 
 
 class Role(StrEnum):
@@ -32,8 +37,7 @@ class Category(StrEnum):
     SERVICES = "services"
 
 
-@dataclass(frozen=True, slots=True)
-class PlaceName:
+class PlaceName(Struct, frozen=True, gc=False):
     """What the map says of a place."""
 
     text: str = ""  # What it could be called after.
@@ -54,8 +58,9 @@ class Reported(NamedTuple):
 type Namer = Callable[[Position, float, Reported], PlaceName]  # The number is the place's radius.
 
 
-@dataclass(frozen=True, slots=True)
-class Place:
+class Place(Struct, frozen=True, gc=False):
+    """A history can have tens of thousands, so they are quick to make, and the garbage collector leaves them alone."""
+
     lat_deg: float
     lon_deg: float
     radius_m: float
@@ -91,11 +96,12 @@ class Finding(StrEnum):
     NOT_ENOUGH = "not_enough_to_tell"
 
 
-@dataclass(frozen=True, slots=True)
+@dataclass(frozen=True, slots=True, eq=False)
 class Places:
     places: list[Place]  # A visit belongs to at most one.
     homes: list[Period]
     works: list[Period]
     home_finding: Finding
     work_finding: Finding
+    place_of: NDArray[np.intp]  # For each visit: an index into `places`, or NO_PLACE.
     roles: list[Role]  # For each visit: what its place was at that time. An old home is a plain place after the move.
