@@ -24,7 +24,8 @@ FIRST_STORABLE_MS = to_ms(datetime(2, 1, 1, tzinfo=UTC))
 LAST_STORABLE_MS = to_ms(datetime(9999, 1, 1, tzinfo=UTC))
 PHONE_LOCK_WAIT_MS = 2000  # Outlasts an import's batch. Then the post is refused, and its app sends it again.
 
-# One round trip, as it is part of every post. The limit is set first, and holds for the rest of the transaction.
+# One round trip, as it is part of every post. The settings come first, and hold for the rest of the transaction.
+# A phone's statements are planned once, maybe when a table is empty, and must not then scan others' backlog in it.
 ADMISSION = f"""
     WITH person AS MATERIALIZED ({LOCK_HISTORY}), phone AS (
         UPDATE accounts_device
@@ -38,7 +39,10 @@ ADMISSION = f"""
         ARRAY(SELECT ARRAY[start, "end"] FROM accounts_pause WHERE owner_id = %(owner)s),
         (SELECT coalesce(sum(point_count), 0)::bigint FROM accounts_device WHERE owner_id = %(owner)s)
     FROM person
-    WHERE (SELECT set_config('lock_timeout', coalesce(%(wait_ms)s::text, current_setting('lock_timeout')), true)) <> ''
+    WHERE (
+        SELECT %(wait_ms)s::text IS NULL
+            OR set_config('lock_timeout', %(wait_ms)s::text, true) || set_config('enable_seqscan', 'off', true) <> ''
+    )
 """
 
 

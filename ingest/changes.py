@@ -14,10 +14,11 @@ type Span = tuple[int, int]
 history_changed = Event[int, bool]()
 
 # The statement does not see its own row, so it tells whether a change was waiting before.
-ADD_SPAN = """
-    INSERT INTO ingest_changedspan (owner_id, start, "end") VALUES (%(owner)s, %(start)s, %(end)s)
+ADD_SPAN_FROM = """
+    INSERT INTO ingest_changedspan (owner_id, start, "end") SELECT %(owner)s, {}
     RETURNING EXISTS (SELECT FROM ingest_changedspan WHERE owner_id = %(owner)s)
 """
+ADD_SPAN = ADD_SPAN_FROM.format("%(start)s, %(end)s")
 
 
 def spans_of(points: Points) -> list[Span]:
@@ -40,11 +41,16 @@ def record_change(owner_id: int, start_ms: int, end_ms: int) -> None:
 
 
 def record_changes(owner_id: int, spans: list[Span], *, is_from_phone: bool = False) -> None:
+    if spans:
+        announce(owner_id, was_waiting=note_spans(owner_id, spans), is_from_phone=is_from_phone)
+
+
+def announce(owner_id: int, *, was_waiting: bool, is_from_phone: bool) -> None:
     """A phone that was offline posts thousands of times in a row.
 
     So its posts are not announced while a change is waiting: the analysis looks for more when it has done that one.
     """
-    if spans and not (note_spans(owner_id, spans) and is_from_phone):
+    if not (was_waiting and is_from_phone):
         history_changed.announce(owner_id, is_from_phone)
 
 

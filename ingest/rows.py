@@ -6,6 +6,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
+from ingest.changes import ADD_SPAN_FROM, announce
 from ingest.columns import Points
 from ingest.database import (
     Times,
@@ -18,6 +19,7 @@ from ingest.database import (
     to_timestamps,
     unpack_array,
 )
+from ingest.models import PHONE
 
 EWKB_POINT = np.dtype([("little_endian", "u1"), ("type", "<u4"), ("srid", "<u4"), ("lon", "<f8"), ("lat", "<f8")])
 POINT_WITH_SRID = 0x20000001
@@ -44,17 +46,22 @@ ADD_LONE_POINT = f"""
             owner_id, import_id, time, position_hash, device_id,
             accuracy_m, altitude_m, speed_mps, battery_percent, source, kind, position
         )
-        VALUES (%s, %s, %s, %s, %s, %s, %s, %s, %s, %s, %s, ST_Point(%s, %s, {WGS84}))
+        VALUES (
+            %(owner)s, {PHONE}, %(time)s, %(hash)s, %(device)s, %(accuracy)s, %(altitude)s, %(speed)s, %(battery)s,
+            %(source)s, %(kind)s, ST_Point(%(lon)s, %(lat)s, {WGS84})
+        )
         ON CONFLICT DO NOTHING
-        RETURNING device_id
+        RETURNING time, device_id
+    ), counted AS (
+        UPDATE accounts_device SET point_count = point_count + 1 WHERE id = (SELECT device_id FROM point)
     )
-    UPDATE accounts_device SET point_count = point_count + 1 WHERE id = (SELECT device_id FROM point) RETURNING id
+    {ADD_SPAN_FROM.format("time, time FROM point")}
 """
 
 
 def insert_points(owner_id: int, points: Points, import_id: int) -> Points:
     """Store distinct points, and return those that were new. The rest are kept as spare copies, once a supplier."""
-    if not points or (len(points) == 1 and _add_lone_point(owner_id, points, import_id)):
+    if not points:
         return points
     is_known, is_supplied = _find_known(owner_id, points, import_id)
     if new := points[~is_known]:
@@ -66,14 +73,25 @@ def insert_points(owner_id: int, points: Points, import_id: int) -> Points:
     return new
 
 
-def _add_lone_point(owner_id: int, point: Points, import_id: int) -> bool:
-    """The usual post in one round trip, where COPY takes four. Changes nothing unless the point is new."""
-    columns = (
-        *(point.position_hash(), point.device, point.accuracy_m, point.altitude_m, point.speed_mps),
-        *(stored_battery(point.battery_percent), point.source, point.kind, point.lon_deg, point.lat_deg),
-    )
-    values = [owner_id, import_id, bound(point.time_ms.item()), *(column.item() for column in columns)]
-    return fetch_row(ADD_LONE_POINT, values, prepare=True) is not None
+def add_lone_point(owner_id: int, point: Points) -> bool:
+    """A phone's usual post, stored and noted in one round trip and not five. Changes nothing unless it is new."""
+    columns: dict[str, NDArray[Any]] = {
+        "hash": point.position_hash(),
+        "device": point.device,
+        "accuracy": point.accuracy_m,
+        "altitude": point.altitude_m,
+        "speed": point.speed_mps,
+        "battery": stored_battery(point.battery_percent),
+        "source": point.source,
+        "kind": point.kind,
+        "lon": point.lon_deg,
+        "lat": point.lat_deg,
+    }
+    values = {name: column.item() for name, column in columns.items()}
+    row = fetch_row(ADD_LONE_POINT, values | {"owner": owner_id, "time": bound(point.time_ms.item())}, prepare=True)
+    if row:
+        announce(owner_id, was_waiting=row[0], is_from_phone=True)
+    return row is not None
 
 
 def add_to_point_counts(change_by_device: Mapping[int, int]) -> None:

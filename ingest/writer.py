@@ -14,7 +14,7 @@ from ingest.changes import record_changes, spans_of
 from ingest.columns import Points
 from ingest.models import PHONE
 from ingest.report_rows import insert_reports
-from ingest.rows import insert_points
+from ingest.rows import add_lone_point, insert_points
 
 
 class Written(NamedTuple):
@@ -49,6 +49,8 @@ def write_from_phone(phone: Phone, points: Points) -> Written:
     """The same for what a phone sent. Raises UnknownPhone, or a database error if the history stays locked."""
     admitted = points[begin_write(phone.owner_id, phone).admits(points.time_ms, points.time_ms)]
     admitted.device[:] = phone.device_id
+    if len(admitted) == 1 and add_lone_point(phone.owner_id, admitted):
+        return Written(added=1, dropped=len(points) - 1)
     new = insert_points(phone.owner_id, admitted.distinct(), PHONE)
     record_changes(phone.owner_id, spans_of(new), is_from_phone=True)
     return Written(len(new), len(admitted) - len(new), len(points) - len(admitted))
