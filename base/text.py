@@ -38,8 +38,11 @@ class Sentence(str):
         return sentence
 
 
-def worded(stored: dict[str, Any], translate: Callable[[str], str]) -> str:
-    values = {name: one if isinstance(one, str) else worded(one, translate) for name, one in stored["values"].items()}
+def worded(stored: dict[str, Any] | str, translate: Callable[[str], str]) -> str:
+    """Plain text stays as it is."""
+    if isinstance(stored, str):
+        return stored
+    values = {name: worded(one, translate) for name, one in stored["values"].items()}
     return translate(stored["template"]) % values if values else translate(stored["template"])
 
 

@@ -10,6 +10,7 @@ from pathlib import Path
 from typing import Any
 
 from analysis.core.relate.terms import DEFAULT_WITHIN_M, EVERY_LIMITS_MINUTES, LEVEL, WITHIN_LIMITS_M, Null, strength
+from base.text import Sentence
 from base.times import MINUTE_MS
 
 COLUMNS = ("a", "b", "moments", "meetings", "expected", "strength", "attraction", "avoidance", "verdict")
@@ -31,7 +32,7 @@ def main(argv: list[str] | None = None) -> int:
         with options.file.open("rb") as stream:
             herd = read_herd(stream, options.file.name)
         if options.subject is not None and options.subject not in herd.points:
-            raise UnusableHerd(f"The file has no id {options.subject}.")
+            raise UnusableHerd(Sentence("The file has no id %(id)s.", id=options.subject))
     except (UnreadableFile, UnusableHerd, OSError) as error:
         print(error, file=sys.stderr)
         return 1

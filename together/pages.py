@@ -100,7 +100,9 @@ def study(request: HttpRequest, pk: int) -> HttpResponse:
     if _has_ended(request, owned(Study, request).filter(pk=pk)):
         return HttpResponse(headers={"HX-Refresh": "true"})
     study = owned_or_404(Study, request, pk=pk)
-    pairs = sorted((pair | {"percent": 100 * graph.strength_of(pair)} for pair in study.pairs), key=_most_telling_first)
+    pairs = sorted(
+        (pair | {"percent": 100 * graph.strength_of(pair)} for pair in study.worded_pairs), key=_most_telling_first
+    )
     undecided = next((pair for pair in pairs if pair["needed"]), None)
     context = {
         "study": study,

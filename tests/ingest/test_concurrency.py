@@ -110,6 +110,21 @@ def test_an_import_outwaits_a_lock_that_a_phone_would_give_up_on(ada):
     assert limit_after(lambda: write_batch(ada.pk, batch_of([2]), 1)) == "0"
 
 
+def test_a_post_does_not_scan_the_backlog_of_others(ada):
+    def scans():
+        return cursor.execute("SELECT pg_stat_get_xact_numscans('ingest_changedspan'::regclass)").fetchone()[0]
+
+    phone = Phone(ada.pk, add_phone(ada, "Phone")[0].pk, "owntracks")
+
+    with transaction.atomic(), connection.cursor() as cursor:
+        cursor.execute("ANALYZE ingest_changedspan")  # While it is empty, a scan looks cheapest.
+        before = scans()
+        write_from_phone(phone, walk([1]))
+        write_from_phone(phone, walk([2, 3]))
+
+        assert scans() == before
+
+
 def test_two_workers_never_import_for_one_person(ada, in_thread, small_batches, workers):
     workers.stop()
     queue_import(ada, csv_of(range(1000)))

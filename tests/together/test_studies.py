@@ -66,11 +66,31 @@ def test_a_study_that_cannot_decide_ranks_its_pairs_and_offers_another_null_mode
 
 def test_a_study_from_before_other_null_models_were_offered_still_opens(ada, client_for):
     study = examples.study(ada, deer(5), "deer.csv")
-    study.pairs = [{key: value for key, value in pair.items() if key != "try_null"} for pair in study.pairs]
+    study.pairs = [{key: value for key, value in pair.items() if key != "try_null"} for pair in study.worded_pairs]
     study.save()
 
     assert "Too little data for 15" in client_for(ada).get(f"/studies/{study.pk}/").text
     assert client_for(ada).get(f"/api/v1/studies/{study.pk}/").json()["pairs"] == study.pairs
+
+
+def test_what_a_study_says_is_worded_in_the_language_of_whoever_reads_it(ada, client_for, monkeypatch):
+    header, first, *rest = deer(5).splitlines()
+    study = examples.study(ada, "\n".join([header, first.replace("Bracken", ""), *rest]), "deer.csv")
+    url = f"/api/v1/studies/{study.pk}/"
+    english = client_for(ada).get(url).json()
+    assert english["message"] == "Rows left out (no id): 1."
+    assert english["pairs"][0]["needed"] == "150 days on which both are tracked"
+
+    german = {
+        "Rows left out (%(reason)s): %(count)s.": "%(count)s ausgelassen: %(reason)s.",
+        "no id": "keine Kennung",
+        "%(count)s days on which both are tracked": "%(count)s gemeinsame Tage",
+    }
+    monkeypatch.setattr("together.models.studies.gettext", german.get)
+
+    assert client_for(ada).get(url).json()["message"] == "1 ausgelassen: keine Kennung."
+    for path in (url, f"{url}pairs.csv", f"/studies/{study.pk}/"):
+        assert "150 gemeinsame Tage" in client_for(ada).get(path).text
 
 
 @pytest.mark.parametrize(

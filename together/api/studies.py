@@ -27,6 +27,7 @@ class StudySerializer(serializers.ModelSerializer):
         help_text="Null takes it from the file.",
     )
     state = serializers.CharField(read_only=True, help_text="queued, running, done or failed")
+    message = serializers.CharField(read_only=True)
 
     class Meta:
         model = Study
@@ -56,7 +57,7 @@ class RelationSerializer(serializers.Serializer):
 
 class StudyResultSerializer(StudySerializer):
     individuals = serializers.ListField(child=serializers.CharField(), read_only=True)
-    pairs = RelationSerializer(many=True, read_only=True)
+    pairs = RelationSerializer(source="worded_pairs", many=True, read_only=True)
 
     class Meta(StudySerializer.Meta):
         fields = [*StudySerializer.Meta.fields, "individuals", "pairs"]

@@ -53,7 +53,7 @@ def _digest_of(file: File) -> bytes:
 @transaction.atomic
 def rerun(study: Study, **options: Any) -> None:
     finished = Study.objects.filter(pk=study.pk, state__in=[Study.State.DONE, Study.State.FAILED])
-    blank = {"progress": 0, "message": "", "pairs": [], "used_every_minutes": None}
+    blank = {"progress": 0, "sentences": [], "pairs": [], "used_every_minutes": None}
     if finished.update(state=Study.State.QUEUED, **blank, **options):
         STUDYING.restart(study.owner_id, study.pk)
     elif not Study.objects.filter(pk=study.pk, **options).exists():
@@ -61,4 +61,4 @@ def rerun(study: Study, **options: Any) -> None:
 
 
 def as_csv(study: Study) -> str:
-    return csv_lines([CSV_COLUMNS, *([pair[column] for column in CSV_COLUMNS] for pair in study.pairs)])
+    return csv_lines([CSV_COLUMNS, *([pair[column] for column in CSV_COLUMNS] for pair in study.worded_pairs)])

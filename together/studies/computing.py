@@ -10,6 +10,7 @@ import numpy as np
 from analysis.core.relate.group import usual_interval_ms
 from analysis.core.relate.many import relate_all
 from analysis.core.relate.terms import Null
+from base.text import Sentence
 from base.times import DAY_MS, MINUTE_MS
 from ingest.formats.errors import UnreadableFile
 from jobs.kinds import Run, Turns
@@ -36,8 +37,10 @@ def _compute(study: Study, report: TellShare) -> Fields:
             herd = read_herd(cast(BinaryIO, stream), study.name, limits.MOST_POINTS, limits.MOST_INDIVIDUALS)
         every_ms = study.every_minutes * MINUTE_MS if study.every_minutes else usual_interval_ms(herd.points)
         _check_size(herd, every_ms, null)
-    except (UnreadableFile, UnusableHerd) as error:
-        return {"state": Study.State.FAILED, "message": str(error)}
+    except UnreadableFile as error:
+        return {"state": Study.State.FAILED, "sentences": [error.message.stored]}
+    except UnusableHerd as error:
+        return {"state": Study.State.FAILED, "sentences": [sentence.stored for sentence in error.sentences]}
     report(READING_SHARE / 2)
     series = herd.series(study.within_m, every_ms, null)
     report(READING_SHARE)
@@ -45,10 +48,10 @@ def _compute(study: Study, report: TellShare) -> Fields:
         series, study.within_m, null, lambda done: report(READING_SHARE + (1 - READING_SHARE) * done)
     )
     return {
-        "message": " ".join(herd.notes),
+        "sentences": [note.stored for note in herd.notes],
         "used_every_minutes": every_ms // MINUTE_MS,
         "individuals": list(series),
-        "pairs": [asdict(relation) for relation in relations],
+        "pairs": [asdict(relation) | {"needed": relation.needed and relation.needed.stored} for relation in relations],
     }
 
 
@@ -60,12 +63,17 @@ def _store(study: Study, fields: Fields) -> None:
 def _check_size(herd: Herd, every_ms: int, null: Null) -> None:
     days = [len(np.unique(points.time_ms // DAY_MS)) for points in herd.points.values()]
     if max(days) > limits.MOST_DAYS:
-        raise UnusableHerd(f"An individual has more than {limits.MOST_DAYS:,} days. Split the file by years.")
+        raise _past(limits.MOST_DAYS, "An individual has more than %(most)s days. Split the file by years.")
     moments = [count * DAY_MS // every_ms for count in days]
     if sum(moments) > limits.MOST_MOMENTS:
-        raise UnusableHerd(f"That interval makes more than {limits.MOST_MOMENTS:,} moments. Choose a longer one.")
+        raise _past(limits.MOST_MOMENTS, "That interval makes more than %(most)s moments. Choose a longer one.")
     if null == Null.SHUFFLE and sum(map(min, combinations(moments, 2))) > limits.MOST_SHUFFLED_MOMENTS:
-        raise UnusableHerd(
-            f"The pairs have more than {limits.MOST_SHUFFLED_MOMENTS:,} moments to shuffle. "
-            "Choose a longer interval or another null model, or use the relate command."
+        raise _past(
+            limits.MOST_SHUFFLED_MOMENTS,
+            "The pairs have more than %(most)s moments to shuffle. "
+            "Choose a longer interval or another null model, or use the relate command.",
         )
+
+
+def _past(limit: int, template: str) -> UnusableHerd:
+    return UnusableHerd(Sentence(template, most=f"{limit:,}"))

@@ -10,6 +10,7 @@ import numpy as np
 from analysis.core.relate.clock import Series
 from analysis.core.relate.significance import relate
 from analysis.core.relate.terms import FALSE_DISCOVERY_RATE, TAIL, Null, Outcome, Verdict, discoveries
+from base.text import Sentence
 
 FEWEST_WEEKS = 2
 
@@ -24,7 +25,7 @@ class Relation:
     attraction: float
     avoidance: float
     verdict: Verdict
-    needed: str  # With too little data, what would be enough...
+    needed: Sentence  # With too little data, what would be enough...
     try_null: str  # ...and the strictest other null model that could decide on this much, if one could.
 
 
@@ -59,7 +60,7 @@ def _relate(
         Relation(
             *(a, b, outcome.moments, outcome.meetings, outcome.expected, outcome.attraction, outcome.avoidance),
             verdict,
-            _needed(null, arrangements) if (is_open := verdict == Verdict.TOO_LITTLE_DATA) else "",
+            _needed(null, arrangements) if (is_open := verdict == Verdict.TOO_LITTLE_DATA) else Sentence(""),
             _able_null(group[a], group[b], within_m, null, arrangements) if is_open else "",
         )
         for (a, b), outcome, verdict in zip(pairs, outcomes, _verdicts(outcomes), strict=True)
@@ -84,10 +85,11 @@ def _able_null(a: Series, b: Series, within_m: float, tried: Null, arrangements:
     return next((null for null in others if relate(a, b, within_m, null, 1).arrangements >= arrangements), "")
 
 
-def _needed(null: Null, arrangements: int) -> str:
+def _needed(null: Null, arrangements: int) -> Sentence:
     if null == Null.SHIFT:
-        return f"{math.ceil(arrangements / 2)} days on which both are tracked"
+        return Sentence("%(count)s days on which both are tracked", count=math.ceil(arrangements / 2))
     if null == Null.SHUFFLE:
-        return f"{next(n for n in count(1) if math.factorial(n) >= arrangements)} moments at which both are known"
+        moments = next(moments for moments in count(1) if math.factorial(moments) >= arrangements)
+        return Sentence("%(count)s moments at which both are known", count=moments)
     weeks = next(weeks for weeks in count(FEWEST_WEEKS) if math.factorial(weeks) ** 7 >= arrangements)
-    return f"{weeks} weeks in a row in which both are tracked, and keep their routines"
+    return Sentence("%(count)s weeks in a row in which both are tracked, and keep their routines", count=weeks)
