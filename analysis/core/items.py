@@ -23,6 +23,8 @@ class Mode(StrEnum):
     DRIVE = "drive"
     RAIL = "rail"
     BOAT = "boat"
+    SKI = "ski"
+    LIFT = "lift"
     FLIGHT = "flight"
     UNKNOWN = "unknown"
 

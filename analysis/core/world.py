@@ -29,6 +29,9 @@ class World(Protocol):
     def over_land(self, lat_deg: NDArray, lon_deg: NDArray) -> NDArray[np.bool_]:
         """Whether each position is in some country's time zone, which takes in its lakes and coastal water."""
 
+    def at_sea(self, lat_deg: NDArray, lon_deg: NDArray) -> NDArray[np.bool_]:
+        """Whether each position is off the coast, to about a kilometre. Lakes and rivers are not sea."""
+
     def locality(self, lat_deg: float, lon_deg: float) -> Locality:
         """The zone, town and country at one position."""
 

@@ -8,6 +8,7 @@ from numpy.typing import NDArray
 
 from analysis.core.world import Airport, Locality, World
 from analysis.geodata.airports import airport_near
+from analysis.geodata.coasts import at_sea
 from analysis.geodata.countries import countries_in_zone
 from analysis.geodata.towns import town_at
 
@@ -34,6 +35,9 @@ class OfflineWorld:
         unsure = np.flatnonzero(~land)
         land[unsure] = self._each_over_land(lat_deg[unsure], lon_deg[unsure])
         return land
+
+    def at_sea(self, lat_deg: NDArray, lon_deg: NDArray) -> NDArray[np.bool_]:
+        return at_sea(lat_deg, lon_deg)
 
     def locality(self, lat_deg: float, lon_deg: float) -> Locality:
         """The country comes from the zone's polygon, because the nearest town may be across a border."""

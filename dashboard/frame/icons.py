@@ -19,6 +19,8 @@ SYMBOLS = {
     "drive": "car-front",
     "rail": "train-front",
     "boat": "ship",
+    "ski": "mountain-snow",
+    "lift": "cable-car",
     "flight": "plane",
     "unknown": "route",
     "food": "utensils",

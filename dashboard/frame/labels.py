@@ -12,6 +12,8 @@ MODES = {
     Mode.DRIVE: _("Drive"),
     Mode.RAIL: _("Rail"),
     Mode.BOAT: _("Boat"),
+    Mode.SKI: _("Ski"),
+    Mode.LIFT: _("Lift"),
     Mode.FLIGHT: _("Flight"),
     Mode.UNKNOWN: _("Moving"),
 }

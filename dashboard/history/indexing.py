@@ -14,7 +14,7 @@ from analysis.models import Trip, Visit
 from analysis.store.rows import copy_rows
 from dashboard import totals
 from dashboard.frame.ranges import EARLIEST, LATEST, ONE_DAY, DateRange
-from dashboard.history.crossings import crossings_by_tile, long_trips
+from dashboard.history.crossings import SLOTS, crossings_by_tile, long_trips
 from dashboard.history.shapes import heat_of, segments_of
 from dashboard.models import IndexedMonth, IndexedTile
 from roads.mercator import outermost
@@ -58,7 +58,7 @@ def _months_with_items(person: Person, dates: DateRange) -> list[date]:
 def _index(person: Person, month: DateRange, stored_digest: int | None) -> None:
     heat = heat_of(totals.visits_in(person, month))
     segments = segments_of(totals.trips_in(person, month).order_by("start"))
-    digest = _digest(heat, *segments)
+    digest = _digest(heat, *segments, np.array(SLOTS))  # A new mode moves every slot.
     if digest == stored_digest:
         return
     if stored_digest is not None:

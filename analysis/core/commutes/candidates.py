@@ -32,6 +32,8 @@ SPEEDS_MPS = {
     Mode.DRIVE: (1.2, 55.0),
     Mode.RAIL: (2.0, 100.0),
     Mode.BOAT: (0.5, 30.0),
+    Mode.SKI: (0.5, 25.0),
+    Mode.LIFT: (0.4, 15.0),
     Mode.UNKNOWN: (0.8, 55.0),
 }
 

@@ -15,7 +15,15 @@ from analysis.core.geo import EARTH_RADIUS_M
 from ingest.columns import Kind, Points
 
 FIX = np.dtype(
-    [("time_ms", "<i8"), ("x", "<f8"), ("y", "<f8"), ("z", "<f8"), ("accuracy_m", "<f4"), ("is_measured", "?")],
+    [
+        ("time_ms", "<i8"),
+        ("x", "<f8"),
+        ("y", "<f8"),
+        ("z", "<f8"),
+        ("accuracy_m", "<f4"),
+        ("altitude_m", "<i2"),  # 0 where it is unknown, which is also what many phones send then.
+        ("is_measured", "?"),
+    ],
     align=True,
 )
 type Fix = Any  # One FIX record, or any record with x, y and z. Compiled code reads its fields as attributes.
@@ -24,6 +32,7 @@ type Rows = NDArray[np.intp]  # Ascending indexes into some Fixes.
 
 VAGUE_M = 300.0  # Between Wi-Fi, at about 100 m, and cell towers, at about 1,000 m.
 BEST_ACCURACY_M = 5.0  # No phone does better, whatever it claims.
+HIGHEST_M = 30_000.0
 MOST_SKIPPED = 2  # Vague points in a row, on the way to an accurate one.
 
 
@@ -35,19 +44,27 @@ def to_fixes(points: Points) -> Fixes:
     )
     time_ms, lat_deg, lon_deg = columns
     accuracy_m = np.maximum(points.accuracy_m, np.float32(BEST_ACCURACY_M))
-    _fill(fixes, time_ms, lat_deg, lon_deg, accuracy_m, points.kind == Kind.FIX)
+    altitude_m = np.where(np.abs(points.altitude_m) < HIGHEST_M, points.altitude_m, np.float32(0))
+    _fill(fixes, time_ms, lat_deg, lon_deg, accuracy_m, altitude_m, points.kind == Kind.FIX)
     return fixes
 
 
 @njit(cache=True)
 def _fill(
-    fixes: Fixes, time_ms: NDArray, lat_deg: NDArray, lon_deg: NDArray, accuracy_m: NDArray, is_measured: NDArray
+    fixes: Fixes,
+    time_ms: NDArray,
+    lat_deg: NDArray,
+    lon_deg: NDArray,
+    accuracy_m: NDArray,
+    altitude_m: NDArray,
+    is_measured: NDArray,
 ) -> None:
     for i in range(len(fixes)):
         lat, lon = math.radians(lat_deg[i]), math.radians(lon_deg[i])
         ring_m = EARTH_RADIUS_M * math.cos(lat)
         fix = fixes[i]
         fix.time_ms, fix.accuracy_m, fix.is_measured = time_ms[i], accuracy_m[i], is_measured[i]
+        fix.altitude_m = round(altitude_m[i])
         fix.x, fix.y, fix.z = ring_m * math.cos(lon), ring_m * math.sin(lon), EARTH_RADIUS_M * math.sin(lat)
 
 

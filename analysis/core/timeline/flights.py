@@ -26,7 +26,7 @@ ROLLING_MPS = 35.0  # Take-off and landing belong to the flight.
 SILENT_FLIGHTS_M_MPS = {
     2: ((SHORTEST_FLIGHT_M, 25.0), (600_000.0, 10.0)),
     1: ((300_000.0, 70.0), (800_000.0, 25.0)),
-    0: ((300_000.0, 85.0), (1_300_000.0, 25.0)),
+    0: ((300_000.0, 85.0), (800_000.0, 36.0), (1_300_000.0, 25.0)),
 }
 
 LONGEST_WAIT_MS = 12 * HOUR_MS

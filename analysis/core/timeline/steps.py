@@ -14,8 +14,7 @@ from analysis.core.timeline.visits import positions_deg
 MODES = tuple(Mode)  # A step's label is an index into this, or one of the two below.
 NO_TRIP = -1  # A visit or a gap.
 UNDECIDED = -2
-WALK, RUN, CYCLE = MODES.index(Mode.WALK), MODES.index(Mode.RUN), MODES.index(Mode.CYCLE)
-DRIVE, RAIL, BOAT = MODES.index(Mode.DRIVE), MODES.index(Mode.RAIL), MODES.index(Mode.BOAT)
+BOAT, LIFT = MODES.index(Mode.BOAT), MODES.index(Mode.LIFT)
 FLIGHT, UNKNOWN = MODES.index(Mode.FLIGHT), MODES.index(Mode.UNKNOWN)
 
 

@@ -14,9 +14,8 @@ from analysis.core.timeline.fixes import Fix, Fixes
 from analysis.core.timeline.flights import airport_code, label_flights
 from analysis.core.timeline.modes import label_modes
 from analysis.core.timeline.speed_filter import TOP_SPEED_MPS
-from analysis.core.timeline.steps import BOAT, FLIGHT, MODES, NO_TRIP, UNDECIDED, Steps
+from analysis.core.timeline.steps import BOAT, FLIGHT, LIFT, MODES, NO_TRIP, UNDECIDED, Steps
 from analysis.core.timeline.tracks import GAPS_S_MPS, shortened, thin_line
-from analysis.core.timeline.trains import label_trains
 from analysis.core.world import World
 from base.times import DAY_MS
 from ingest.reports import Cut
@@ -35,14 +34,18 @@ MOST_DETOUR = 0.4  # Two sides of a square against its diagonal.
 
 
 def label_steps(fixes: Fixes, visits: Sequence[Visit], world: World, cuts: Sequence[Cut] = ()) -> Steps:
+    steps = ground_steps(fixes, visits, world, cuts)
+    label_modes(steps, fixes, world)
+    return steps
+
+
+def ground_steps(fixes: Fixes, visits: Sequence[Visit], world: World, cuts: Sequence[Cut] = ()) -> Steps:
+    """The steps, of which only travel on the ground or on water is left undecided."""
     steps = Steps.along(*thin_line(fixes, visits))
     label_cuts(steps, cuts)
     label_flights(steps, world)
     _label_overruled(steps, fixes, visits)
     _label_gaps(steps)
-    label_modes(steps)
-    label_trains(steps)
-    _label_boats(steps, world)
     return steps
 
 
@@ -73,16 +76,6 @@ def _was_elsewhere(fixes: Fixes, centre: Fix, start_ms: int, end_ms: int) -> boo
     return bool(len(during) and (away_m > OVERRULED_M + 2 * during["accuracy_m"]).all())
 
 
-def _label_boats(steps: Steps, world: World) -> None:
-    """A trip that reaches the open sea and is no flight is by boat."""
-    at_sea = ~world.over_land(steps.track["lat_deg"], steps.track["lon_deg"])
-    sea_before = np.r_[0, np.cumsum(at_sea)]
-    firsts, lasts = steps.trips()
-    by_boat = (sea_before[lasts + 1] > sea_before[firsts]) & (steps.label[firsts] != FLIGHT)
-    for first, last in zip(firsts[by_boat], lasts[by_boat], strict=True):
-        steps.label[first:last] = BOAT
-
-
 def trip_lengths_m(steps: Steps) -> NDArray[np.float64]:
     bounds = np.column_stack(steps.trips()).ravel()
     return np.add.reduceat(np.r_[_travelled_m(steps), 0.0], bounds)[::2] if bounds.size else np.zeros(0)
@@ -108,7 +101,7 @@ def trips_of(steps: Steps, lengths_m: NDArray[np.float64], world: World) -> list
 def _travelled_m(steps: Steps) -> NDArray[np.float64]:
     """Each step's straight length, plus the bends that it hides."""
     metres = steps.metres
-    on_roads = ~np.isin(steps.label, (FLIGHT, BOAT, NO_TRIP))
+    on_roads = ~np.isin(steps.label, (FLIGHT, BOAT, LIFT, NO_TRIP))
     moves = [np.diff(steps.line[axis]) for axis in "xyz"]
     cosine = sum(move[:-1] * move[1:] for move in moves) / np.maximum(metres[:-1] * metres[1:], 1)
     turn = np.where(on_roads[:-1] & on_roads[1:], np.clip(1 - cosine, 0, 1), 0)

@@ -39,6 +39,11 @@ def test_a_phone_that_is_off_from_door_to_door_still_shows_the_flight_and_no_wai
     assert [visit.airport for visit in timeline.visits] == ["", ""]
 
 
+@pytest.mark.parametrize(("origin", "destination", "hours"), [((41.387, 2.17), (51.55, -0.1), 7), (PRAGUE, PARIS, 6)])
+def test_a_silence_that_no_car_could_cover_is_a_flight_from_any_door(origin, destination, hours):
+    assert modes(silent_journey(origin, destination, hours)) == ["flight"]
+
+
 @pytest.mark.parametrize(
     ("origin", "destination", "hours"),
     [
