@@ -13,8 +13,8 @@ from redis import RedisError
 from requests import RequestException  # allauth calls a sign-in provider with it.
 
 from accounts.middleware import MACHINE_PATHS
+from base.disk import is_disk_full
 from base.locks import is_lock_timeout
-from ingest.imports.receiving import is_disk_full
 
 RETRY_AFTER_S = 30
 FOR_PROGRAMS = ("/api/v1/", *MACHINE_PATHS)

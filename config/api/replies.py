@@ -14,7 +14,7 @@ from rest_framework.request import Request
 from rest_framework.response import Response
 from rest_framework.views import APIView, exception_handler
 
-from ingest.imports.receiving import is_disk_full
+from base.disk import is_disk_full
 
 
 class IncompleteBody(APIException):

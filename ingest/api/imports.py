@@ -12,11 +12,12 @@ from rest_framework.response import Response
 from rest_framework.views import APIView
 
 from accounts.access import StoresOnlyAfterOptIn, owned, owned_or_404, person_of
+from base.disk import is_disk_full
 from ingest import quota
 from ingest.archive.records import MANIFEST
 from ingest.imports import actions
 from ingest.imports.actions import validate_zone
-from ingest.imports.receiving import NoRoom, is_disk_full, prepare_for_upload
+from ingest.imports.receiving import NoRoom, prepare_for_upload
 from ingest.models import Import
 
 

@@ -1,6 +1,5 @@
 """An upload on its way in: refused before it is read where possible, and otherwise spooled to disk."""
 
-import errno
 import shutil
 import tempfile
 from typing import Any
@@ -8,10 +7,8 @@ from typing import Any
 from django.conf import settings
 from django.core.files.uploadedfile import UploadedFile
 from django.core.files.uploadhandler import FileUploadHandler
-from django.db import OperationalError
 from django.http import HttpRequest
 from django.utils.translation import gettext, gettext_lazy
-from psycopg.errors import DiskFull
 from rest_framework.exceptions import APIException
 
 FORM_OVERHEAD_BYTES = 2**16
@@ -66,9 +63,3 @@ def prepare_for_upload(request: HttpRequest) -> None:
     if shutil.disk_usage(settings.DATA_DIR).free < 2 * int(length) + KEPT_FREE_BYTES:
         raise NoRoom
     request.upload_handlers = [SpoolingHandler(request)]
-
-
-def is_disk_full(error: BaseException | None) -> bool:
-    if isinstance(error, OSError):
-        return error.errno in (errno.ENOSPC, errno.EDQUOT)
-    return isinstance(error, OperationalError) and isinstance(error.__cause__, DiskFull)

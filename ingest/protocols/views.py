@@ -5,11 +5,11 @@ from django.db import Error
 from django.http import HttpRequest, HttpResponse, JsonResponse
 from django.views.decorators.csrf import csrf_exempt
 
+from base.disk import is_disk_full
 from ingest import traffic
 from ingest.admission import Phone, UnknownPhone
 from ingest.batch import Batch
 from ingest.formats.readings import Skip, batch_of
-from ingest.imports.receiving import is_disk_full
 from ingest.protocols.apps import Protocol, Receipt
 from ingest.protocols.messages import MAX_BATCH_POINTS, Encrypted, MessageTooLarge, Readings, Unreadable
 from ingest.protocols.senders import phone_with, seconds_to_wait, token_of

@@ -29,6 +29,9 @@ class OpenGround:
     def over_land(self, lat_deg: NDArray, lon_deg: NDArray) -> NDArray[np.bool_]:
         return np.ones(len(lat_deg), bool)
 
+    def at_sea(self, lat_deg: NDArray, lon_deg: NDArray) -> NDArray[np.bool_]:
+        return np.zeros(len(lat_deg), bool)
+
     def locality(self, lat_deg: float, lon_deg: float) -> Locality:
         return Locality("UTC")
 
