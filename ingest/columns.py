@@ -26,6 +26,19 @@ class Kind(IntEnum):
     PLACE_CENTRE = 2  # The start or end of a visit or trip that a file reported.
 
 
+class Activity(IntEnum):
+    """What the phone's motion sensors made of the moment, or the sport that a watch was set to."""
+
+    UNKNOWN = 0
+    STILL = 1
+    WALKING = 2
+    RUNNING = 3
+    CYCLING = 4
+    IN_VEHICLE = 5  # Phones do not tell a car from a train or a ferry.
+    SKIING = 6
+    BOATING = 7
+
+
 @dataclass(frozen=True, slots=True)
 class Points:
     """Columns of equal length. NaN means unknown."""
@@ -39,6 +52,7 @@ class Points:
     battery_percent: NDArray[np.float32]
     source: NDArray[np.uint8]
     kind: NDArray[np.uint8]
+    activity: NDArray[np.uint8]
     device: NDArray[np.int32]  # Only tells devices apart: no result may depend on the numbers' order.
 
     @classmethod
@@ -54,6 +68,7 @@ class Points:
         battery_percent: ArrayLike = np.nan,
         source: ArrayLike = Source.UNKNOWN,
         kind: ArrayLike = Kind.FIX,
+        activity: ArrayLike = Activity.UNKNOWN,
         device: ArrayLike = 0,
     ) -> Self:
         """Build columns from sequences, repeating any single value and rounding positions as they are stored."""
@@ -72,6 +87,7 @@ class Points:
             column(battery_percent, np.float32),
             column(source, np.uint8),
             column(kind, np.uint8),
+            column(activity, np.uint8),
             column(device, np.int32),
         )
 

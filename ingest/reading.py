@@ -16,7 +16,7 @@ from ingest.reports import Cut, Remnant, ReportedPlace, ReportedTrip, ReportedVi
 PAGE_POINTS = 100_000
 BELOW_EVERY_HASH = -(2**31) - 1
 
-SMALL = [("device", ">i4"), ("battery_plus_one", ">i2"), ("source", "u1"), ("kind", "u1")]
+SMALL = [("device", ">i4"), ("activity", "u1"), ("battery_plus_one", "u1"), ("source", "u1"), ("kind", "u1")]
 # Each comes back as one run of bytes, with its items' layout. The server's time goes by the number of these,
 # so the small ones share a word.
 COLUMNS: dict[str, Any] = {
@@ -25,7 +25,8 @@ COLUMNS: dict[str, Any] = {
     "float4send(accuracy_m)": ">f4",
     "float4send(altitude_m)": ">f4",
     "float4send(speed_mps)": ">f4",
-    "int8send((device_id::bigint << 32) + (battery_percent + 1) * 65536 + source::integer * 256 + kind)": SMALL,
+    "int8send((device_id::bigint << 32) + activity::integer * 16777216"
+    " + (battery_percent + 1) * 65536 + source::integer * 256 + kind)": SMALL,
 }
 PAGE = f"""
     SELECT {", ".join(f"string_agg({column}, '')" for column in COLUMNS)}
@@ -73,6 +74,7 @@ def _unpack(row: tuple[bytes | None, ...]) -> Points:
         np.where(small["battery_plus_one"], small["battery_plus_one"] - 1, np.nan).astype(np.float32),
         small["source"].copy(),
         small["kind"].copy(),
+        small["activity"].copy(),
         small["device"].astype(np.int32),
     )
 

@@ -46,7 +46,7 @@ DELETE_POINTS = f"""
     {TALLY}
 """
 # A point with a spare copy is put back as that supplier gave it: a phone's first, then the oldest import's.
-MEASURED = "device_id, import_id, accuracy_m, altitude_m, speed_mps, battery_percent, source, kind"
+MEASURED = "device_id, import_id, accuracy_m, altitude_m, speed_mps, battery_percent, source, kind, activity"
 HAND_OVER = f"""
     WITH heirs AS (
         SELECT heir.*, point.device_id AS former_device_id, point.ctid AS point_row

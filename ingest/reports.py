@@ -21,7 +21,7 @@ class ReportedVisit:
 class ReportedTrip:
     start_ms: int
     end_ms: int
-    mode: str  # walk, run, cycle, drive, rail, boat, flight or unknown
+    mode: str  # walk, run, cycle, drive, rail, boat, ski, lift, flight or unknown
     distance_m: float = 0.0  # 0 where the file gives none
 
 

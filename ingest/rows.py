@@ -44,11 +44,11 @@ ADD_LONE_POINT = f"""
     WITH point AS (
         INSERT INTO ingest_point (
             owner_id, import_id, time, position_hash, device_id,
-            accuracy_m, altitude_m, speed_mps, battery_percent, source, kind, position
+            accuracy_m, altitude_m, speed_mps, battery_percent, source, kind, activity, position
         )
         VALUES (
             %(owner)s, {PHONE}, %(time)s, %(hash)s, %(device)s, %(accuracy)s, %(altitude)s, %(speed)s, %(battery)s,
-            %(source)s, %(kind)s, ST_Point(%(lon)s, %(lat)s, {WGS84})
+            %(source)s, %(kind)s, %(activity)s::integer::"char", ST_Point(%(lon)s, %(lat)s, {WGS84})
         )
         ON CONFLICT DO NOTHING
         RETURNING time, device_id
@@ -84,6 +84,7 @@ def add_lone_point(owner_id: int, point: Points) -> bool:
         "battery": stored_battery(point.battery_percent),
         "source": point.source,
         "kind": point.kind,
+        "activity": point.activity,
         "lon": point.lon_deg,
         "lat": point.lat_deg,
     }
@@ -117,6 +118,7 @@ def measurements(owner_id: int, points: Points, import_id: int) -> dict[str, NDA
         "battery_percent": stored_battery(points.battery_percent).astype(">i2"),
         "source": points.source.astype(">i2"),
         "kind": points.kind.astype(">i2"),
+        "activity": points.activity,
     }
 
 

@@ -84,7 +84,8 @@ class Archive:
         self._add_devices(manifest)
         yield from self._report_batches(manifest)
         with self.open(records.POINTS) as member:
-            if member.read(len(CSV_HEADER)) != CSV_HEADER.encode():
+            header = CSV_HEADER if version > 1 else CSV_HEADER.replace(",activity", "")
+            if member.read(len(header)) != header.encode():
                 raise _invalid(
                     records.POINTS, Sentence("Its header has been changed. Unpack it, and import it by itself.")
                 )

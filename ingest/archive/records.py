@@ -11,7 +11,7 @@ from accounts.models import Person
 from base.times import EARLIEST_MS, LATEST_MS, to_ms
 from ingest.formats.limits import MAX_DEVICES, MAX_TEXT_LENGTH
 
-VERSION = 1  # Raise it when an older release would restore an archive wrongly, and keep reading the older ones.
+VERSION = 2  # Raise it when an older release would restore an archive wrongly, and keep reading the older ones.
 MANIFEST = "sojourn.json"  # By this an upload is recognised. 0.1.0 needs it to be the first member.
 POINTS = "points.csv"
 REPORTS = "reports.jsonl"
@@ -29,7 +29,7 @@ Longitude = Annotated[float, Meta(ge=-180, le=180)]
 ShortText = Annotated[str, Meta(max_length=MAX_TEXT_LENGTH, pattern=r"^[^\x00]*$")]
 Software = Annotated[str, Meta(max_length=30, pattern=r"^[^\x00]*$")]
 Label = Literal["", "home", "work"]
-ModeCode = Literal["walk", "run", "cycle", "drive", "rail", "boat", "flight", "unknown"]
+ModeCode = Literal["walk", "run", "cycle", "drive", "rail", "boat", "ski", "lift", "flight", "unknown"]
 
 
 def check_order(*moments: datetime) -> None:
@@ -54,7 +54,7 @@ class Preferences(Struct):
 
 
 class OfDevice(Struct):
-    """Names a device as the last two columns of the points do."""
+    """Names a device as the columns of the points do."""
 
     software: Software
     device: ShortText

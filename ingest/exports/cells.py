@@ -7,7 +7,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from ingest.batch import DeviceLabel
-from ingest.columns import Kind, Points, Source
+from ingest.columns import Activity, Kind, Points, Source
 from ingest.exports.labels import device_labels
 from ingest.reading import iter_points
 
@@ -15,8 +15,9 @@ CHUNK_POINTS = 5_000  # Small enough that other requests' threads get their turn
 SMALLEST_WITHOUT_EXPONENT = 1e-4
 SOURCES = np.array([source.name.lower() if source else "" for source in Source], object)
 KINDS = np.array([kind.name.lower() for kind in Kind], object)
+ACTIVITIES = np.array([activity.name.lower() if activity else "" for activity in Activity], object)
 
-# Time, latitude, longitude, accuracy, altitude, speed, battery, source, kind, and the device. Unknown is empty.
+# Time, latitude, longitude, accuracy, altitude, speed, battery, source, kind, device and activity. Unknown is empty.
 type CellRows = Iterator[tuple[str, ...]]
 
 
@@ -42,6 +43,7 @@ def _rows(points: Points, devices: dict[int, str]) -> CellRows:
         SOURCES[points.source].tolist(),
         KINDS[points.kind].tolist(),
         map(devices.__getitem__, points.device.tolist()),
+        ACTIVITIES[points.activity].tolist(),
         strict=True,
     )
 

@@ -9,7 +9,7 @@ from base.text import csv_lines
 from ingest.batch import DeviceLabel
 from ingest.exports.cells import CellRows, point_rows
 
-CSV_HEADER = "time,latitude,longitude,accuracy,altitude,speed,battery,source,kind,device,software\r\n"
+CSV_HEADER = "time,latitude,longitude,accuracy,altitude,speed,battery,source,kind,device,software,activity\r\n"
 XML_DECLARATION = '<?xml version="1.0" encoding="UTF-8"?>\n'
 GPX_ROOT = '<gpx version="1.1" creator="Sojourn" xmlns="http://www.topografix.com/GPX/1/1" xmlns:s="urn:sojourn:gpx:1">'
 KML_ROOT = '<kml xmlns="http://www.opengis.net/kml/2.2">'
@@ -30,12 +30,11 @@ def export_points(
 def _csv(chunks: Iterable[CellRows]) -> Iterator[str]:
     yield CSV_HEADER
     for rows in chunks:
-        yield "".join(map(",".join, rows))
+        yield "\r\n".join(map(",".join, rows)) + "\r\n"
 
 
 def _csv_device(label: DeviceLabel) -> str:
-    """The last two cells, and the end of the line."""
-    return csv_lines([(label.tag, label.software)])
+    return csv_lines([(label.tag, label.software)]).removesuffix("\r\n")
 
 
 def _gpx(chunks: Iterable[CellRows]) -> Iterator[str]:
@@ -44,8 +43,9 @@ def _gpx(chunks: Iterable[CellRows]) -> Iterator[str]:
         yield "".join(
             f'<trkpt lat="{lat}" lon="{lon}">{_element("ele", altitude)}<time>{time}</time><extensions>'
             f"{_element('s:accuracy', accuracy)}{_element('s:speed', speed)}{_element('s:battery', battery)}"
-            f"{_element('s:source', source)}<s:kind>{kind}</s:kind>{device}</extensions></trkpt>\n"
-            for time, lat, lon, accuracy, altitude, speed, battery, source, kind, device in rows
+            f"{_element('s:source', source)}<s:kind>{kind}</s:kind>{_element('s:activity', activity)}"
+            f"{device}</extensions></trkpt>\n"
+            for time, lat, lon, accuracy, altitude, speed, battery, source, kind, device, activity in rows
         )
     yield "</trkseg></trk></gpx>\n"
 
@@ -65,9 +65,9 @@ def _kml(chunks: Iterable[CellRows]) -> Iterator[str]:
         yield "".join(
             f"<Placemark><TimeStamp><when>{time}</when></TimeStamp><ExtendedData>"
             f"{_data('accuracy', accuracy)}{_data('speed', speed)}{_data('battery', battery)}"
-            f"{_data('source', source)}{_data('kind', kind)}{device}</ExtendedData>"
+            f"{_data('source', source)}{_data('kind', kind)}{_data('activity', activity)}{device}</ExtendedData>"
             f"<Point><coordinates>{lon},{lat}{altitude and ','}{altitude}</coordinates></Point></Placemark>\n"
-            for time, lat, lon, accuracy, altitude, speed, battery, source, kind, device in rows
+            for time, lat, lon, accuracy, altitude, speed, battery, source, kind, device, activity in rows
         )
     yield "</Document></kml>\n"
 
@@ -98,8 +98,8 @@ def _features(rows: CellRows) -> Iterator[str]:
     return (
         f'{{"type":"Feature","geometry":{{"type":"Point","coordinates":[{lon},{lat}{altitude and ","}{altitude}]}},'
         f'"properties":{{"time":"{time}","accuracy":{accuracy or "null"},"speed":{speed or "null"},'
-        f'"battery":{battery or "null"},"source":"{source}","kind":"{kind}",{device}}}}}'
-        for time, lat, lon, accuracy, altitude, speed, battery, source, kind, device in rows
+        f'"battery":{battery or "null"},"source":"{source}","kind":"{kind}","activity":"{activity}",{device}}}}}'
+        for time, lat, lon, accuracy, altitude, speed, battery, source, kind, device, activity in rows
     )
 
 

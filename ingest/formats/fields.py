@@ -30,6 +30,7 @@ _NAMES = {
     "battery_percent": "battery batt bat batterylevel",
     "source": "source provider src prov",
     "kind": "kind",
+    "activity": "activity",
     "device": "device deviceid devicetag trackerid individuallocalidentifier individualid individual animalid animal "
     "userid user personid person participantid participant subjectid subject taglocalidentifier tid id",
     "software": "software",

@@ -1,5 +1,6 @@
 """Google's Records.json and its forerunner, Location History.json: millions of raw fixes."""
 
+import json
 import re
 from typing import Any
 
@@ -12,10 +13,11 @@ from ingest.formats.readings import Skip, batch_of_columns
 from ingest.formats.values import degrees_from_e7, numbers
 
 _OWN_KEY = re.compile(rb'"(?:latitudeE7|deviceTag|timestampMs)"\s*:')
+_LIKELIEST_ACTIVITY = re.compile(rb'"type"\s*:\s*"(\w+)"')  # Google lists them by confidence.
 
 
 class Record(msgspec.Struct, rename="camel", gc=False):
-    """The parser passes over every other key, nested activities included, without building it."""
+    """The parser passes over every other key without building it, and leaves the nested activities as text."""
 
     timestamp: Any = None
     timestamp_ms: Any = None
@@ -26,6 +28,8 @@ class Record(msgspec.Struct, rename="camel", gc=False):
     velocity: Any = None
     source: Any = None
     device_tag: Any = None
+    activity: msgspec.Raw = msgspec.Raw()
+    activitys: msgspec.Raw = msgspec.Raw()  # As the oldest exports spell it.
 
 
 _DECODER = msgspec.json.Decoder(list[Record])
@@ -46,11 +50,18 @@ def batch_from(run: bytes, clock: FileClock) -> Batch:
         "speed_mps": [record.velocity for record in records],
         "source": [record.source for record in records],
         "device": [record.device_tag for record in records],
+        "activity": [_activity(raw) if (raw := record.activity or record.activitys) else None for record in records],
         "software": ["google"] * len(records),
     }
     batch = batch_of_columns(columns, clock)
     batch.skipped.update([Skip.DAMAGED.value] * damaged)
     return batch
+
+
+def _activity(nested: Any) -> str | None:
+    """In a run with a damaged record, it has been parsed already."""
+    found = _LIKELIEST_ACTIVITY.search(nested if isinstance(nested, msgspec.Raw) else json.dumps(nested).encode())
+    return found[1].decode() if found else None
 
 
 def _records(run: bytes) -> tuple[list[Record], int]:

@@ -20,8 +20,10 @@ _ACTIVITIES = {
     "run": "RUNNING",
     "cycle": "CYCLING ON_BICYCLE",
     "drive": "IN_PASSENGER_VEHICLE IN_VEHICLE IN_ROAD_VEHICLE IN_CAR DRIVING IN_BUS IN_TAXI MOTORCYCLING",
-    "rail": "IN_TRAIN IN_SUBWAY IN_TRAM IN_RAIL_VEHICLE IN_FUNICULAR",
+    "rail": "IN_TRAIN IN_SUBWAY IN_TRAM IN_RAIL_VEHICLE",
     "boat": "IN_FERRY BOATING SAILING KAYAKING ROWING",
+    "ski": "SKIING SNOWBOARDING",
+    "lift": "IN_GONDOLA_LIFT IN_CABLECAR IN_FUNICULAR",
     "flight": "FLYING",
 }
 _MODES = {activity: mode for mode, activities in _ACTIVITIES.items() for activity in activities.split()}

@@ -19,6 +19,7 @@ def owntracks_reading(message: object) -> Reading | Skip:
         source=message.get("source"),
         device=message.get("tid"),
         software="owntracks",
+        activity=_activity(message.get("motionactivities")),
     )
 
 
@@ -40,4 +41,10 @@ def overland_reading(feature: object) -> Reading | Skip:
         battery_percent=number(properties.get("battery_level")) * 100,
         device=properties.get("device_id"),
         software="overland",
+        activity=_activity(properties.get("motion")),
     )
+
+
+def _activity(words: object) -> object:
+    """iOS lists all that apply, such as driving and stationary at a red light."""
+    return min(listed(words), key=lambda word: word in ("stationary", "unknown"), default=None)

@@ -10,7 +10,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from ingest.batch import Batch, DeviceLabel
-from ingest.columns import E7, Kind, Points, Source
+from ingest.columns import E7, Activity, Kind, Points, Source
 from ingest.formats.clock import FileClock
 from ingest.formats.values import numbers, text
 from ingest.reports import ReportedPlace, ReportedTrip, ReportedVisit
@@ -29,6 +29,16 @@ _SOURCES = {source.name.lower(): source for source in Source} | {
     "cellular": Source.CELL,
 }
 _KINDS = {kind.name.lower(): kind for kind in Kind}
+_SPELLINGS = {
+    Activity.STILL: "stationary",
+    Activity.WALKING: "walk on_foot onfoot hiking",
+    Activity.RUNNING: "run",
+    Activity.CYCLING: "bike biking e_biking on_bicycle onbicycle",
+    Activity.IN_VEHICLE: "automotive driving motorcycling invehicle in_road_vehicle in_rail_vehicle in_car in_bus",
+    Activity.SKIING: "alpine_skiing cross_country_skiing snowboarding",
+    Activity.BOATING: "sailing rowing paddling kayaking rafting stand_up_paddleboarding",
+}
+ACTIVITIES = {word: code for code, words in _SPELLINGS.items() for word in (code.name.lower(), *words.split())}
 _FINDINGS_AT_ONCE = 5_000
 
 
@@ -57,6 +67,7 @@ class Reading(NamedTuple):
     kind: Any = None
     device: Any = None
     software: Any = None
+    activity: Any = None
 
 
 type Entry = Reading | Skip | ReportedVisit | ReportedTrip | ReportedPlace
@@ -91,7 +102,7 @@ def batch_of_columns(columns: Mapping[str, Any], clock: FileClock) -> Batch:
     is_placed = is_valid_position(lat_deg, lon_deg)
     is_kept = is_placed & ~np.isnan(time_ms)
     details: dict[str, Any] = {name: _within(given[name], *_PLAUSIBLE[name]) for name in _PLAUSIBLE if name in given}
-    for name, words in (("source", _SOURCES), ("kind", _KINDS)):
+    for name, words in (("source", _SOURCES), ("kind", _KINDS), ("activity", ACTIVITIES)):
         if name in given:
             details[name] = _coded(given[name], lambda word, words=words: words.get(word.lower(), 0))  # type: ignore[misc]
     details["device"], devices = _devices(given.get("software"), given.get("device"), is_kept)

@@ -20,6 +20,7 @@ def read(content: Content) -> Iterator[Batch]:
 
 def _reading(point: Element) -> Reading:
     texts = {local_name(child.tag): child.text for child in point.iterdescendants()}
+    activity = next(point.iterancestors("{*}Activity"), None)
     return Reading(
         texts.get("Time"),
         texts.get("LatitudeDegrees"),
@@ -27,4 +28,5 @@ def _reading(point: Element) -> Reading:
         altitude_m=texts.get("AltitudeMeters"),
         speed_mps=texts.get("Speed"),
         source="gps",
+        activity=None if activity is None else activity.get("Sport"),
     )

@@ -11,6 +11,13 @@ class RealField(models.FloatField):
         return "real"
 
 
+class ByteField(models.CharField):
+    """PostgreSQL's one-byte type, which SQL casts to and from integer. It fits in a point's padding."""
+
+    def db_type(self, connection: object) -> str:
+        return '"char"'
+
+
 class Measurement(models.Model):
     """What one supplier said about a point. Narrow on purpose: no foreign keys, and NaN or -1 for unknown."""
 
@@ -25,6 +32,7 @@ class Measurement(models.Model):
     battery_percent = models.SmallIntegerField()
     source = models.SmallIntegerField()
     kind = models.SmallIntegerField()
+    activity = ByteField(db_default="")  # The empty one is 0.
 
     class Meta:
         abstract = True

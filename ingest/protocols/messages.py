@@ -44,7 +44,12 @@ def read_overland(query: str, body: str) -> Readings:
 
 def read_batch(query: str, body: str) -> Readings:
     points = _limited(dig(_json(body), "points"))
-    return [Reading(*map(point.get, BATCH_FIELDS)) if isinstance(point, dict) else Skip.DAMAGED for point in points]
+    return [
+        Reading(*map(point.get, BATCH_FIELDS))._replace(activity=point.get("activity"))
+        if isinstance(point, dict)
+        else Skip.DAMAGED
+        for point in points
+    ]
 
 
 def read_traccar(query: str, body: str) -> Readings:
@@ -72,6 +77,7 @@ def read_gpslogger(query: str, body: str) -> Readings:
         speed_mps=number(_first(parameters, "spd", "speed")) or None,
         battery_percent=_first(parameters, "batt", "battery"),
         source=_first(parameters, "prov", "provider"),
+        activity=_first(parameters, "act", "activity"),
     )
     return [reading]
 
@@ -93,6 +99,7 @@ def _osmand_protocol(parameters: Mapping[str, Any], speed_unit_mps: float) -> Re
         altitude_m=parameters.get("altitude"),
         speed_mps=number(parameters.get("speed")) * speed_unit_mps,
         battery_percent=parameters.get("batt"),
+        activity=parameters.get("activity"),
     )
 
 
@@ -105,6 +112,7 @@ def _traccar_json(location: dict[str, Any]) -> Reading:
         altitude_m=dig(location, "coords", "altitude"),
         speed_mps=dig(location, "coords", "speed"),
         battery_percent=number(dig(location, "battery", "level")) * 100,
+        activity=dig(location, "activity", "type"),
     )
 
 

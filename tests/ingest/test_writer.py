@@ -42,7 +42,7 @@ def write(request, ada):
     )
 
 
-@pytest.mark.parametrize("columns", [{}, MEASURED, {"kind": Kind.PLACE_CENTRE}])
+@pytest.mark.parametrize("columns", [{}, MEASURED, {"kind": Kind.PLACE_CENTRE}, MEASURED | {"activity": [7, 0]}])
 def test_points_come_back_as_they_were_written(ada, write, columns):
     points = Points.of([-1, NOON_MS + 123], [-89.1234567, 0], [-179.9999999, 180], **columns)
 

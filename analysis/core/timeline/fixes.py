@@ -23,6 +23,7 @@ FIX = np.dtype(
         ("accuracy_m", "<f4"),
         ("altitude_m", "<i2"),  # 0 where it is unknown, which is also what many phones send then.
         ("is_measured", "?"),
+        ("activity", "u1"),
     ],
     align=True,
 )
@@ -46,6 +47,7 @@ def to_fixes(points: Points) -> Fixes:
     accuracy_m = np.maximum(points.accuracy_m, np.float32(BEST_ACCURACY_M))
     altitude_m = np.where(np.abs(points.altitude_m) < HIGHEST_M, points.altitude_m, np.float32(0))
     _fill(fixes, time_ms, lat_deg, lon_deg, accuracy_m, altitude_m, points.kind == Kind.FIX)
+    fixes["activity"] = points.activity
     return fixes
 
 

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
+from itertools import pairwise
 
 import numpy as np
 from numpy.typing import NDArray
@@ -30,6 +31,7 @@ SILENT_FLIGHTS_M_MPS = {
 }
 
 LONGEST_WAIT_MS = 12 * HOUR_MS
+LONGEST_TRANSFER_MS = 24 * HOUR_MS  # From a landing to the next take-off at that airport.
 TERMINAL_M = 1500.0
 
 
@@ -117,24 +119,34 @@ def _is_airborne(earlier: NDArray, later: NDArray) -> NDArray[np.bool_]:
 
 def mark_airport_waits(visits: list[Visit], trips: Sequence[Trip], world: World) -> None:
     """Give the visits just before and after each flight their airport, in place."""
-    for flight in (trip for trip in trips if trip.mode == Mode.FLIGHT):
+    flights = [trip for trip in trips if trip.mode == Mode.FLIGHT]
+    transfers = {
+        time_ms
+        for landed, leaving in pairwise(flights)
+        if landed.to_airport == leaving.from_airport and leaving.start_ms - landed.end_ms <= LONGEST_TRANSFER_MS
+        for time_ms in (landed.end_ms, leaving.start_ms)
+    }
+    for flight in flights:
         after = overlapping(visits, flight.start_ms, flight.end_ms).start
         sides = (
             (flight.from_airport, flight.start_ms, range(after - 1, -1, -1)),
             (flight.to_airport, flight.end_ms, range(after, len(visits))),
         )
         for code, time_ms, outwards in sides:
-            for index in _waits(visits, outwards, code, time_ms, world):
+            within_ms = LONGEST_TRANSFER_MS if time_ms in transfers else LONGEST_WAIT_MS
+            for index in _waits(visits, outwards, code, time_ms, within_ms, world):
                 visits[index] = replace(visits[index], airport=code)
 
 
-def _waits(visits: list[Visit], outwards: range, code: str, time_ms: int, world: World) -> Iterator[int]:
+def _waits(
+    visits: list[Visit], outwards: range, code: str, time_ms: int, within_ms: int, world: World
+) -> Iterator[int]:
     """The visit next to a flight, if it is at the airport, and those beyond it in the same terminal."""
     for index in outwards:
         visit, gate = visits[index], visits[outwards[0]]
         airport = world.airport_near(visit.lat_deg, visit.lon_deg, AT_AIRPORT_M)
         in_terminal = distance_m(visit.lat_deg, visit.lon_deg, gate.lat_deg, gate.lon_deg) <= TERMINAL_M
         farthest_ms = max(abs(visit.start_ms - time_ms), abs(visit.end_ms - time_ms))
-        if airport is None or airport.code != code or not in_terminal or farthest_ms > LONGEST_WAIT_MS:
+        if airport is None or airport.code != code or not in_terminal or farthest_ms > within_ms:
             return
         yield index

@@ -13,6 +13,7 @@ from analysis.core.timeline.mode_network import KNOWN_MODES, log_chances
 from analysis.core.timeline.motion import Windows, describe, windows_of
 from analysis.core.timeline.steps import MODES, UNDECIDED, UNKNOWN, Steps
 from analysis.core.world import World
+from ingest.columns import Activity
 
 LABELS = np.array([MODES.index(mode) for mode in KNOWN_MODES], np.int8)
 ON_FOOT, RUNNING, AFLOAT = map(KNOWN_MODES.index, (Mode.WALK, Mode.RUN, Mode.BOAT))
@@ -37,6 +38,26 @@ SEA_EVIDENCE = np.array([-12, -5, -3, -1, 1, 5], np.float32)
 OPEN_SEA_EVIDENCE = 30.0
 AROUND_DEG = np.array([(0, 0), (1, 0), (-1, 0), (0, 1), (0, -1)]) / 120
 
+# What a phone or a watch said outweighs how unusual the movement is for that mode, which counts for this much at most.
+MOST_DOUBT = 8.0
+SAID_EVIDENCE: dict[Activity, dict[Mode, float]] = {
+    Activity.WALKING: {Mode.WALK: 9},
+    Activity.RUNNING: {Mode.RUN: 9, Mode.WALK: 6},
+    Activity.CYCLING: {Mode.CYCLE: 9},
+    Activity.IN_VEHICLE: {Mode.DRIVE: 9, Mode.RAIL: 9, Mode.BOAT: 9, Mode.LIFT: 7},
+    Activity.SKIING: {Mode.SKI: 12, Mode.LIFT: 10},
+    Activity.BOATING: {Mode.BOAT: 22},  # Enough for a lake, which the coasts do not show.
+}
+# It is not believed above these speeds. Sensors err, and a watch is left running on the way home.
+BELIEVED_MPS = {
+    Mode.WALK: WALKING_MPS,
+    Mode.RUN: 6.5,
+    Mode.CYCLE: 13.0,
+    Mode.BOAT: 13.0,
+    Mode.SKI: 18.0,
+    Mode.LIFT: 10.0,
+}
+
 # A trip with fewer windows has a mode only if that is likely enough, and the longer they are the likelier it must be.
 FEWEST_WINDOWS, UNSEEN_S, LIKELY = 3, (240, 900), (0.5, 0.9)
 UNSEEN_M = 100_000.0  # Nor has it one if a window is longer than this: a car, a coach and a train all fit.
@@ -49,6 +70,8 @@ def label_modes(steps: Steps, fixes: Fixes, world: World) -> None:
         return
     windows = windows_of(steps)
     evidence = log_chances(windows, describe(windows, steps.line, fixes))
+    if fixes["activity"].any():
+        _heed_the_phone(evidence, windows, steps, fixes)
     evidence[:, RUNNING] -= RARITY_OF_RUNS
     evidence[:, ON_FOOT] -= np.maximum(windows.metres - WALKING_MPS * windows.seconds, 0) / UNWALKED_M
     evidence[:, AFLOAT] += _of_the_sea(windows, steps, world)
@@ -66,6 +89,22 @@ def _of_the_sea(windows: Windows, steps: Steps, world: World) -> NDArray[np.floa
     evidence, offshore = SEA_EVIDENCE[at_sea], at_sea == len(AROUND_DEG)
     evidence[offshore] += OPEN_SEA_EVIDENCE * ~world.over_land(ends["lat_deg"][offshore], ends["lon_deg"][offshore])
     return evidence.mean(axis=0)
+
+
+def _heed_the_phone(evidence: NDArray[np.float32], windows: Windows, steps: Steps, fixes: Fixes) -> None:
+    """In place, by each activity's share of a window's fixes that name a way of moving, both ends included."""
+    said = np.flatnonzero(fixes["activity"] > Activity.STILL)
+    times_ms, activities = fixes["time_ms"][said], fixes["activity"][said]
+    first = times_ms.searchsorted(steps.line["time_ms"][windows.first])
+    stop = times_ms.searchsorted(steps.line["time_ms"][windows.last], "right")
+    forgiven = MOST_DOUBT * np.tanh(evidence / MOST_DOUBT) - evidence
+    for activity, by_mode in SAID_EVIDENCE.items():
+        before = np.r_[0, np.cumsum(activities == activity)]
+        share = (before[stop] - before[first]) / np.maximum(stop - first, 1)
+        for mode, strength in by_mode.items():
+            is_believed = windows.metres <= BELIEVED_MPS.get(mode, np.inf) * windows.seconds
+            column = KNOWN_MODES.index(mode)
+            evidence[:, column] += is_believed * share * (strength + forgiven[:, column])
 
 
 def _prices(windows: Windows) -> NDArray[np.float64]:

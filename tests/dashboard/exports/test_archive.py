@@ -204,7 +204,7 @@ def test_an_archive_begins_with_its_manifest_and_holds_no_secret(ada, client_for
     members = members_of(fetch(client_for(ada), "archive.zip"))
 
     assert next(iter(members)) == "sojourn.json"
-    assert json.loads(members["sojourn.json"])["version"] == 1
+    assert json.loads(members["sojourn.json"])["version"] == 2
     for hidden in (secret, token.digest, "d" * 64, ada.password):
         assert hidden.encode() not in b"".join(members.values())
 
@@ -248,7 +248,7 @@ def test_a_cancelled_restore_leaves_nothing(ada):
 @pytest.mark.parametrize(
     ("content", "reason"),
     [
-        (edited("sojourn.json", b'"version": 1', b'"version": 2, "devices": 0'), "version 2, from a newer Sojourn"),
+        (edited("sojourn.json", b'"version": 1', b'"version": 3, "devices": 0'), "version 3, from a newer Sojourn"),
         (edited("sojourn.json", b'"mi"', b'"furlongs"'), "distance_unit"),
         (edited("sojourn.json", b"Old phone", rb"\u0000"), "devices"),
         (edited("sojourn.json", b"2025-01-01", b"2025-01-03"), "in order"),

@@ -76,6 +76,7 @@ def test_every_value_reads_back_exactly(ada, client_for, extension):
         altitude_m=[0, np.nan, -412.3456, 1 / 3],
         speed_mps=[0, 0.1, np.nan, 2e-30],
         battery_percent=[0, 100, 1, np.nan],
+        activity=[0, 1, 5, 7],
         source=[0, 1, 2, 3],
         kind=[0, 1, 2, 0],
     )
@@ -113,7 +114,9 @@ def test_a_device_name_is_no_formula(ada, client_for):
 
     (row,) = rows_of(fetch(client_for(ada), "points.csv"))
 
-    assert ",".join(row) == "time,latitude,longitude,accuracy,altitude,speed,battery,source,kind,device,software"
+    assert (
+        ",".join(row) == "time,latitude,longitude,accuracy,altitude,speed,battery,source,kind,device,software,activity"
+    )
     assert (row["time"], row["altitude"], row["device"]) == ("2024-06-15T12:00:00.000Z", "-3.5", "'=1+1")
 
 

@@ -6,6 +6,9 @@ import pytest
 from analysis.geodata.airports import airports
 from dashboard.frame.ranges import DateRange
 from dashboard.travel.presence import presence
+from tests.analysis.core.grid import Track
+from tests.analysis.core.timeline.test_flights import airport
+from tests.analysis.stored import send
 from tests.dashboard.rows import add_trip, add_visit
 
 PARIS, DUBAI, SYDNEY = "Europe/Paris", "Asia/Dubai", "Australia/Sydney"
@@ -49,6 +52,15 @@ def test_a_change_of_planes_is_counted_apart(ada, via_dubai):
     assert days(found.countries()) == {"France": 2, "Australia": 2}
     assert days(found.transfers()) == {"United Arab Emirates": 2}
     assert (found.country_count, found.town_count, found.days_without_data) == (2, 2, 0)
+
+
+@pytest.mark.django_db(transaction=True)
+@pytest.mark.parametrize(("hours", "is_transfer"), [(13, True), (23, True), (26, False)])
+def test_points_of_a_long_change_of_planes_are_a_transfer_for_up_to_a_day(ada, hours, is_transfer):
+    track = Track(600, origin=airport("LHR")).stay(90).silence(90, origin=airport("FRA")).stay(hours * 60)
+    send(ada, track.silence(170, origin=airport("LIS")).stay(90).points())
+
+    assert ("Germany" in days(presence(ada, DateRange()).countries())) != is_transfer
 
 
 def test_a_transfer_is_known_when_the_range_cuts_it(ada, via_dubai):

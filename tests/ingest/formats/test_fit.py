@@ -8,10 +8,10 @@ NO_POSITION = 0x7FFFFFFF
 FIX = (INSTANT, 2**29, -(2**30))  # 45° N, 90° W
 
 
-def fit_file(file_type, records):
+def fit_file(file_type, records, ending=b""):
     file_id = struct.pack("<BBBHB3B", 0x40, 0, 0, 0, 1, 0, 1, 0) + bytes([0, file_type])
     definition = struct.pack("<BBBHB9B", 0x40, 0, 0, 20, 3, 253, 4, 0x86, 0, 4, 0x85, 1, 4, 0x85)
-    body = file_id + definition + b"".join(struct.pack("<BIii", 0, *record) for record in records)
+    body = file_id + definition + b"".join(struct.pack("<BIii", 0, *record) for record in records) + ending
     data = struct.pack("<BBHI4s", 12, 16, 100, len(body), b".FIT") + body
     return data + struct.pack("<H", compute_crc(data))
 

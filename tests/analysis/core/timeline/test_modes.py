@@ -10,6 +10,7 @@ import pytest
 from analysis.cli.files import read_history
 from analysis.core.items import Mode
 from analysis.core.timeline import mode_network
+from ingest.columns import Activity
 from simulation import train_modes
 from simulation import vehicles as by
 from simulation.outings import INLAND, Receiver, outing_of, receive, wait
@@ -134,6 +135,33 @@ def test_the_shared_cases(shared, name, kilometres):
 def test_a_slow_ride_in_one_silence_is_no_part_of_the_walks_beside_it():
     track = Track(10, seed=1).go(800, 0, WALK).silence(37, 10_000).go(10_800, 0, WALK)
     assert [trip.mode == "walk" for trip in timeline_of(track).trips] == [True, False, True]
+
+
+@pytest.mark.parametrize(
+    ("speed_mps", "activity", "mode"),
+    [
+        (3.2, Activity.CYCLING, "cycle"),
+        (4.3, Activity.RUNNING, "run"),
+        (1.3, Activity.RUNNING, "walk"),
+        (6, Activity.IN_VEHICLE, "drive"),
+        (10.5, Activity.CYCLING, "cycle"),
+        (2, Activity.BOATING, "boat"),
+        (3.5, Activity.SKIING, "ski"),
+        (28, Activity.CYCLING, "drive"),
+        (15, Activity.WALKING, "drive"),
+        (15, Activity.STILL, "drive"),
+    ],
+)
+@pytest.mark.parametrize("every_s", [5, 90])
+def test_what_the_phone_said_settles_a_doubt_but_not_the_impossible(speed_mps, activity, mode, every_s):
+    track = Track(every_s, seed=1).go(speed_mps * 700, 0, speed_mps).go(speed_mps * 700, speed_mps * 700, speed_mps)
+    assert modes(timeline_of(track.points(activity=activity))) == [mode]
+
+
+def test_a_few_wrong_words_from_the_phone_split_no_trip():
+    points = Track(15, seed=1).go(6000, 0, CYCLE).points(activity=Activity.CYCLING)
+    points.activity[30:34] = Activity.IN_VEHICLE
+    assert modes(timeline_of(points)) == ["cycle"]
 
 
 def test_a_long_way_that_no_point_saw_has_no_mode():
