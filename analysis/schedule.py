@@ -21,6 +21,7 @@ from jobs.kinds import Kind, Run, Turns
 from jobs.models import AWAITED, Job, Queue
 from jobs.status import hasten, note_watched, wait_for
 from roads.installed import roads_version
+from roads.models import MapChoice
 
 LIVE_SPAN = timedelta(days=2)  # A longer change is more than a phone's latest points.
 BURST_S = 1  # Lets the rest of a phone's burst arrive.
@@ -194,7 +195,7 @@ def is_pending(owner_id: int) -> bool:
 
 def is_downloading(owner_id: int) -> bool:
     """Map squares are on their way, and not held up by a source that fails."""
-    return SQUARES.jobs(owner_id).aggregate(failures=Max("failures"))["failures"] == 0
+    return SQUARES.jobs(owner_id).filter(Exists(MapChoice.objects.filter(owner_id=owner_id, problem=""))).exists()
 
 
 def is_catching_up(owner_id: int) -> bool:

@@ -25,7 +25,7 @@ VENUES_A_LIFE = 12
 class _WithoutRoads(Atlas):
     """Fitting the trips would take most of the time, and changes no name."""
 
-    def network_along(self, lon_lat_deg: NDArray) -> Pieces[None]:
+    def square_network(self, lon_lat_deg: NDArray) -> Pieces[None]:
         yield
 
 

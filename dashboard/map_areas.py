@@ -19,7 +19,7 @@ from rest_framework.views import APIView
 
 from accounts.access import person_of
 from analysis.map_areas.wanted import answer, choice_of, may_download, squares_needed
-from analysis.schedule import is_downloading
+from analysis.schedule import SQUARES
 from roads.mercator import Tile
 from roads.models import Square
 from roads.squares import stored
@@ -68,7 +68,9 @@ def state_of(owner_id: int) -> State:
     choice = choice_of(owner_id)
     if choice is None or not may_download(choice):
         return State.OFF if choice and not choice.download else State.UNASKED
-    return State.RETRYING if choice.problem else State.RUNNING if is_downloading(owner_id) else State.DONE
+    if not SQUARES.jobs(owner_id).exists():
+        return State.DONE
+    return State.RETRYING if choice.problem else State.RUNNING
 
 
 def progress_of(owner_id: int) -> dict[str, Any]:

@@ -17,7 +17,7 @@ from analysis.core.timeline.build import build_timeline
 from analysis.fitting import fit_to_roads
 from analysis.geodata.airports import airport_name
 from analysis.geodata.world import offline_world
-from analysis.map_areas.visited import LOCAL_TRIP_M, OFF_THE_MAP, visited_squares
+from analysis.map_areas.visited import line_of, squares_crossed, visited_squares
 from analysis.naming import namer_for
 from base.pieces import finish
 from roads.atlas import Atlas
@@ -53,9 +53,9 @@ def analyse(history: History, atlas: Atlas, copy_squares: Callable[[set[Tile]], 
 
 def _local_squares(timeline: Timeline) -> set[Tile]:
     """No map is drawn, so the wide squares are not needed."""
-    trips = (trip for trip in timeline.trips if trip.mode not in OFF_THE_MAP and trip.distance_m <= LOCAL_TRIP_M)
     visits_deg = np.array([(visit.lon_deg, visit.lat_deg) for visit in timeline.visits])
-    needed = visited_squares(visits_deg, (trip.track for trip in trips), long_paths=())
+    crossed = (squares_crossed(trip.mode, trip.distance_m, line_of(trip.track)) for trip in timeline.trips)
+    needed = visited_squares(visits_deg, set().union(*crossed))
     return {square for square in needed if square.zoom == SQUARE_ZOOM}
 
 

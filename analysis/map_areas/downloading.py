@@ -40,22 +40,32 @@ class Copied(NamedTuple):
 def download(run: Run) -> Turns:
     if not may_download(choice_of(run.owner_id)):
         return
-    # The latest days are analysed first, and home is in those. So nothing is asked for until all is known.
-    if is_catching_up(run.owner_id):
-        raise NotYet(CATCHING_UP_S)
-    due = stored.rows_of(run.owner_id).filter(due_at__lte=timezone.now())
-    if row_ids := {Tile.of_key(key): pk for key, pk in due.values_list("key", "pk")}:
-        world, _ = Square.objects.get_or_create(owner=None, key=WORLD.key)
-        choice = MapChoice.objects.filter(owner_id=run.owner_id)
+    choice = MapChoice.objects.filter(owner_id=run.owner_id)
+    if row_ids := _due_squares(run.owner_id):
+        # The latest days are analysed first, and home is in those. So nothing is asked for until all is known.
+        if is_catching_up(run.owner_id):
+            raise NotYet(CATCHING_UP_S)
         try:
             archive = yield from in_thread(lambda _: Archive(source_at(settings.MAP_SOURCE)), lambda: None)
             choice.update(problem="")
-            yield from _copy(run, archive, row_ids | ({} if world.size_bytes else {WORLD: world.pk}))
+            yield from _copy(run, archive, row_ids)
         except SourceFailed as failure:
             choice.update(problem=failure.problem)
             tell(run.owner_id, News.SQUARES_CHANGED)
             raise
+    choice.update(problem="")
     tell(run.owner_id, News.SQUARES_CHANGED, News.BACKLOG_DONE)
+
+
+def _due_squares(owner_id: int) -> dict[Tile, int]:
+    """With their rows' ids. The world comes last, so it may be all that an earlier attempt left."""
+    rows = stored.rows_of(owner_id)
+    due = {Tile.of_key(key): pk for key, pk in rows.filter(due_at__lte=timezone.now()).values_list("key", "pk")}
+    if due or rows.exclude(copy=None).exists():
+        world, _ = Square.objects.get_or_create(owner=None, key=WORLD.key)
+        if not world.size_bytes:
+            due[WORLD] = world.pk
+    return due
 
 
 def _copy(run: Run, archive: Archive, row_ids: dict[Tile, int]) -> Turns:

@@ -10,21 +10,19 @@ from roads.mercator import Tile, project
 from roads.squares.grid import SQUARE_ZOOM, WIDE_ZOOM, as_downloaded, squares_along
 
 LOCAL_TRIP_M = 100_000  # A longer one gets only the rivers, main roads and towns along its way.
-OFF_THE_MAP = (Mode.FLIGHT,)
 
 
-def visited_squares(visits_deg: NDArray, local_tracks: Iterable[NDArray], long_paths: Iterable[NDArray]) -> set[Tile]:
-    """Visits and paths are rows of longitude and latitude.
-
-    Local trips count by their tracks, since a path depends on the squares that it was fitted to.
-    """
+def visited_squares(visits_deg: NDArray, crossed: Iterable[Tile]) -> set[Tile]:
+    """Visits are rows of longitude and latitude."""
     cells = np.unique(np.floor(project(visits_deg.reshape(-1, 2)) * 2**SQUARE_ZOOM).astype(int), axis=0)
-    squares = {Tile(SQUARE_ZOOM, x % 2**SQUARE_ZOOM, y) for x, y in cells.tolist()}
-    for track in local_tracks:
-        squares |= squares_along(line_of(track), SQUARE_ZOOM)
-    for path in long_paths:
-        squares |= squares_along(path, WIDE_ZOOM)
-    return as_downloaded(squares)
+    return as_downloaded({*crossed, *(Tile(SQUARE_ZOOM, x % 2**SQUARE_ZOOM, y) for x, y in cells.tolist())})
+
+
+def squares_crossed(mode: Mode, distance_m: float, unfitted_path: NDArray) -> set[Tile]:
+    """A fitted path will not do: it depends on the squares, which could then come and go for ever."""
+    if mode == Mode.FLIGHT:
+        return set()
+    return squares_along(unfitted_path, SQUARE_ZOOM if distance_m <= LOCAL_TRIP_M else WIDE_ZOOM)
 
 
 def line_of(track: NDArray) -> NDArray[np.float64]:

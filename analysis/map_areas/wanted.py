@@ -3,18 +3,16 @@
 from collections.abc import Collection
 from datetime import timedelta
 from random import SystemRandom
-from typing import Any
 
 import numpy as np
 from django.conf import settings
-from django.db.models import BigIntegerField, Exists, Func, Min, OuterRef, Q, QuerySet
+from django.db.models import BigIntegerField, Exists, Func, Min, OuterRef, Q
 from django.db.models.functions import Now
 from django.utils import timezone
 
 from accounts.holdings import Holding, Selection, limited_waits
 from analysis import models
-from analysis.core.items import TRACK_POINT
-from analysis.map_areas.visited import LOCAL_TRIP_M, OFF_THE_MAP, visited_squares
+from analysis.map_areas.visited import visited_squares
 from analysis.schedule import SQUARES, News, tell
 from analysis.store.refits import drop_squares
 from base.locks import ANALYSIS_LOCK, lock
@@ -24,9 +22,16 @@ from roads.squares import stored
 from roads.squares.grid import SQUARE_ZOOM
 from roads.squares.source import host_of
 
-# Asking for a square on arriving in it would tell the source when someone is there.
+# Asking for a square on arriving in it would tell the host when someone is there. A file has no host.
 FRESH = timedelta(days=1)
 FRESH_WAITS_S = (3600, 12 * 3600)
+
+_SIDE = 2**SQUARE_ZOOM
+_NORTH = f"asinh(tan(radians(greatest(least(lat, {EDGE_LAT_DEG}), -{EDGE_LAT_DEG})))) / (2 * pi())"
+SQUARE_NUMBER = Func(  # The same for all visits in a square, so that only one of them need be read.
+    template=f"floor(lon / 360 * {_SIDE}) * {_SIDE} + floor({_NORTH} * {_SIDE})", output_field=BigIntegerField()
+)
+EACH_SQUARE = Func("squares", function="unnest", output_field=BigIntegerField())
 
 
 def may_download(choice: MapChoice | None) -> bool:
@@ -65,7 +70,7 @@ def review(owner_id: int, *, is_whole: bool) -> None:
         _drop(owner_id, listed - needed)
         tell(owner_id, News.TIMELINE_UPDATED)
     if may_download(choice) and (new := needed - listed):
-        fresh = new - squares_needed(owner_id, Q(start__lt=timezone.now() - FRESH))
+        fresh = new - squares_needed(owner_id, Q(start__lt=timezone.now() - FRESH)) if choice.host else set()
         _add(owner_id, new - fresh)
         if fresh:  # They join any that are waiting already, so that a day's travel comes in no order.
             later = stored.rows_of(owner_id).filter(due_at__gt=timezone.now()).aggregate(at=Min("due_at"))["at"]
@@ -86,33 +91,12 @@ def find_overlooked_squares() -> None:
 
 
 def squares_needed(owner_id: int, only: Q | None = None) -> set[Tile]:
-    """Reads one visit for each square, and one trip for each way across the squares."""
     only = Q(owner_id=owner_id) & (only or Q())
-    visits = _one_of_each(models.Visit.objects.filter(only), _cell("lon", "lat"))
-    trips = models.Trip.objects.filter(only).exclude(mode__in=OFF_THE_MAP)
-    ways = [_cell(f"ST_X{end}(path)", f"ST_Y{end}(path)") for end in ("Min", "Max")]
-    ways.append(_cell("ST_X(ST_Centroid(path))", "ST_Y(ST_Centroid(path))"))
-    local = _one_of_each(trips.filter(track_distance_m__lte=LOCAL_TRIP_M), *ways).values_list("track", flat=True)
-    long = _one_of_each(trips.filter(track_distance_m__gt=LOCAL_TRIP_M), *ways).values_list("path", flat=True)
-    return visited_squares(
-        np.array(visits.values_list("lon", "lat"), float),
-        (np.frombuffer(track, TRACK_POINT) for track in local.iterator(200)),
-        (np.array(path.array) for path in long.iterator(200)),
-    )
-
-
-def _cell(lon: str, lat: str) -> Func:
-    """A number for the square that a position lies in, given as SQL."""
-    y = f"asinh(tan(radians(greatest(least({lat}, {EDGE_LAT_DEG}), -{EDGE_LAT_DEG})))) / (2 * pi())"
-    side = 2**SQUARE_ZOOM
-    return Func(template=f"floor({lon} / 360 * {side}) * {side} + floor({y} * {side})", output_field=BigIntegerField())
-
-
-def _one_of_each(items: QuerySet[Any], *cells: Func) -> QuerySet[Any]:
-    """The earliest, so that a rebuild picks the same."""
-    named = {f"cell_{number}": cell for number, cell in enumerate(cells)}
-    firsts = items.annotate(**named).values(*named).annotate(first=Min("start")).values_list("first", flat=True)
-    return items.filter(start__in=list(firsts))
+    visits = models.Visit.objects.filter(only)
+    firsts = visits.values(square=SQUARE_NUMBER).annotate(first=Min("start")).values_list("first", flat=True)
+    crossed = models.Trip.objects.filter(only).values_list(EACH_SQUARE, flat=True).distinct()
+    visits_deg = np.array(visits.filter(start__in=list(firsts)).values_list("lon", "lat"), float)
+    return visited_squares(visits_deg, map(Tile.of_key, crossed))
 
 
 def _fresh_wait_s() -> float:

@@ -1,4 +1,5 @@
 from django.contrib.gis.db import models
+from django.contrib.postgres.fields import ArrayField
 from django.contrib.postgres.indexes import GistIndex
 
 from accounts.models import Device, Person
@@ -78,6 +79,7 @@ class Trip(Item):
     to_airport = models.CharField(max_length=3, blank=True)
     track = models.BinaryField()  # TRACK_POINTs
     track_distance_m = models.FloatField()  # Before any fit to roads.
+    squares = ArrayField(models.BigIntegerField(), db_default=[])  # Tile.key of the map squares that it needs.
     # What to draw. Longitudes run past 180 where it crosses the date line.
     path = models.LineStringField(spatial_index=False)
     fitted = models.BooleanField(default=False)

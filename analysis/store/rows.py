@@ -19,6 +19,7 @@ from analysis import models
 from analysis.core.corrections import Correction, Edit
 from analysis.core.geo import drawn_path
 from analysis.core.items import Position, Stay, Trip, Visit
+from analysis.map_areas.visited import squares_crossed
 from analysis.models.columns import EpochMs
 from base.times import from_ms, to_ms
 
@@ -60,11 +61,13 @@ def visit_row(visit: Visit) -> dict[str, Any]:
 
 def trip_row(trip: Trip) -> dict[str, Any]:
     same = ("distance_m", "start_zone", "end_zone", "from_airport", "to_airport", "corrected")
+    path = drawn_path(trip.track["lat_deg"], trip.track["lon_deg"])
+    squares = sorted(square.key for square in squares_crossed(trip.mode, trip.distance_m, path))
     return (
         _times(trip, trip.start_zone, trip.end_zone)
         | {name: getattr(trip, name) for name in same}
         | {"mode": trip.mode.value, "track": trip.track.tobytes(), "track_distance_m": trip.distance_m}
-        | {"path": line_ewkb(drawn_path(trip.track["lat_deg"], trip.track["lon_deg"]))}
+        | {"path": line_ewkb(path), "squares": array_text(squares)}
         | {"fitted": False, "waypoints": "[]"}
     )
 

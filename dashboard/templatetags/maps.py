@@ -6,6 +6,7 @@ from django import template
 from django.utils.translation import gettext as _
 
 from accounts.access import person_of
+from analysis.schedule import is_catching_up
 from dashboard.frame.zones import local
 from dashboard.map_areas import USUAL_SQUARE_BYTES, State, progress_of, state_of
 
@@ -17,7 +18,8 @@ def map_areas(context: template.RequestContext) -> dict[str, Any]:
     person = person_of(context.request)
     progress = progress_of(person.pk)
     next_at = progress["next_at"] and local(person, progress["next_at"])
-    return progress | {"next_at": next_at, "square_bytes": USUAL_SQUARE_BYTES}
+    is_waiting = progress["state"] == State.RUNNING and not progress["downloaded"] and is_catching_up(person.pk)
+    return progress | {"next_at": next_at, "is_waiting": is_waiting, "square_bytes": USUAL_SQUARE_BYTES}
 
 
 @register.simple_tag(takes_context=True)

@@ -37,9 +37,13 @@ def square_of(tile: Tile) -> Tile:
 def squares_along(lon_lat_deg: NDArray, zoom: int) -> set[Tile]:
     """Those that a line crosses, or that a single position is in. A longitude may run on past the date line."""
     corners = project(lon_lat_deg) * 2**zoom
-    along = np.r_[0, np.hypot(*np.diff(corners, axis=0).T).cumsum()]
-    steps = np.r_[along, np.arange(0, along[-1], 1 / STEPS_A_SQUARE)]
-    x, y = (np.floor(np.interp(steps, along, column)).astype(int) for column in corners.T)
+    cells = np.floor(corners).astype(int)
+    if (cells != cells[0]).any():  # Every stored trip comes here, and most stay in one square.
+        along = np.append(0, np.hypot(*np.diff(corners, axis=0).T).cumsum())
+        steps = np.append(along, np.arange(0, along[-1], 1 / STEPS_A_SQUARE))
+        x, y = (np.floor(np.interp(steps, along, column)).astype(int) for column in corners.T)
+    else:
+        x, y = cells[:1].T
     return {Tile(zoom, *cell) for cell in set(zip((x % 2**zoom).tolist(), y.tolist(), strict=True))}
 
 

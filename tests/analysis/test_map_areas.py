@@ -3,22 +3,29 @@
 import os
 import shutil
 from datetime import timedelta
+from importlib import import_module
 
 import numpy as np
 import pytest
+from django.apps import apps
+from django.contrib.gis.geos import LineString
 from django.core.files.base import ContentFile
 from django.utils import timezone
 
 from analysis import models
-from analysis.map_areas.wanted import find_overlooked_squares
+from analysis.core.items import TRACK_POINT, Mode, Trip
+from analysis.map_areas import downloading
+from analysis.map_areas.wanted import find_overlooked_squares, squares_needed
 from analysis.rebuild import rebuild
 from analysis.schedule import SQUARES
+from analysis.store.rows import copy_rows, trip_row
 from jobs.models import Job
 from jobs.worker import Worker
 from roads.mercator import Tile
 from roads.models import Square, SquareTile
+from roads.squares.archive import Archive
 from roads.squares.grid import WORLD
-from roads.squares.source import SourceFailed
+from roads.squares.source import Problem, SourceFailed
 from simulation.map_host import map_host
 from tests.lifecycle.account import Account, then_jobs
 from tests.squares import tiles_in
@@ -143,6 +150,49 @@ def test_the_square_that_someone_has_just_arrived_in_waits_for_hours(ada, host):
     assert ada.held() == {square_at(BEACH)}
 
 
+def test_a_file_as_the_source_has_nothing_to_wait_for(ada, host, settings):
+    settings.MAP_SOURCE = str(host.archive)
+    ada.says(True)
+    now_s = int(timezone.now().timestamp())
+
+    with then_jobs():
+        ada.post_points("Phone", [(second, BEACH) for second in range(now_s - 3600, now_s, 300)])
+
+    assert ada.held() == {square_at(BEACH)}
+
+
+def add_drive(person, day, *positions):
+    times_ms = (NEW_YEAR_S + day * 86_400 + 60 * np.arange(len(positions))) * 1000
+    track = np.array([(time_ms, *at, 10) for time_ms, at in zip(times_ms, positions, strict=True)], TRACK_POINT)
+    trip = Trip(int(times_ms[0]), int(times_ms[-1]), Mode.DRIVE, 9000, track, "UTC", "UTC")
+    copy_rows(models.Trip, [trip_row(trip) | {"owner_id": person.pk, "digest": day}])
+
+
+def test_each_way_round_a_corner_needs_its_square_however_it_is_fitted(ada):
+    _, lat, lon, _ = square_at(HOME).bounds
+    start, end = (lat + 0.07, lon - 0.07), (lat - 0.01, lon + 0.01)
+    corners = (lat + 0.005, lon + 0.005), (lat - 0.005, lon - 0.005)
+    for day, corner in enumerate(corners):
+        add_drive(ada.person, day, start, corner, end)
+    needed = squares_needed(ada.person.pk)
+
+    models.Trip.objects.update(fitted=True, path=LineString(start[::-1], (lon - 0.01, lat + 0.01), srid=4326))
+
+    assert {square for square in needed if square.zoom == 11} == set(map(square_at, (start, end, *corners)))
+    assert squares_needed(ada.person.pk) == needed
+
+
+def test_a_trip_across_the_date_line_needs_both_sides_and_so_does_one_from_before_the_upgrade(ada):
+    ends = (-16.8, 179.99), (-16.8, -179.99)
+    add_drive(ada.person, 0, *ends)
+    needed = squares_needed(ada.person.pk)
+    models.Trip.objects.update(squares=[])
+
+    import_module("analysis.migrations.0007_trip_squares").note_squares(apps, None)
+
+    assert squares_needed(ada.person.pk) == needed == {square_at(end, zoom) for end in ends for zoom in (7, 11)}
+
+
 def test_nothing_is_asked_for_while_an_import_is_under_way(ada, host, workers):
     ada.stays(HOME)
     workers.stop()
@@ -153,6 +203,8 @@ def test_nothing_is_asked_for_while_an_import_is_under_way(ada, host, workers):
 
     assert host.ranges == []
     assert SQUARES.jobs(ada.person.pk).exists()
+    ada.client.force_login(ada.person)
+    assert "Maps follow the analysis" in ada.client.get("/map-areas/").content.decode()
 
 
 @pytest.mark.parametrize("dates", [{"from": "2026-01-04", "to": "2026-01-04"}, {}])
@@ -248,6 +300,53 @@ def test_a_source_that_fails_midway_gets_a_plain_message_and_another_try(ada, ho
     workers.start()
     assert ada.get("map-areas/")["state"] == "done"
     assert ada.held() == {square_at(HOME), square_at(BEACH)}
+
+
+def test_the_world_comes_with_the_next_try_when_it_alone_failed(ada, host, workers, monkeypatch):
+    def all_but_the_world(archive, square, tiles_of=Archive.tiles_of):
+        if square == WORLD:
+            raise SourceFailed(Problem.UNREACHABLE)
+        return tiles_of(archive, square)
+
+    ada.stays(HOME)
+    workers.stop()
+    ada.call("put", "map-areas/", {"download": True})
+    with monkeypatch.context() as patch:
+        patch.setattr(downloading, "MOST_AHEAD", 1)
+        patch.setattr(Archive, "tiles_of", all_but_the_world)
+        with pytest.raises(SourceFailed):
+            list(Worker(SQUARES.jobs(ada.person.pk), in_place=True).rounds())
+    assert ada.held() == {square_at(HOME)}
+
+    workers.start()
+
+    assert (ada.get("map-areas/")["state"], ada.tile(HOME, 5).status_code) == ("done", 200)
+
+
+@pytest.mark.parametrize("dates", [{"from": "2026-01-01", "to": "2026-01-01"}, {}])
+def test_a_failure_is_forgotten_with_the_history_that_needed_the_squares(ada, host, workers, dates):
+    ada.stays(HOME)
+    workers.stop()
+    host.status_for = lambda count: 503
+    ada.call("put", "map-areas/", {"download": True})
+    with pytest.raises(SourceFailed):
+        list(Worker(SQUARES.jobs(ada.person.pk), in_place=True).rounds())
+    host.ranges.clear()
+
+    ada.delete(what="range" if dates else "history", **dates)
+    workers.start()
+
+    assert (ada.get("map-areas/")["state"], host.ranges) == ("done", [])
+
+
+def test_a_download_whose_worker_died_is_still_under_way(ada, host, workers):
+    ada.stays(HOME)
+    workers.stop()
+    ada.call("put", "map-areas/", {"download": True})
+
+    SQUARES.jobs(ada.person.pk).update(failures=1, cause="Interrupted")
+
+    assert (ada.get("map-areas/")["state"], ada.get("summary/")["analysis_pending"]) == ("running", True)
 
 
 def test_maps_stop_at_the_quota(ada, host, settings):

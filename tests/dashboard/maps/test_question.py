@@ -1,30 +1,52 @@
 """The question about downloading maps, in a browser, against a stand-in for their host."""
 
-from datetime import timedelta
+from datetime import date, timedelta
 
+import numpy as np
 import pytest
 from django.utils import timezone
 from playwright.sync_api import expect
 
 from analysis.map_areas.wanted import answer
 from analysis.schedule import SQUARES
+from base.pieces import finish
 from dashboard.templatetags.maps import rough_size
 from jobs.models import Job
+from roads.atlas import Atlas
 from roads.mercator import Tile
 from roads.models import MapChoice, Square
+from simulation import LOGGER, Person, live, record, write_csv
+from simulation.geography import Site, TruePlace
+from simulation.people import Appointment
+from simulation.real_streets import RealStreets
 from tests.conftest import PHONE
 from tests.dashboard.maps.looking import SUBIACO_HOTEL, WHITE_ROAD, shows
 from tests.dashboard.rows import add_place, add_visit
 from tests.pages import check_page, press
-from tests.squares import give_squares
+from tests.squares import give_squares, squares_in
 
 QUESTION = "Download maps of the areas where I have been?"
 NEW_YEAR_S = 1_767_225_600
+WEMBLEY = Site("Wembley", -31.935, 115.812, "Australia/Perth", TruePlace("PER", -31.94, 115.967))
 
 
-def upload_days_in_perth(page):
+def morning_at_the_hotel():
     rows = [f"{NEW_YEAR_S + second},{SUBIACO_HOTEL[0]},{SUBIACO_HOTEL[1]}" for second in range(0, 6 * 3600, 300)]
-    file = {"name": "days.csv", "mimeType": "text/csv", "buffer": "\n".join(["time,lat,lon", *rows]).encode()}
+    return {"name": "days.csv", "mimeType": "text/csv", "buffer": "\n".join(["time,lat,lon", *rows]).encode()}
+
+
+@pytest.fixture
+def life_in_perth(perth, tmp_path):
+    """A simulated working week on the real streets, with one evening at the hotel."""
+    across = np.array([[115.78, -31.95], [115.835, -31.92]])
+    town = RealStreets(1, WEMBLEY, 1500, finish(Atlas([], squares_in(perth)).square_network(across)).route)
+    evening = Appointment(2, 19.5, 21.5, TruePlace("Subiaco Hotel", *SUBIACO_HOTEL))
+    life = live(town, Person(3, appointments=(evening,)), date(2026, 3, 2), 6)
+    write_csv(record(life, LOGGER, 1).points, tmp_path / "life.csv")
+    return tmp_path / "life.csv"
+
+
+def upload(page, file):
     page.get_by_role("link", name="Import a file").click()
     page.wait_for_url("**/imports/")
     with page.expect_response(
@@ -39,13 +61,17 @@ def in_perth(ada):
     return ada
 
 
-def test_one_yes_on_a_blank_map_brings_streets_and_names_without_a_reload(ada, page_for, host, workers):
+def test_one_yes_on_a_blank_map_brings_streets_names_and_fitted_commutes(ada, page_for, host, workers, life_in_perth):
+    def routes():
+        return page.request.get("/api/v1/commutes/").json()["routes"]
+
     page = page_for(ada)
     page.goto("/")
-    upload_days_in_perth(page)
+    upload(page, life_in_perth)
+    assert {route["fitted"] for route in routes()} == {False}
     page.goto("/")
     page.evaluate("window.isSamePage = true")
-    expect(page.locator(".ranked")).not_to_contain_text("Subiaco Hotel")
+    expect(page.locator(".ranked", has_text="A place in Subiaco")).to_be_visible()
     press(page, "Get maps…")
     dialog = page.get_by_role("dialog", name=QUESTION)
     expect(dialog).to_contain_text("127.0.0.1 sees this server's address and squares of 10 to 20 km, never a position")
@@ -61,9 +87,14 @@ def test_one_yes_on_a_blank_map_brings_streets_and_names_without_a_reload(ada, p
     assert shows(page, WHITE_ROAD)
     expect(page.locator("#map-areas-notice")).to_have_text("")
     expect(page.locator(".leaflet-control-attribution")).to_contain_text("Protomaps, © OpenStreetMap")
-    expect(page.locator(".ranked strong")).to_have_text("Subiaco Hotel")
+    expect(page.locator(".ranked", has_text="Subiaco Hotel")).to_be_visible()
     assert page.evaluate("window.isSamePage")
     check_page(page, "maps-downloaded")
+    assert ada.place_set.get(name="Subiaco Hotel").category
+    assert {(route["direction"], route["fitted"]) for route in routes()} == {("to_work", True), ("to_home", True)}
+    page.goto("/commutes/")
+    assert shows(page, WHITE_ROAD)
+    check_page(page, "maps-commutes")
 
 
 def test_a_yes_in_the_welcome_steps_holds_for_the_history_that_comes_later(ada, page_for, host):
@@ -76,7 +107,7 @@ def test_a_yes_in_the_welcome_steps_holds_for_the_history_that_comes_later(ada, 
     press(page, "Download maps")
     expect(page.get_by_text("as soon as your history is in").first).to_be_visible()
     assert host.ranges == []
-    upload_days_in_perth(page)
+    upload(page, morning_at_the_hotel())
     page.goto("/")
 
     assert shows(page, WHITE_ROAD)
