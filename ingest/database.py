@@ -1,6 +1,7 @@
 """What the ORM cannot do quickly: arrays to and from PostgreSQL in its binary form."""
 
 import struct
+import threading
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from datetime import UTC, datetime
@@ -9,6 +10,7 @@ from typing import Any
 import numpy as np
 import psycopg
 from django.db import DEFAULT_DB_ALIAS, connections
+from django.db.backends.base.base import BaseDatabaseWrapper
 from numpy.typing import NDArray
 
 from base.times import EARLIEST_MS, LATEST_MS, from_ms, to_ms
@@ -19,6 +21,8 @@ COPY_HEADER = b"PGCOPY\n\xff\r\n\0" + bytes(8)
 COPY_TRAILER = b"\xff\xff"
 ARRAY_HEADER = struct.Struct(">5i")  # Dimensions, whether any item is null, the items' type, length, first index.
 TIMESTAMPTZ_OID = psycopg.postgres.types["timestamptz"].oid
+
+_cursors = threading.local()  # By statement. One that repeats its last need not work out the types again.
 
 
 def bound(time_ms: int) -> datetime:
@@ -34,20 +38,28 @@ def from_timestamps(timestamps: NDArray[np.int64]) -> NDArray[np.int64]:
     return timestamps // 1000 + POSTGRES_EPOCH_MS
 
 
-@contextmanager
-def binary_cursor() -> Iterator[psycopg.Cursor[Any]]:
-    """A cursor in Django's transaction. Django's own sends everything as text and prepares nothing."""
+def _connected() -> BaseDatabaseWrapper:
     database = connections[DEFAULT_DB_ALIAS]
     database.close_if_health_check_failed()
     database.ensure_connection()
+    return database
+
+
+@contextmanager
+def binary_cursor() -> Iterator[psycopg.Cursor[Any]]:
+    """A cursor in Django's transaction. Django's own sends everything as text and prepares nothing."""
+    database = _connected()
     with database.wrap_database_errors, psycopg.Cursor(database.connection) as cursor:
         yield cursor
 
 
 def fetch_row(sql: str, parameters: Mapping[str, object] | Sequence[object], *, prepare: bool = False) -> Any:
     """The first row of a result, or None."""
-    with binary_cursor() as cursor:
-        return cursor.execute(sql, parameters, binary=True, prepare=prepare).fetchone()
+    database, kept = _connected(), vars(_cursors) if prepare else {}
+    with database.wrap_database_errors:
+        if sql not in kept or kept[sql].connection is not database.connection:
+            kept[sql] = psycopg.Cursor(database.connection)
+        return kept[sql].execute(sql, parameters, binary=True, prepare=prepare).fetchone()
 
 
 def fetch_rows(sql: str, parameters: Mapping[str, object]) -> list[Any]:

@@ -37,7 +37,8 @@ def measure(bench: Bench) -> Iterator[Table]:
     rows.append(["the longest piece of work", *map(duration, longest_s), *at_most(1, longest_s[1], " s")])
     note = (
         "A simulated courier makes 22,000 visits a year. The times include the database's. It takes "
-        "several deliveries to make a place, so five years have about 13 times the places to store at first."
+        "several deliveries to make a place, so at first five years have about 13 times the places to store, "
+        "and 18 times the visits to give a place."
     )
     yield Table("A courier's history", ["what", "one year", "five years", *JUDGED], rows, note)
 

@@ -8,7 +8,9 @@ import asyncio
 import io
 from collections.abc import Awaitable, Callable, Hashable, Iterator, Mapping
 from contextlib import closing, suppress
+from copy import copy
 from functools import partial
+from operator import methodcaller
 from typing import Any, NamedTuple
 from urllib.parse import unquote_to_bytes
 
@@ -31,6 +33,7 @@ DOWNLOADS = Lane(in_all=100, per_caller=3)  # These hold only memory. Each piece
 
 PIECE_BYTES = 2**18
 PAUSED_DOWNLOAD_S = 600
+REQUEST = "sojourn.request"  # In the environ, from the gate to Django.
 
 type Send = Callable[[Mapping[str, Any]], Awaitable[None]]
 
@@ -48,10 +51,11 @@ UNREADABLE = Reply(
 
 
 class Gate:
-    """An ASGI application around Django's WSGI one."""
+    """An ASGI application around Django's WSGI one, which takes over the request that was read here."""
 
     def __init__(self, django: WSGIHandler) -> None:
-        self.django = django
+        self.django = copy(django)
+        self.django.request_class = methodcaller("pop", REQUEST)  # type: ignore[assignment]
 
     async def __call__(self, scope: Mapping[str, Any], receive: Receive, send: Send) -> None:
         environ = _environ(scope)
@@ -59,6 +63,7 @@ class Gate:
             environ["wsgi.input"] = body
             if request := _read_headers(environ):
                 lane, caller = await _admit(request, body)
+                environ[REQUEST] = request
                 reply = await lane.run(caller, partial(self._reply, environ))
             else:
                 reply = UNREADABLE
@@ -90,9 +95,9 @@ class Gate:
 
 
 def _read_headers(environ: dict[str, Any]) -> WSGIRequest | None:
-    """A copy of the request. None if Django would crash on its headers."""
+    """None if Django would crash on its headers."""
     try:
-        request = WSGIRequest(dict(environ))
+        request = WSGIRequest(environ)
         b"?".decode(request.encoding or "utf-8", "replace")  # Django takes any codec for a charset, even "hex".
     except (BadRequest, LookupError, ValueError):
         return None
