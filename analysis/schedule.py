@@ -11,7 +11,7 @@ from django.db.models import Exists, F, Max, Min, OuterRef, Q, QuerySet
 from django.db.models.functions import Now
 from django.utils.translation import gettext_lazy as _
 
-from analysis.core.corrections import LABEL_EDITS, TIMELINE_EDITS
+from analysis.core.corrections import LABEL_EDITS, TIMELINE_EDITS, Edit
 from analysis.models import Correction, Progress
 from analysis.models.progress import ALGORITHM_VERSION
 from base.times import EARLIEST_MS, LATEST_MS, to_ms
@@ -124,11 +124,14 @@ def corrections_changed(owner_id: int, corrections: Iterable[Correction]) -> Non
     """Have the results follow corrections that came or went in this transaction."""
     corrections = list(corrections)
     hasten(_steps_of(owner_id))
-    spans = [correction.span for correction in corrections if correction.edit in TIMELINE_EDITS]
+    spans = [(to_ms(one.span[0]), to_ms(one.span[1])) for one in corrections if one.edit in TIMELINE_EDITS]
+    edits = {correction.edit for correction in corrections}
+    if Edit.SET_WAY_MODE in edits:
+        spans = [(EARLIEST_MS, LATEST_MS)]
     if spans:
-        note_spans(owner_id, [(to_ms(start), to_ms(end)) for start, end in spans])
+        note_spans(owner_id, spans)
         tell(owner_id, News.TIMELINE_CORRECTED)
-    others = {correction.edit for correction in corrections} - TIMELINE_EDITS
+    others = edits - TIMELINE_EDITS - {Edit.SET_WAY_MODE}
     if others & LABEL_EDITS:
         tell(owner_id, News.PLACE_LABELLED)
     if others - LABEL_EDITS:

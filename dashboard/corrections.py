@@ -54,6 +54,9 @@ def _row(person: Person, correction: Correction, dependence: editing.Dependence)
     row = {"correction": correction, "description": describe(correction), "takes_along": takes_along}
     if correction.edit in TIMELINE_EDITS and (moment := correction.new_start or correction.start):
         return row | {"icon": "calendar-days", "moment": local(person, moment), "anchor": anchor_of(moment)}
+    if correction.edit == Edit.SET_WAY_MODE:
+        ends = (place_at(person.pk, end) for end in (correction.at, correction.to) if end)
+        return row | {"icon": "route", "ends": list(dict.fromkeys(filter(None, ends)))}
     if correction.edit in PLACE_EDITS:
         place_key = dependence.subjects.get(correction.pk, [None])[-1]
         return row | {"icon": "map-pin", "place": place_key and place_key.place}

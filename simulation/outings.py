@@ -121,7 +121,7 @@ def any_receiver(rng: np.random.Generator) -> Receiver:
     return Receiver(
         interval_s,
         shares=pick(mixes, rng) if is_phone and interval_s > 20 else (1, 0, 0),
-        irregularity=rng.choice([0, 0.1, 0.5, 1]),
+        irregularity=float(rng.choice([0, 0.1, 0.5, 1])),
         skips=max(rng.uniform(-0.5, 0.5), 0),
         least_move_m=between((20, 500), rng) if is_phone and rng.random() < 0.2 else 0,
         gps_error=between((0.3, 2.5), rng),

@@ -210,10 +210,9 @@ def ride(goings: tuple[Going, ...], rng: np.random.Generator) -> Way:
     speed_mps = np.sqrt(np.maximum(np.minimum(sped_up, slowed), CREEP_MPS**2))
     seconds = 2 * metres / (speed_mps + np.roll(speed_mps, 1))
     stops = np.flatnonzero(stop_s) + 1
-    moves = (np.insert(column, stops, 0) for column in (metres, turn_rad, climb_m))
-    return Way(
-        np.insert(seconds, stops, stop_s[stops - 1]), *moves, np.insert(is_covered, stops, is_covered[stops - 1])
-    )
+    metres, turn_rad, climb_m = (np.insert(column, stops, 0) for column in (metres, turn_rad, climb_m))
+    is_covered = np.insert(is_covered, stops, is_covered[stops - 1])
+    return Way(np.insert(seconds, stops, stop_s[stops - 1]), metres, turn_rad, climb_m, is_covered)
 
 
 def there_and_back(way: Way) -> Way:

@@ -17,6 +17,7 @@ class Edit(StrEnum):
     MOVE_VISIT = "move_visit"  # start, end, to
     NOTE_VISIT = "note_visit"  # start, end, text
     SET_MODE = "set_mode"  # start, end, text: a Mode
+    SET_WAY_MODE = "set_way_mode"  # at, seen, to: a way's start, middle and end; text: the Mode of all trips along it
     REJECT_POINT = "reject_point"  # start, at
     RESTORE_POINT = "restore_point"  # start, at
 
@@ -34,7 +35,7 @@ class Edit(StrEnum):
 LABEL_EDITS = frozenset({Edit.RENAME_PLACE, Edit.CATEGORISE_PLACE, Edit.HIDE_PLACE})  # These move no visit.
 PLACE_EDITS = LABEL_EDITS | {Edit.MOVE_PLACE, Edit.MERGE_PLACES}
 PERIOD_EDITS = frozenset({Edit.SET_HOME, Edit.SET_WORK, Edit.NO_WORK})
-TIMELINE_EDITS = frozenset(Edit) - PLACE_EDITS - PERIOD_EDITS
+TIMELINE_EDITS = frozenset(Edit) - PLACE_EDITS - PERIOD_EDITS - {Edit.SET_WAY_MODE}  # Each is about some time.
 POINT_EDITS = frozenset({Edit.REJECT_POINT, Edit.RESTORE_POINT})
 VISIT_EDITS = TIMELINE_EDITS - POINT_EDITS - {Edit.SET_MODE}
 ITEM_EDITS = TIMELINE_EDITS - POINT_EDITS - {Edit.ADD_VISIT}  # Of a visit or trip that is already there.

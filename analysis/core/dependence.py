@@ -51,12 +51,15 @@ def is_repeat(correction: Correction, earlier: Correction, between: Sequence[Cor
 def _as_asked(one: Correction) -> Correction:
     """Without what the server filled in."""
     text = "" if one.edit == Edit.RETIME_VISIT else one.text
-    return Correction(one.edit, one.start_ms, one.end_ms, one.at, one.to, one.new_start_ms, one.new_end_ms, text)
+    seen = one.seen if one.edit == Edit.SET_WAY_MODE else None
+    return Correction(one.edit, one.start_ms, one.end_ms, one.at, one.to, one.new_start_ms, one.new_end_ms, text, seen)
 
 
 def _may_overrule(later: Correction, first: Correction) -> bool:
     if first.edit in POINT_EDITS:
         return later.edit in POINT_EDITS and abs(given(later.start_ms) - given(first.start_ms)) < 1000
+    if first.edit == Edit.SET_WAY_MODE:
+        return later.edit == first.edit
     if first.edit in PLACE_EDITS:
         reshapes = {Edit.MOVE_PLACE, Edit.MERGE_PLACES}
         return later.edit in {first.edit, *reshapes} and any(

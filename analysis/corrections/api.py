@@ -13,13 +13,14 @@ from rest_framework.views import APIView
 from accounts.access import StoresOnlyAfterOptIn, owned, person_of
 from analysis.core.corrections import Edit
 from analysis.corrections import editing
-from analysis.corrections.serializers import CorrectionSerializer, DegreesField, MomentField
-from analysis.models import Correction, Visit
+from analysis.corrections.serializers import CorrectionSerializer, DegreesField, MomentField, PositionSerializer
+from analysis.corrections.ways import positions_of, trips_along, way_of_trip
+from analysis.models import Correction, Trip, Visit
 
 
 class CorrectionView(generics.GenericAPIView):
     permission_classes = [StoresOnlyAfterOptIn]
-    serializer_class = CorrectionSerializer
+    serializer_class: type[serializers.BaseSerializer] = CorrectionSerializer
     queryset = Correction.objects.none()
 
     def get_queryset(self) -> QuerySet[Correction]:
@@ -53,6 +54,34 @@ class OneCorrection(CorrectionView, generics.RetrieveDestroyAPIView):
         if editing.undo(person_of(request).pk, kwargs["pk"]) is None:
             raise Http404
         return Response(status=status.HTTP_204_NO_CONTENT)
+
+
+class WayOfferSerializer(serializers.Serializer):
+    """Post `correction` to accept the offer."""
+
+    class OfferedSerializer(serializers.Serializer):
+        edit = serializers.CharField()
+        at, seen, to = PositionSerializer(), PositionSerializer(), PositionSerializer()
+        text = serializers.CharField()
+
+    correction = OfferedSerializer()
+    trips = serializers.IntegerField(help_text="How many other trips along the way now have another mode.")
+
+
+class WayOffer(CorrectionView):
+    """For a `set_mode` correction, the one that would do the same for every trip along that way, past and future."""
+
+    serializer_class = WayOfferSerializer
+
+    def get(self, request: Request, pk: int) -> Response:
+        made = self.get_object()
+        if made.edit != Edit.SET_MODE or (way := way_of_trip(made)) is None:
+            raise Http404
+        others = owned(Trip, request).exclude(mode=made.text).exclude(start__lt=made.end, end__gt=made.start)
+        correction = {"edit": Edit.SET_WAY_MODE.value, "text": made.text, **positions_of(way)}
+        return Response(
+            WayOfferSerializer({"correction": correction, "trips": len(list(trips_along(way, others)))}).data
+        )
 
 
 def _make(serializer: serializers.BaseSerializer, request: Request) -> None:

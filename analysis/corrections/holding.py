@@ -15,9 +15,11 @@ from analysis.core.corrections import PLACE_EDITS, TIMELINE_EDITS, Edit
 from analysis.core.geo import distance_m
 from analysis.core.places.edits import ANCHOR_WITHIN_M
 from analysis.core.timeline.meant import goes_far
+from analysis.core.ways import Way
 from analysis.corrections.archive import CORRECTIONS_ARCHIVED
+from analysis.corrections.ways import positions_of, trips_along
 from analysis.lookup import has_visits, place_at, places_of, visit_at
-from analysis.models import Correction, PlaceKey, Visit
+from analysis.models import Correction, PlaceKey, Trip, Visit
 from analysis.schedule import corrections_changed
 from analysis.store.rows import correction_of
 from base.times import EARLIEST_MS, LATEST_MS, from_ms, to_ms
@@ -56,6 +58,8 @@ def _changes(selection: Selection) -> Iterator[tuple[Correction, list[Correction
             parts: list[Correction] | None = []
         elif row.edit in TIMELINE_EDITS:
             parts = _cut(selection, row) if selection.is_span else [] if _only_device_saw(selection, row) else None
+        elif row.edit == Edit.SET_WAY_MODE:
+            parts = [] if _loses_its_way(selection, row) else None
         elif row.edit in PLACE_EDITS:
             parts = [] if _loses_its_place(selection, row, subjects.get(row.pk, [])) else None
         elif row.at and _is_forgotten(selection, row.at):
@@ -166,6 +170,25 @@ def _loses_its_place(selection: Selection, row: Correction, place_keys: list[Pla
         if is_lost and not _awaits_analysis(selection, near):
             return True
     return False
+
+
+def _loses_its_way(selection: Selection, row: Correction) -> bool:
+    """It goes with the last trip along it, or with no such trip, with the last points at one of its positions."""
+    way = Way.named_by(correction_of(row))
+    anchors = list(zip(positions_of(way).values(), (way.end_stray_m, way.stray_m, way.end_stray_m), strict=True))
+    trips = list(trips_along(way, selection.own(Trip)))
+    if not trips:
+        seen = (witnesses(selection, from_ms(EARLIEST_MS), from_ms(LATEST_MS), near) for near in anchors)
+        return (True, False) in seen
+    if selection.is_span:
+        is_spared = any(trip.end <= selection.span[0] or selection.span[1] <= trip.start for trip in trips)
+    else:
+        is_spared = not all(
+            _only_device_saw_there(selection, trip.start, trip.end, anchors[1][0])
+            or not witnesses(selection, trip.start, trip.end, None)[1]
+            for trip in trips
+        )
+    return not is_spared and not all(_awaits_analysis(selection, near) for near in anchors)
 
 
 def _is_forgotten(selection: Selection, position: Point) -> bool:

@@ -35,6 +35,7 @@ SHAPES = {
     Edit.MOVE_VISIT: Shape(_("Gave a visit another place"), (*SPAN, "to")),
     Edit.NOTE_VISIT: Shape(_("Noted “%(text)s”"), (*SPAN, "text")),
     Edit.SET_MODE: Shape(_("Changed a trip's mode to %(text)s"), (*SPAN, "text")),
+    Edit.SET_WAY_MODE: Shape(_("Changed every trip along a way to %(text)s"), ("at", "seen", "to", "text")),
     Edit.REJECT_POINT: Shape(_("Rejected a point"), ("start", "at")),
     Edit.RESTORE_POINT: Shape(_("Restored a point"), ("start", "at")),
     Edit.RENAME_PLACE: Shape(_("Named a place “%(text)s”"), ("at", "text")),
@@ -48,6 +49,7 @@ SHAPES = {
 }
 TEXT_CHOICES = {
     Edit.SET_MODE: [mode.value for mode in Mode],
+    Edit.SET_WAY_MODE: [mode.value for mode in Mode],
     Edit.CATEGORISE_PLACE: [category.value for category in Category],
 }
 

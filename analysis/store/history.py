@@ -11,7 +11,7 @@ from numpy.typing import NDArray
 
 from analysis import models
 from analysis.core.commutes.candidates import home_work_pairs
-from analysis.core.corrections import TIMELINE_EDITS
+from analysis.core.corrections import PERIOD_EDITS, PLACE_EDITS
 from analysis.core.places.find import find_places
 from analysis.core.places.items import NO_PLACE, ONE_PLACE_WITHIN_M, Places, Role
 from analysis.core.places.visit_columns import DETAILS, VisitColumns
@@ -37,7 +37,9 @@ def store_history(owner_id: int) -> Pieces[None]:
     is_whole = _is_whole(owner_id)
     visits, placings = yield from _read_visits(owner_id)
     stored = StoredPlaces(owner_id)
-    corrections = models.Correction.objects.filter(owner_id=owner_id).exclude(edit__in=TIMELINE_EDITS).in_force()
+    corrections = (
+        models.Correction.objects.filter(owner_id=owner_id).filter(edit__in=PLACE_EDITS | PERIOD_EDITS).in_force()
+    )
     yield
     found = yield from find_places(
         visits,

@@ -12,7 +12,7 @@ from typing import Any, NamedTuple
 from django.db.models import Model, Q
 
 from analysis import models
-from analysis.core.corrections import TIMELINE_EDITS, Correction
+from analysis.core.corrections import TIMELINE_EDITS, Correction, Edit
 from analysis.core.geo import distance_m
 from analysis.core.items import Stay
 from analysis.core.timeline.build import CONTEXT_MS, Facts
@@ -92,7 +92,9 @@ def _corrections(owner_id: int, span: Span) -> list[Correction]:
     touches = (
         Q(start__lte=end, end__gte=start) | Q(start__range=(start, end)) | Q(new_start__lte=end, new_end__gte=start)
     )
-    rows = models.Correction.objects.filter(touches, owner_id=owner_id, edit__in=TIMELINE_EDITS)
+    rows = models.Correction.objects.filter(
+        touches & Q(edit__in=TIMELINE_EDITS) | Q(edit=Edit.SET_WAY_MODE), owner_id=owner_id
+    )
     return load_corrections(rows.in_force())
 
 

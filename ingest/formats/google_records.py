@@ -71,5 +71,5 @@ def _records(run: bytes) -> tuple[list[Record], int]:
     except (ValueError, msgspec.DecodeError):
         items = items_of(run)
     keys = Record.__struct_encode_fields__
-    records = [Record(*map(item.get, keys)) for item in items if isinstance(item, dict)]
+    records = [Record(*map(item.get, keys)) for item in items if isinstance(item, dict)]  # type: ignore[arg-type]
     return records, len(items) - len(records)

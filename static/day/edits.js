@@ -1,7 +1,8 @@
 // The corrections of visits and trips, by the name in each button's data-edit.
 import { RequestError, api } from "../js/api.js";
-import { ask, confirmed, correct } from "../js/corrections.js";
+import { ask, confirmed, correct, undo } from "../js/corrections.js";
 import { pickPosition } from "../js/place-picker.js";
+import { toast } from "../js/toast.js";
 import { fromWallClock, toWallClock, zoneAt } from "./local-time.js";
 
 const HOUR_MS = 3_600_000;
@@ -72,6 +73,19 @@ async function merge({ day, entry }, step) {
   await correct({ edit: "merge_visits", ...about(entry), start: first.start, end: last.end, at: position(entry) });
 }
 
+/** Beside the Undo of a trip's new mode, offer the same for its whole way. */
+function offerWay({ id, description }) {
+  async function run() {
+    const { correction, trips } = await api("GET", `corrections/${id}/way/`);
+    const past = trips
+      ? interpolate(ngettext("This changes %s other trip so far.", "This changes %s other trips so far.", trips), [trips])
+      : gettext("No other trip so far needs changing.");
+    const text = `${past} ${gettext("New trips along this way, in either direction, get the same mode. You can undo it.")}`;
+    if (await confirmed({ title: gettext("The same for every trip this way?"), text, label: gettext("Change them all") })) await correct(correction);
+  }
+  toast(description, { action: { label: gettext("Undo"), run: () => undo(id) }, offer: { label: gettext("Every trip this way…"), run } });
+}
+
 export const edits = {
   add({ map, day, entry }) {
     const likely = likelySpan(day, entry);
@@ -102,5 +116,5 @@ export const edits = {
   remove: ({ entry }) => correct({ edit: "delete_visit", ...about(entry) }),
   mergeEarlier: (chosen) => merge(chosen, -1),
   mergeLater: (chosen) => merge(chosen, 1),
-  setMode: ({ entry, value }) => correct({ edit: "set_mode", ...about(entry), text: value }),
+  setMode: async ({ entry, value }) => offerWay(await correct({ edit: "set_mode", ...about(entry), text: value })),
 };

@@ -17,6 +17,7 @@ export const placeCorrection = ({ lat, lon }, edit, more) => ({ edit, at: { lat,
 export async function correct(body, method = "POST", path = "corrections/") {
   const made = await holdPressed(api(method, path, body).then((reply) => showChange().then(() => reply)));
   toast(made.description, { action: { label: gettext("Undo"), run: () => undo(made.id) } });
+  return made;
 }
 
 /** Undo a correction. If others rest on it, ask first. */

@@ -66,7 +66,10 @@ def _history(ada):
     visit = home.visits.filter(start_date=WORKDAY).earliest("start")
     editing.make(Correction(owner=ada, edit=Edit.NOTE_VISIT, start=visit.start, end=visit.end, text=NOTE))
     editing.make(renaming := Correction(owner=ada, edit=Edit.RENAME_PLACE, at=home.position, text=PLACE_NAME))
+    trip = ada.trip_set.filter(start_date=WORKDAY).earliest("start")
+    editing.make(of_mode := Correction(owner=ada, edit=Edit.SET_MODE, start=trip.start, end=trip.end, text=trip.mode))
     return {
+        "mode_correction": of_mode.pk,
         "home": home,
         "work": Place.objects.get(owner=ada, role="work"),
         "correction": renaming.pk,

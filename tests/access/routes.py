@@ -137,6 +137,7 @@ def _changes(the):
     yield calls(Rule.PERSONAL, "PUT", f"{API}/home/", body=as_json(**spot))
     yield calls(Rule.PERSONAL, "PUT DELETE", f"{API}/work/", body=as_json(**spot))
     yield calls(Rule.ADAS, "GET DELETE", f"{API}/corrections/{the.correction}/")
+    yield calls(Rule.ADAS, "GET", f"{API}/corrections/{the.mode_correction}/way/")
     yield calls(Rule.ADAS, "POST", f"/corrections/{the.correction}/undo/")
     yield calls(Rule.PERSONAL, "GET POST", f"{API}/deletion/?what=history", body=as_json(**day, confirm="ada"))
     yield calls(Rule.PERSONAL, "DELETE", f"{API}/retention/")

@@ -6,7 +6,7 @@ from shutil import copytree
 from unittest.mock import patch
 
 from analysis import models
-from analysis.core.corrections import TIMELINE_EDITS
+from analysis.core.corrections import TIMELINE_EDITS, Edit
 from analysis.core.timeline.build import build_timeline
 from analysis.geodata.world import offline_world
 from analysis.schedule import is_pending
@@ -96,7 +96,7 @@ def assert_as_if_all_at_once(person):
         software=dict(person.device_set.values_list("pk", "software")),
         reported_visits=visits,
         reported_trips=trips,
-        corrections=load_corrections(person.correction_set.filter(edit__in=TIMELINE_EDITS)),
+        corrections=load_corrections(person.correction_set.filter(edit__in={*TIMELINE_EDITS, Edit.SET_WAY_MODE})),
         cuts=cuts,
         remnants=remnants,
     )

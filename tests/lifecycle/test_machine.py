@@ -278,6 +278,12 @@ class Lifecycle(RuleBasedStateMachine):
             self.correct(Named([span_of(trip)]), twice, "set_mode", start=trip["start"], end=trip["end"], text=mode)
             self.expect(self.showing(sum(span_of(trip)) / 2).mode == mode)
 
+    @rule(pick=picks, twice=flags)
+    def set_mode_of_way(self, pick, twice):
+        made = pick_from([one for one in self.ada.get("corrections/") if one["edit"] == "set_mode"], pick)
+        if offer := made and self.ada.call("get", f"corrections/{made['id']}/way/", may_be=[404]):
+            self.correct(Named(trips_in=[ALWAYS]), twice, **offer["correction"])
+
     @rule(day=days, pick=st.integers(0, 200), restores=flags, twice=flags)
     def reject_or_restore_point(self, day, pick, restores, twice):
         points = [point for point in self.day(day, "points/")["points"] if bool(point["reason"]) == restores]
@@ -350,6 +356,7 @@ class Lifecycle(RuleBasedStateMachine):
                     ]
         named = Named.by_edits(spans, self.timeline)
         named.places = places
+        named.trips_in += [ALWAYS for correction in corrections if correction["edit"] == "set_way_mode"]
         return named
 
     # Deletion.

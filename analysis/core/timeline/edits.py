@@ -3,6 +3,7 @@
 from bisect import bisect_right
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import replace
+from itertools import product
 from typing import Any
 
 import numpy as np
@@ -25,6 +26,7 @@ from analysis.core.timeline.meant import (
     shares_most,
     span_of,
 )
+from analysis.core.timeline.reported import TOP_SPEEDS_MPS
 from analysis.core.timeline.steps import MODES, Steps
 from analysis.core.timeline.visits import (
     Span,
@@ -36,6 +38,7 @@ from analysis.core.timeline.visits import (
     shared_ms,
     visit_at,
 )
+from analysis.core.ways import Way
 from analysis.core.world import World
 from ingest.columns import Points
 
@@ -71,9 +74,12 @@ def edit_visits(visits: list[Visit], corrections: Iterable[Correction], world: W
     return unlisted
 
 
-def edit_modes(steps: Steps, corrections: Iterable[Correction]) -> set[int]:
-    """Relabel the trips whose mode the person set, and return their start times."""
+def edit_modes(steps: Steps, corrections: Sequence[Correction]) -> set[int]:
+    """Relabel the trips whose mode the person set, and return their start times. One trip's own outranks its way's."""
     corrected: set[int] = set()
+    for correction in corrections:
+        if correction.edit == Edit.SET_WAY_MODE:
+            corrected.update(_edit_way(steps, Way.named_by(correction), Mode(correction.text)))
     mode_edits = [correction for correction in corrections if correction.edit == Edit.SET_MODE]
     if not mode_edits:
         return corrected
@@ -90,6 +96,26 @@ def edit_modes(steps: Steps, corrections: Iterable[Correction]) -> set[int]:
                     steps.label[first:last] = MODES.index(Mode(correction.text))
                     corrected.add(int(times_ms[first]))
     return corrected
+
+
+def _edit_way(steps: Steps, way: Way, mode: Mode) -> list[int]:
+    """The way may have been taken for several trips in a row. Of those with no stop between, the best fit is meant."""
+    firsts, lasts = steps.trips()
+    stretch = np.cumsum(firsts != np.roll(lasts, 1))
+    may_end = np.flatnonzero(way.is_at_an_end(steps.track[lasts]))
+    best: dict[int, tuple[float, int, int]] = {}
+    for trip in np.flatnonzero(way.is_at_an_end(steps.track[firsts])):
+        ends = may_end[may_end.searchsorted(trip) : stretch[may_end].searchsorted(stretch[trip], "right")]
+        for first, last in product([firsts[trip]], lasts[ends]):
+            fit = way.off_m(steps.track[first : last + 1]), first, last
+            is_possible = (
+                steps.metres[first:last].sum() <= TOP_SPEEDS_MPS.get(mode, np.inf) * steps.seconds[first:last].sum()
+            )
+            if is_possible and fit < best.get(stretch[trip], (np.inf,)):
+                best[stretch[trip]] = fit
+    for _, first, last in best.values():
+        steps.label[first:last] = MODES.index(mode)
+    return [int(steps.track["time_ms"][first]) for _, first, _ in best.values()]
 
 
 def _passes(steps: Steps, first: int, last: int, seen: Position | None) -> bool:

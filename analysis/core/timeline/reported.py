@@ -39,7 +39,7 @@ FILLED_SHARE = 0.8
 SLACK_S = 120  # How far off Google's times may be.
 LEFTOVER_MS = 5 * MINUTE_MS
 
-# A reported mode is not believed above this average speed.
+# A mode that was reported, or set for a whole way, is not believed above this average speed.
 TOP_SPEEDS_MPS = {Mode.WALK: 4.0, Mode.RUN: 8.0, Mode.CYCLE: 20.0, Mode.BOAT: 30.0, Mode.DRIVE: 70.0, Mode.RAIL: 120.0}
 
 

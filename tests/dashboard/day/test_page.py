@@ -9,6 +9,7 @@ from base.times import MINUTE_MS, from_ms, to_ms
 from ingest.batch import Batch
 from ingest.columns import Points
 from ingest.writer import write_batch
+from tests.analysis.core.grid import errand
 from tests.dashboard.conftest import LAT, LON
 from tests.dashboard.rows import ZURICH, add_visit, ms
 from tests.pages import HOSTILE_NAME, at_both_sizes, check_page, press, undo
@@ -24,6 +25,25 @@ def choose(entry, *buttons):
         entry.locator(".entry-row").click()
     for name in buttons:
         press(entry, name)
+
+
+@at_both_sizes
+def test_a_trips_new_mode_is_offered_for_its_whole_way(transactional_db, ada, page_for, viewport):
+    write_batch(ada.pk, Batch(errand(minute=600).points()))
+    page = page_for(ada, viewport, reduced_motion="reduce")
+    page.goto("/day/2026-03-02/")
+    there, back = page.locator(".entry.trip").first, page.locator(".entry.trip").nth(1)
+
+    choose(there, "Change the mode", "Rail")
+    expect(page.get_by_role("button", name="Every trip this way…")).to_be_visible()
+    check_page(page, "way-offer")
+    press(page, "Every trip this way…")
+    expect(page.get_by_role("dialog")).to_contain_text("This changes 1 other trip so far.")
+    check_page(page, "way-question")
+    press(page, "Change them all")
+    expect(back).to_contain_text(re.compile(r"Rail.*Edited", re.S))
+    undo(page)
+    expect(back).not_to_contain_text("Edited")
 
 
 @at_both_sizes

@@ -309,7 +309,12 @@ def test_damage_gives_the_same_points_or_a_clear_error(ada, offset, flipped):
 def test_every_kind_of_correction_restores_even_with_its_text_cleared(ada, bo, client_for, edit):
     start, spot = timezone.now() - timedelta(days=1), Point(9.52, 47.14, srid=4326)
     values = dict.fromkeys(("start", "new_start"), start) | dict.fromkeys(("end", "new_end"), timezone.now())
-    values |= {"at": spot, "to": spot, "text": "run" if edit in ("set_mode", "rename_place") else ""}
+    values |= {
+        "at": spot,
+        "to": spot,
+        "seen": spot,
+        "text": "run" if edit in ("set_mode", "set_way_mode", "rename_place") else "",
+    }
     Correction.objects.create(owner=ada, edit=edit, **{name: values[name] for name in SHAPES[edit].needs})
 
     row = run_import(bo, fetch(client_for(ada), "archive.zip"))
