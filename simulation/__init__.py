@@ -7,7 +7,7 @@
     life = live(town, person, date(2026, 3, 2), days=28)
     life.visits, life.trips, life.commutes, life.flights, life.homes, life.works, life.positions(time_ms)
 
-    recording = record(life, MIXED, seed=7)  # or THRIFTY, LOGGER, LOGGER.every(5), MIXED.faultless()
+    recording = record(life, MIXED, seed=7)  # or THRIFTY, SIGNIFICANT, LOGGER, LOGGER.every(5), MIXED.faultless()
     write_csv(recording.points, Path("life.csv"))  # or write_gpx, write_records
     truth = truth_of(life, recording)
 
@@ -31,12 +31,12 @@ from simulation.geography import (
 from simulation.itinerary import Life
 from simulation.lives import live
 from simulation.people import Appointment, Holiday, Person, Schedule
-from simulation.phones import LOGGER, MIXED, THRIFTY, Phone, Recording, record
+from simulation.phones import LOGGER, MIXED, SIGNIFICANT, THRIFTY, Phone, Recording, record
 from simulation.town import Town
 from simulation.truth import truth_of
 
 __all__ = [
-    "ATHENS", "AUCKLAND", "BEAUCE", "LISBON", "LOGGER", "MIXED", "MONTREAL", "QUITO", "ROME", "TAVEUNI", "THRIFTY",
-    "TOKYO", "Appointment", "Holiday", "Life", "Person", "Phone", "Recording", "Schedule", "Site", "Town",
+    "ATHENS", "AUCKLAND", "BEAUCE", "LISBON", "LOGGER", "MIXED", "MONTREAL", "QUITO", "ROME", "SIGNIFICANT", "TAVEUNI",
+    "THRIFTY", "TOKYO", "Appointment", "Holiday", "Life", "Person", "Phone", "Recording", "Schedule", "Site", "Town",
     "TruePlace", "live", "record", "truth_of", "write_csv", "write_gpx", "write_records",
 ]  # fmt: skip

@@ -1,11 +1,12 @@
 """Phones, which turn a true life into the points that a server would get."""
 
+import math
 from dataclasses import dataclass, replace
 
 import numpy as np
 from numpy.typing import NDArray
 
-from analysis.core.geo import EARTH_RADIUS_M
+from analysis.core.geo import EARTH_RADIUS_M, to_xyz_m
 from ingest.columns import Points, Source
 from simulation.itinerary import Life, wrap_lon
 from simulation.noise import cell_errors, gps_errors, wifi_errors
@@ -23,6 +24,7 @@ class Phone:
     shares: tuple[float, float, float]  # Of GPS, Wi-Fi and cell fixes.
     irregularity: float = 0.5  # From 0, a metronome, to 1.
     still_interval_s: float | None = None  # For a phone that dozes during a visit.
+    moved_m: float = 0.0  # It reports only a fix this far from the last that it reported.
     jitters_per_day: float = 3.0  # Lone fixes that are confident and wrong by a kilometre or so.
     teleports_per_day: float = 0.3  # The same, by hundreds of kilometres.
     unset_clock_points: int = 3
@@ -39,6 +41,7 @@ class Phone:
 MIXED = Phone(180, (0.17, 0.57, 0.26))  # The shares of Kirmse et al. 2011.
 THRIFTY = Phone(90, (0.45, 0.43, 0.12), still_interval_s=1800, jitters_per_day=0.4, teleports_per_day=0.1)
 LOGGER = Phone(30, (1, 0, 0), irregularity=0)
+SIGNIFICANT = Phone(30, (0.5, 0.5, 0), moved_m=500, jitters_per_day=0.1, teleports_per_day=0.02)  # As OwnTracks starts.
 
 
 @dataclass(frozen=True)
@@ -58,6 +61,11 @@ def record(life: Life, phone: Phone = MIXED, seed: int = 0) -> Recording:
     for start in range(0, len(time_ms), CHUNK_POINTS):
         rows = slice(start, start + CHUNK_POINTS)
         accuracy_m[rows] = _blur(time_ms[rows], lat_deg[rows], lon_deg[rows], source[rows], rng)
+    if phone.moved_m:
+        sent = _far_enough(lat_deg, lon_deg, phone.moved_m)
+        time_ms, lat_deg, lon_deg, source, accuracy_m = (
+            column[sent] for column in (time_ms, lat_deg, lon_deg, source, accuracy_m)
+        )
 
     is_bad = np.zeros(len(time_ms), bool)
     days = (life.end_ms - life.start_ms) / DAY_MS
@@ -84,6 +92,14 @@ def _fix_times(life: Life, phone: Phone, rng: np.random.Generator) -> NDArray[np
     silences = [(start_ms, start_ms + int(rng.uniform(1, 6) * 3_600_000)) for start_ms in starts_ms]
     flights = [(flight.start_ms, flight.end_ms) for flight in life.flights]
     return time_ms[is_sent & ~_is_within(time_ms, silences + flights)]
+
+
+def _far_enough(lat_deg: NDArray, lon_deg: NDArray, moved_m: float) -> list[int]:
+    positions_m, sent = to_xyz_m(lat_deg, lon_deg).tolist(), [0]
+    for row, position_m in enumerate(positions_m):
+        if math.dist(position_m, positions_m[sent[-1]]) >= moved_m:
+            sent.append(row)
+    return sent
 
 
 def _is_within(time_ms: NDArray, spans_ms: list[tuple[int, int]]) -> NDArray[np.bool_]:

@@ -90,7 +90,7 @@ class Archive:
                     records.POINTS, Sentence("Its header has been changed. Unpack it, and import it by itself.")
                 )
             if member.read(1):
-                yield from read_file(member, records.POINTS)
+                yield from read_file(member, records.POINTS, mends_clocks=False)
         if others := sorted(map(_name_of, self._unread)):
             self.notes.append(
                 Sentence("Other files beside it, such as %(name)s, were not read. Import them apart.", name=others[0])

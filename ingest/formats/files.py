@@ -20,13 +20,16 @@ from ingest.formats.content import Content, Upload
 from ingest.formats.errors import Cause, OversizedArchive, UnreadableFile, nothing_readable
 from ingest.formats.recognition import EXPORT_FROM_THE_PHONE, reader_for
 from ingest.formats.values import text
+from ingest.rollover import mend_rollover
 
 _MAX_NOTES = 20
 _TAKEOUT_INDEX = "archive_browser.html"
 _NOT_A_LOCATION_FILE = (Cause.UNKNOWN_FORMAT, Cause.MISSING_COLUMNS, Cause.EMPTY)
 
 
-def read_file(stream: BinaryIO, name: str, zone: ZoneInfo | None = None) -> Iterator[Batch]:
+def read_file(
+    stream: BinaryIO, name: str, zone: ZoneInfo | None = None, *, mends_clocks: bool = True
+) -> Iterator[Batch]:
     """Read a seekable file of any supported format, in bounded memory and always in the same batches.
 
     `zone` applies to times that name none. The last batch carries the notes, and may be empty.
@@ -39,6 +42,8 @@ def read_file(stream: BinaryIO, name: str, zone: ZoneInfo | None = None) -> Iter
     for batch in _read(Content(stream, text(name), upload)):
         devices.update(batch.devices)
         _check_devices(devices)
+        if mends_clocks:
+            upload.notes |= dict.fromkeys(mend_rollover(batch))
         if waiting_size >= limits.BATCH_POINTS:
             yield _merged(waiting)
             waiting, waiting_size = [], 0

@@ -8,12 +8,13 @@ from django.views.decorators.csrf import csrf_exempt
 from base.disk import is_disk_full
 from ingest import traffic
 from ingest.admission import Phone, UnknownPhone
-from ingest.batch import Batch
+from ingest.batch import Batch, DeviceLabel
 from ingest.formats.readings import Skip, batch_of
 from ingest.protocols.apps import Protocol, Receipt
 from ingest.protocols.messages import MAX_BATCH_POINTS, Encrypted, MessageTooLarge, Readings, Unreadable
 from ingest.protocols.senders import phone_with, seconds_to_wait, token_of
 from ingest.quota import TooManyPoints
+from ingest.rollover import mend_rollover
 from ingest.traffic import Cause, Outcome
 from ingest.writer import Written, write_from_phone
 
@@ -63,6 +64,8 @@ def _take(request: HttpRequest, protocol: Protocol, phone: Phone) -> HttpRespons
         if status := protocol.refuses.get(cause):
             return _refuse(protocol, cause, status)
     batch = batch_of(readings)
+    batch.devices = [DeviceLabel(protocol.name)] * len(batch.devices)
+    mend_rollover(batch)
     written = write_from_phone(phone, batch.points)
     traffic.count(protocol.name, Outcome.RECEIVED, amount=written.added + written.duplicates)
     if cause := cause or _why_not_all_stored(batch, written):

@@ -17,6 +17,7 @@ from ingest.reading import read_points
 from ingest.reports import ReportedVisit
 from ingest.writer import write_batch
 from tests.analysis.core.grid import DRIVE, START_MS, Track, grid
+from tests.analysis.core.timeline.test_sites import anywhere, roam
 from tests.analysis.stored import assert_as_if_all_at_once, send
 from tests.analysis.test_arrival_order import in_pieces
 
@@ -86,9 +87,21 @@ def erratic():
     return track.points()
 
 
+def led_astray():
+    """Shifts in a hall, nights with a router that has moved, and then days on end of a position that drifts."""
+    chance, track = random.Random(2), arriving()
+    for hours in (8, 13, 7, 30):
+        roam(track, chance, hours, anywhere(chance, 400, 250), (0, 20)).go(0, 0, DRIVE).report()
+        track.stay(chance.uniform(9, 19) * 60, east_m=-70_000).report().go(9000, 0, DRIVE)
+    return roam(track, chance, 5 * 24, anywhere(chance, 300, 300), (0, 90)).go(0, 0, DRIVE).stay(300).points()
+
+
 LIVES = {
     life.__name__: cache(life)
-    for life in (parked, parked_indoors, lorry, beside_a_tablet, back_after_days, next_door, no_item_at_all, erratic)
+    for life in (
+        *(parked, parked_indoors, lorry, beside_a_tablet, back_after_days, next_door),
+        *(no_item_at_all, erratic, led_astray),
+    )
 }
 
 

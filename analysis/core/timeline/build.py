@@ -18,6 +18,7 @@ from analysis.core.timeline.filters import find_reasons
 from analysis.core.timeline.fixes import Fixes, Rows, to_fixes
 from analysis.core.timeline.flights import find_flown_over, mark_airport_waits
 from analysis.core.timeline.reported import Witnesses, label_reported_modes, use_reported_lengths, weigh_visits
+from analysis.core.timeline.sites import with_sites
 from analysis.core.timeline.stays import LONG_STAY_MS, find_stays
 from analysis.core.timeline.trips import label_steps, trip_lengths_m, trips_of
 from analysis.core.timeline.visits import Span, positions_deg, visits_of
@@ -117,10 +118,11 @@ def _stays_in(fixes: Fixes, world: World) -> list[Stay]:
     found, witnesses = find_stays(fixes), Witnesses(fixes)
     found = found[~find_flown_over(found, fixes, world)]
     columns = (found["start_ms"], found["end_ms"], *positions_deg(found), found["accuracy_m"].round(1))
-    return [
+    stays = [
         Stay._make((*row, witnesses.saw(Span(row[0], min(row[1], row[0] + LONG_STAY_MS)))))
         for row in zip(*(column.tolist() for column in columns), strict=True)
     ]
+    return with_sites(stays, fixes, witnesses.saw)
 
 
 def _usable_fixes(

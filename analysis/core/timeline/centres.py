@@ -66,6 +66,8 @@ def _leeway_m(fixes: Fixes, i: int) -> float:
     """How far from the stay the person may have been at a point, however well it was measured."""
     before, after = accurate_from(fixes, i - 1, -1), accurate_from(fixes, i + 1, 1)
     came, went = _is_travel(fixes, before, i), _is_travel(fixes, i, after)
+    if (came or went) and not (_are_apart(fixes, before, i) and _are_apart(fixes, i, after)):
+        return PASSING_M  # The point on its other side agrees, however long the silence between them.
     if went and not _are_close_in_time(fixes, before, i):
         return max(PASSING_M, apart_m(fixes[i], fixes[after]) / (after - i))  # Phones wake a step or so away.
     if came and not _are_close_in_time(fixes, i, after) and _is_at_full_speed(fixes, before, i):
@@ -80,8 +82,14 @@ def _are_close_in_time(fixes: Fixes, earlier: int, later: int) -> bool:
 
 @njit(cache=True)
 def _is_travel(fixes: Fixes, earlier: int, later: int) -> bool:
+    return _are_close_in_time(fixes, earlier, later) and _are_apart(fixes, earlier, later)
+
+
+@njit(cache=True)
+def _are_apart(fixes: Fixes, earlier: int, later: int) -> bool:
+    """Also true where there is no such point."""
     a, b = fixes[earlier], fixes[later]
-    return _are_close_in_time(fixes, earlier, later) and apart_m(a, b) > TRAVEL_STEP_M + ERRORS * noise_m(a, b)
+    return min(earlier, later) < 0 or apart_m(a, b) > TRAVEL_STEP_M + ERRORS * noise_m(a, b)
 
 
 @njit(cache=True)

@@ -1,21 +1,18 @@
 """The four filters of Kirmse et al. 2011, section 3.2. They run on each device's points alone."""
 
 from collections.abc import Iterable, Mapping
-from datetime import UTC, datetime
 
 import numpy as np
 from numba import njit
 from numpy.typing import NDArray
 
 from analysis.core.items import Reason
+from analysis.core.timeline.false_stretches import find_impossible
 from analysis.core.timeline.fixes import VAGUE_M, Fix, Fixes, Rows, apart_m, elapsed_s, is_back, is_vague, noise_m
-from analysis.core.timeline.speed_filter import find_impossible, is_possible
+from analysis.core.timeline.speed_filter import is_possible
 from analysis.core.world import World
-from base.times import to_ms
 from ingest.columns import Points
-
-LAUNCH_YEARS = {"google": 2009, "osmand": 2010, "gpslogger": 2010, "traccar": 2010, "owntracks": 2013, "overland": 2015}
-FIRST_RECEIVERS_YEAR = 1989  # Hand-held GPS went on sale. Unset clocks say 1970, or 1980 in a GPS chip.
+from ingest.software import launch_ms
 
 NULL_ISLAND_M = 1000.0  # A receiver with no position reports 0, 0.
 VOYAGE_POINTS = 3
@@ -44,20 +41,16 @@ def find_reasons(
         return rows[~rejected]
 
     for rows in rows_by_device:
-        launch_ms = _launch_ms(software.get(int(points.device[rows[0]]), ""))
-        rows = without(rows, points.time_ms[rows] < launch_ms, Reason.BEFORE_LAUNCH)
+        earliest_ms = launch_ms(software.get(int(points.device[rows[0]]), ""))
+        rows = without(rows, points.time_ms[rows] < earliest_ms, Reason.BEFORE_LAUNCH)
         if any_at_sea:
             rows = without(rows, _find_adrift(fixes, rows, at_sea), Reason.OFF_LAND)
         rows = without(rows, _find_jitter(fixes, rows), Reason.JITTER)
-        rows = without(rows, find_impossible(fixes, rows), Reason.IMPOSSIBLE_SPEED)
+        rows = without(rows, find_impossible(fixes, rows, world), Reason.IMPOSSIBLE_SPEED)
         rows = without(rows, _find_jitter(fixes, rows), Reason.JITTER)  # What an impossible point vouched for.
         rows = rows[is_accurate[rows]]
         without(rows, _find_lone_jumps(fixes, rows), Reason.JITTER)
     return reasons
-
-
-def _launch_ms(software: str) -> int:
-    return to_ms(datetime(LAUNCH_YEARS.get(software, FIRST_RECEIVERS_YEAR), 1, 1, tzinfo=UTC))
 
 
 @njit(cache=True)

@@ -145,5 +145,10 @@ def _travel_s(stay: StayRecord, fixes: Fixes, outer: int, silence_s: float, pace
     metres = apart_m(stay, fixes[outer])
     seen_s = CORNERS * metres / pace_mps if pace_mps else metres / WALKING_MPS
     if silence_s > SHORT_SILENCE_S or (not pace_mps and _is_settled(stay, fixes)):
-        return DOOR_S + min(seen_s, GETTING_GOING_S + metres / TOWN_MPS, TAKE_OFF_S + metres / FLYING_MPS)
+        return DOOR_S + min(seen_s, usual_travel_s(metres))
     return DOOR_S + seen_s
+
+
+@njit(cache=True)
+def usual_travel_s(metres: float) -> float:
+    return min(GETTING_GOING_S + metres / TOWN_MPS, TAKE_OFF_S + metres / FLYING_MPS)

@@ -34,6 +34,7 @@ ON_FOOT_MPS = 2.0
 
 JOINED_WITHIN_M = 100.0
 LONE_ERRORS = 4.0  # One reading in a hundred or so is this far off, which is likelier than a walk that no point saw.
+WANDER_S = 3600
 OUTING_M = 150.0  # Going no farther than this between two stays at one position is not leaving.
 
 
@@ -260,18 +261,31 @@ def _continues(earlier: StayRecord, later: StayRecord, fixes: Fixes) -> bool:
     """Whether two stays are at one position, with no sign of an outing and no long silence between them."""
     allowed_m = max(ERRORS * noise_m(earlier, later), _lone_error_m(earlier, later, fixes))
     is_long_after = elapsed_s(fixes[earlier.last], fixes[later.first]) > 2 * LONGEST_SILENCE_S
-    if is_long_after or apart_m(earlier, later) > JOINED_WITHIN_M + allowed_m:
+    wander_m = max(_wander_m(earlier, fixes), _wander_m(later, fixes))
+    if is_long_after or apart_m(earlier, later) > JOINED_WITHIN_M + allowed_m + ERRORS * wander_m:
         return False
     away = 0
     for i in range(earlier.last + 1, later.first + 1):
         fix = fixes[i]
-        away += min(apart_m(earlier, fix), apart_m(later, fix)) > OUTING_M + TOWER_ERRORS * fix.accuracy_m
+        outing_m = OUTING_M + TOWER_ERRORS * (fix.accuracy_m + wander_m)
+        away += min(apart_m(earlier, fix), apart_m(later, fix)) > outing_m
         if (
             away >= (1 if is_vague(earlier) or is_vague(later) else STRAY_POINTS)
             or elapsed_s(fixes[i - 1], fix) > LONGEST_SILENCE_S
         ):
             return False
     return True
+
+
+@njit(cache=True)
+def _wander_m(stay: StayRecord, fixes: Fixes) -> float:
+    """How much farther off than they claim a stay's latest points lie. Indoors, a receiver drifts unawares."""
+    total_m, i = 0.0, stay.last
+    while i > stay.first and elapsed_s(fixes[i - 1], fixes[stay.last]) <= WANDER_S:
+        i -= 1
+        off_m = min(max(apart_m(stay, fixes[i]) - fixes[i].accuracy_m, 0.0), JOINED_WITHIN_M)
+        total_m += off_m * min(elapsed_s(fixes[i], fixes[i + 1]), STRAY_S)
+    return total_m / max(elapsed_s(fixes[i], fixes[stay.last]), ESTABLISHED_S)
 
 
 @njit(cache=True)

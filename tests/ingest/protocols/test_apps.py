@@ -95,6 +95,13 @@ def test_a_point_is_stored_once_in_our_units(ada, send, request_):
     assert traffic_counts() == {f"{request_[0]} received": 2}
 
 
+def test_a_phone_whose_clock_missed_the_week_rollover_is_stored_at_the_true_time(ada, send):
+    true_s = 1_730_626_200
+    send("traccar", query=f"id=phone&{WHERE}&timestamp={true_s - 1024 * 7 * 86_400}")
+
+    assert stored(ada).time_ms.tolist() == [true_s * 1000]
+
+
 @every_app
 def test_a_wrong_token_gets_401(ada, send, request_):
     assert send(*request_, token="wrong").status_code == 401

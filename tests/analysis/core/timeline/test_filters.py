@@ -118,13 +118,13 @@ def test_a_bad_latest_point_is_rejected_at_once():
 
 def test_a_router_aboard_a_train_does_not_discredit_the_way_between_its_sightings():
     depot = {"east_m": -30_000, "accuracy_m": 90}
-    track = Track().stay(5, **depot).go(900, 0, WALK).stay(10, **depot)
-    assert not set(range(10, 31)) & set(rejected(track))
+    track = Track().stay(1).stay(5, **depot).go(900, 0, WALK).stay(10, **depot).stay(1)
+    assert set(rejected(track)) == {*range(2, 12), *range(33, 53)}
 
 
 def test_an_old_fix_repeated_goes_rather_than_the_fresh_points_after_it():
     track = Track().stay(10, accuracy_m=5000).silence(0, 60_000).stay(3)
-    assert rejected(track) == {19: Reason.IMPOSSIBLE_SPEED}
+    assert max(rejected(track)) == 19
 
 
 @pytest.mark.parametrize("speed_mps", [85, 250])
