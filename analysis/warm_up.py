@@ -20,11 +20,11 @@ from roads.network.lines import WAY, Lines, Segments
 
 
 def warm_up() -> None:
-    # An hour in Paris, a drive and another hour, with a second device that stays behind.
+    # An hour in Paris, a drive and another hour, with a second device that stays behind and leaps once.
     minutes = np.arange(140)
     time_ms = 1_700_000_000_000 + minutes * MINUTE_MS
     phone = Points.of(time_ms, 48.85 + 0.005 * np.clip(minutes - 60, 0, 20), 2.35, accuracy_m=10)
-    tablet = Points.of(time_ms + 1, 48.85, 2.35, accuracy_m=30, device=1)
+    tablet = Points.of(time_ms + 1, 48.85 + (minutes == 30), 2.35, accuracy_m=30, device=1)
     # Then a voyage, as a path, for the kernels that only run at sea or with no accuracy.
     steps = np.arange(60)
     voyage = Points.of(time_ms[-1] + DAY_MS + steps * MINUTE_MS, 45 + 0.005 * steps, -30, kind=Kind.PATH)

@@ -9,9 +9,10 @@ from analysis.cli.files import History
 from analysis.core.commutes.candidates import FittedTrip, home_work_pairs
 from analysis.core.commutes.routes import Commute, find_commutes
 from analysis.core.geo import drawn_path
-from analysis.core.items import Timeline, Trip
+from analysis.core.items import Position, Timeline, Trip, Visit
 from analysis.core.places.find import find_places
 from analysis.core.places.items import Places
+from analysis.core.places.vague import shown_at
 from analysis.core.places.visit_columns import VisitColumns
 from analysis.core.timeline.build import build_timeline
 from analysis.fitting import fit_to_roads
@@ -48,7 +49,16 @@ def analyse(history: History, atlas: Atlas, copy_squares: Callable[[set[Tile]], 
     )
     fitted = [_fitted(trip, atlas) for trip in timeline.trips]
     trips = [replace(trip, distance_m=fit.distance_m) for trip, fit in zip(timeline.trips, fitted, strict=True)]
-    return Analysed(replace(timeline, trips=trips), places, find_commutes(home_work_pairs(visits, places), fitted))
+    shown = replace(timeline, visits=_as_shown(timeline.visits, places), trips=trips)
+    return Analysed(shown, places, find_commutes(home_work_pairs(visits, places), fitted))
+
+
+def _as_shown(visits: list[Visit], places: Places) -> list[Visit]:
+    centres = {number: Position(place.lat_deg, place.lon_deg) for place in places.places for number in place.visits}
+    return [
+        replace(visit, **shown_at(visit, Position(visit.lat_deg, visit.lon_deg), centres.get(number))._asdict())
+        for number, visit in enumerate(visits)
+    ]
 
 
 def _local_squares(timeline: Timeline) -> set[Tile]:

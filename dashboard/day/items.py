@@ -7,7 +7,8 @@ from zoneinfo import ZoneInfo
 import numpy as np
 
 from analysis.core.geo import distance_m
-from analysis.core.items import TRACK_POINT, Mode
+from analysis.core.items import TRACK_POINT, Mode, Position
+from analysis.core.places.vague import shown_at
 from analysis.models import Trip, Visit
 from analysis.store.rows import line_of
 
@@ -53,11 +54,12 @@ class TripView(SpanView):
 
 def visit_view(visit: Visit) -> VisitView:
     zone, place = ZoneInfo(visit.zone), visit.place
+    at = shown_at(visit, Position(visit.lat, visit.lon), Position(place.lat, place.lon) if place else None)
     return {
         "start": visit.start.astimezone(zone),
         "end": visit.end.astimezone(zone),
-        "lat": visit.lat,
-        "lon": visit.lon,
+        "lat": at.lat_deg,
+        "lon": at.lon_deg,
         "zone": visit.zone,
         "name": visit.title,
         "town": visit.town,

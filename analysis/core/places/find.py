@@ -12,7 +12,7 @@ from analysis.core.corrections import PLACE_EDITS, Correction, Edit
 from analysis.core.geo import to_degrees, to_xyz_m
 from analysis.core.items import Position
 from analysis.core.places.clustering import NO_CLUSTER, ROUNDS
-from analysis.core.places.grouping import GHOST_WITHIN_M, SIZE_UNIT_MS, Grouping, cluster_visits
+from analysis.core.places.grouping import SIZE_UNIT_MS, Grouping, cluster_visits
 from analysis.core.places.home_work import Found, find_homes, find_works
 from analysis.core.places.items import (
     NO_PLACE,
@@ -27,6 +27,7 @@ from analysis.core.places.items import (
     Role,
 )
 from analysis.core.places.periods import bounds_ms, corrected_periods
+from analysis.core.places.vague import GHOST_WITHIN_M
 from analysis.core.places.visit_columns import VisitColumns
 from base.pieces import Pieces
 from ingest.reports import ReportedPlace

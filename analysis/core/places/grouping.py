@@ -6,13 +6,13 @@ import numpy as np
 
 from analysis.core.places.clustering import MIN_ACCURACY_M, NO_CLUSTER, ROUNDS, Labels, adaptive_radius, centres_of
 from analysis.core.places.edits import EditedPlaces
+from analysis.core.places.vague import GHOST_WITHIN_M
 from analysis.core.places.visit_columns import VisitColumns
 from base.pieces import Pieces
 from base.times import MINUTE_MS
 
 SIZE_UNIT_MS = 10 * MINUTE_MS  # So a place takes 20 minutes if well located, and 40 if only a cell tower knows.
 NAMESAKE_WITHIN_M = 300.0
-GHOST_WITHIN_M = 75.0  # Plus twice the accuracy: see `absorb_ghosts`.
 
 
 def cluster_visits(columns: VisitColumns) -> Pieces[Labels]:

@@ -6,7 +6,6 @@ import numpy as np
 from numba import njit
 
 from analysis.core.timeline.fixes import (
-    VAGUE_M,
     Fix,
     Fixes,
     accurate_from,
@@ -37,10 +36,14 @@ type StayRecord = Fix  # One STAY_RECORD record.
 STAY_RADIUS_M = 60.0  # A building and its yard.
 ROOM_M = 15.0  # People move about, so no one reading, however good, pins the centre closer than this.
 PASSING_M = 60.0  # A point just after or before a step of travel may itself be on the way.
-TRAVEL_STEP_M, TRAVEL_STEP_S = 40.0, 600
+TRAVEL_STEP_M = 40.0
+TRAVEL_STEP_S = 13 * 60  # A walker can take this long to get 500 m from the last point.
 FULL_SPEED_SHARE = 0.8
 UNSEEN_STEP_SHARE = 0.25  # The stop came somewhere in the next step.
 BIAS_SHARE = 0.25  # This much of a reading's error is the same every time at one position, and never averages out.
+LOOSEST_CENTRE_M = 120.0  # With more, two good points 500 m apart would be one stay.
+QUIET_FROM_M, QUIET_UP_TO_M = 200.0, 500.0  # Some phones report only once they have moved about this far.
+AHEAD_SHARE, QUIET_ERROR_SHARE = 1 / 3, 0.45  # Of that distance. The way on bends, so it is less than half.
 MOST_SECONDS_A_POINT = 30 * 60
 ERRORS = 2.0  # A stated accuracy holds two readings in three. Twice that holds nearly all.
 TOWER_ERRORS = 3.0  # A phone often uses a tower that is not the nearest.
@@ -116,8 +119,29 @@ def pull(stay: StayRecord, towards: Fix, seconds: float, weight: float, variance
     if is_vague(towards):
         stay.accuracy_m = min(stay.accuracy_m, towards.accuracy_m)
     else:
+        worst_m = max(LOOSEST_CENTRE_M, towards.accuracy_m)
         bias_m = BIAS_SHARE * math.sqrt(stay.seconds / stay.weight)
-        stay.accuracy_m = min(max(bias_m, math.sqrt(stay.variance) / stay.weight), VAGUE_M)
+        stay.accuracy_m = min(max(bias_m, math.sqrt(stay.variance) / stay.weight), worst_m)
+
+
+@njit(cache=True)
+def look_ahead(stay: StayRecord, fixes: Fixes) -> None:
+    """Move on a stay whose one point is the last of a phone that reports by distance. The stop came before the next.
+
+    Longer steps show a phone that also waits for some minutes, whose last point is more often at the door.
+    """
+    i = stay.last
+    if stay.first < i or not 0 < i < len(fixes) - 1 or is_vague(stay) or _are_close_in_time(fixes, i, i + 1):
+        return
+    before, fix = fixes[i - 1], fixes[i]
+    step_m, earlier_m = apart_m(before, fix), apart_m(fixes[max(i - 2, 0)], before)
+    quiet_m = min(step_m, apart_m(fix, fixes[i + 1]), QUIET_UP_TO_M)
+    if quiet_m >= QUIET_FROM_M and (step_m <= 2 * quiet_m or _are_close_in_time(fixes, i - 1, i)):
+        share = AHEAD_SHARE * quiet_m / max(step_m, earlier_m) * quiet_m / step_m
+        stay.x += (fix.x - before.x) * share
+        stay.y += (fix.y - before.y) * share
+        stay.z += (fix.z - before.z) * share
+        stay.accuracy_m = max(stay.accuracy_m, QUIET_ERROR_SHARE * quiet_m)
 
 
 @njit(cache=True)

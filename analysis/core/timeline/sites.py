@@ -5,25 +5,27 @@ passes along a street once or twice, and an office worker is at one desk for mos
 """
 
 import math
+from bisect import bisect_left
 from collections.abc import Callable
 from itertools import pairwise
+from operator import itemgetter
 
 import numpy as np
 from numba import njit
 from numpy.typing import NDArray
 
-from analysis.core.geo import distance_m
+from analysis.core.geo import centre, distance_m
 from analysis.core.items import Stay
 from analysis.core.timeline.centres import ERRORS, STAY_RADIUS_M
 from analysis.core.timeline.fixes import Fix, Fixes, apart_m, elapsed_s, is_vague
-from analysis.core.timeline.stays import DRIFT_M, JOINED_WITHIN_M
-from analysis.core.timeline.tracks import BREAK_S, thin_line
+from analysis.core.timeline.stays import DRIFT_M, JOINED_WITHIN_M, LONG_STAY_MS
+from analysis.core.timeline.tracks import thin_line
 from analysis.core.timeline.visits import Span, duration_ms, overlapping, positions_deg
-from base.times import HOUR_MS
+from base.times import HOUR_MS, MINUTE_MS
 
 SITE_RADIUS_M = 600.0
-LONGEST_REST_S = 6 * 3600  # A longer stay is a night or a shift in itself, and is no evidence of a site.
-LONGEST_UNSEEN_S = 2 * 3600
+LONGEST_REST_S = 6 * 3600  # A longer rest is a night or a shift in itself, and is no evidence of a site.
+ADJOINING_MS = 20 * MINUTE_MS
 PART_MS = 12 * HOUR_MS  # What goes on for longer is judged in parts, which end at UTC noon and midnight.
 
 EDGE_SHARE = 0.2  # In this much of the time at each end, the person may still be on the way,
@@ -32,7 +34,7 @@ COVERED_M = 120.0  # unless they are this near to ground that they cover in the 
 SHORTEST_S, SHIFT_S = 3600, 8 * 3600
 STROLLING_MPS = 1.2  # Laps that average more are a walk, a run or a ride.
 USUAL_WIDTH_M = 400.0
-LEAST_ROAMING = 10.0  # Crossings times hours away from the chief spot: two in a shift, or six in two hours.
+LEAST_ROAMING = 13.0  # Crossings times hours away from the chief spot: two or three in a shift, eight in two hours.
 MOMENTS = 100
 
 SITE = np.dtype(
@@ -51,20 +53,12 @@ type Site = Fix  # One SITE record.
 
 def with_sites(stays: list[Stay], fixes: Fixes, witnessed: Callable[[Span], bool]) -> list[Stay]:
     """The stays, with one in place of all the rests and walks of each time at a site."""
-    line, is_stay = thin_line(fixes, stays)
-    found = np.zeros(int(np.minimum(np.diff(line["time_ms"]) / 1000, LONGEST_REST_S).sum() // SHORTEST_S) + 1, SITE)
-    found = found[: _sweep(line, is_stay, fixes, found)]
-    times_ms = line["time_ms"]
-    columns = (times_ms[found["first"]], times_ms[found["last"]], *positions_deg(found), found["accuracy_m"].round(1))
-    rows = zip(*(column.tolist() for column in columns), strict=True)
-    sites = {Stay._make((*row, witnessed(Span(*row[:2])))) for row in rows}
+    parts, sites = _laid_over(stays, _find_sites(fixes, witnessed))
     if not sites:
-        return stays
-    covered = {stay for site in sites for stay in stays[overlapping(stays, site.start_ms, site.end_ms)]}
-    parts = sorted(sites.union(stays) - (covered - sites))
+        return parts
     joined = parts[:1]
     for earlier, later in pairwise(parts):
-        if (earlier in sites or later in sites) and _adjoin(earlier, later):
+        if (earlier in sites or later in sites) and _adjoin(_as_lately(earlier, fixes), later):
             whole = joined.pop()
             leading = later if later in sites and duration_ms(whole) <= 1000 * LONGEST_REST_S else whole
             joined.append(leading._replace(start_ms=whole.start_ms, end_ms=later.end_ms))
@@ -73,18 +67,62 @@ def with_sites(stays: list[Stay], fixes: Fixes, witnessed: Callable[[Span], bool
     return joined
 
 
+def _find_sites(fixes: Fixes, witnessed: Callable[[Span], bool]) -> list[Stay]:
+    line, _ = thin_line(fixes, [])
+    times_ms = line["time_ms"]
+    found = np.zeros(int(np.minimum(np.diff(times_ms) / 1000, LONGEST_REST_S).sum() // SHORTEST_S) + 1, SITE)
+    found = found[: _sweep(line, fixes, found)]
+    columns = (times_ms[found["first"]], times_ms[found["last"]], *positions_deg(found), found["accuracy_m"].round(1))
+    rows = zip(*(column.tolist() for column in columns), strict=True)
+    return [Stay._make((*row, witnessed(Span(*row[:2])))) for row in rows]
+
+
+def _laid_over(stays: list[Stay], sites: list[Stay]) -> tuple[list[Stay], set[Stay]]:
+    """All in time order, and the sites among them. A site yields to a stay that reaches well beyond it."""
+    parts, laid, taken = [], set(), 0
+    for site in sites:
+        touched = overlapping(stays, site.start_ms, site.end_ms)
+        parts += stays[taken : touched.start]
+        start_ms, end_ms, taken = site.start_ms, site.end_ms, max(taken, touched.start)
+        for stay in stays[taken : touched.stop]:
+            if stay.end_ms > site.end_ms + ADJOINING_MS and stay.start_ms >= site.start_ms:
+                end_ms = stay.start_ms
+                break
+            if stay.start_ms < site.start_ms - ADJOINING_MS or stay.end_ms > site.end_ms + ADJOINING_MS:
+                parts.append(stay)
+            else:
+                start_ms, end_ms = min(start_ms, stay.start_ms), max(end_ms, stay.end_ms)
+            taken += 1
+        start_ms = max(start_ms, parts[-1].end_ms) if parts else start_ms
+        if start_ms < end_ms:
+            parts.append(site._replace(start_ms=start_ms, end_ms=end_ms))
+            laid.add(parts[-1])
+    return parts + stays[taken:], laid
+
+
+def _as_lately(stay: Stay, fixes: Fixes) -> Stay:
+    """A long stay where its last day was, so that what follows does not depend on its start."""
+    if duration_ms(stay) <= LONG_STAY_MS:
+        return stay
+    by_time = itemgetter("time_ms")
+    first, stop = (bisect_left(fixes, ms, key=by_time) for ms in (stay.end_ms - LONG_STAY_MS, stay.end_ms))
+    latest = fixes[min(first, stop - 1) : stop]
+    at = centre(*positions_deg(latest), latest["accuracy_m"] ** -2.0)
+    return stay._replace(lat_deg=at.lat_deg, lon_deg=at.lon_deg, accuracy_m=0.0)
+
+
 def _adjoin(earlier: Stay, later: Stay) -> bool:
     away_m = distance_m(earlier.lat_deg, earlier.lon_deg, later.lat_deg, later.lon_deg)
     is_near = away_m <= JOINED_WITHIN_M + max(earlier.accuracy_m, later.accuracy_m)
-    return bool(is_near and later.start_ms - earlier.end_ms <= 1000 * BREAK_S)
+    return bool(is_near and later.start_ms - earlier.end_ms <= ADJOINING_MS)
 
 
 @njit(cache=True)
-def _sweep(line: Fixes, is_stay: NDArray, fixes: Fixes, sites: NDArray) -> int:
+def _sweep(line: Fixes, fixes: Fixes, sites: NDArray) -> int:
     count, seed, was_cut = 0, 0, False
     while seed < len(line) - 1:
         site = sites[count]
-        is_cut = _gather(site, line, is_stay, seed, was_cut)
+        is_cut = _gather(site, line, seed, was_cut)
         reached, is_site = site.last, False
         if elapsed_s(line[seed], line[reached]) >= SHORTEST_S:
             _trim(site, line, not was_cut, not is_cut)
@@ -99,15 +137,13 @@ def _sweep(line: Fixes, is_stay: NDArray, fixes: Fixes, sites: NDArray) -> int:
 
 
 @njit(cache=True)
-def _gather(site: Site, line: Fixes, is_stay: NDArray, seed: int, was_cut: bool) -> bool:
+def _gather(site: Site, line: Fixes, seed: int, was_cut: bool) -> bool:
     """Grow a site for as long as the line stays near its centre. True if it was only cut at the end of a part."""
     site.first = site.last = seed
     site.x, site.y, site.z, site.seconds = line[seed].x, line[seed].y, line[seed].z, 0.0
     for i in range(seed + 1, len(line)):
         before, point = line[i - 1], line[i]
-        seconds = elapsed_s(before, point)
-        is_long = seconds > (LONGEST_REST_S if is_stay[i - 1] else LONGEST_UNSEEN_S)
-        if is_long or is_vague(point) or apart_m(site, point) > SITE_RADIUS_M:
+        if elapsed_s(before, point) > LONGEST_REST_S or is_vague(point) or apart_m(site, point) > SITE_RADIUS_M:
             break
         _pull(site, before, point)
         site.last = i

@@ -2,7 +2,7 @@
 
 from numba import njit
 
-from analysis.core.timeline.centres import StayRecord, fits
+from analysis.core.timeline.centres import TRAVEL_STEP_S, StayRecord, fits
 from analysis.core.timeline.fixes import Fix, Fixes, apart_m, elapsed_s, is_vague, noise_m
 
 LONGEST_SILENCE_S = 24 * 3600  # A phone sleeps through a night or a shift. After longer, nothing is known.
@@ -20,7 +20,7 @@ CORNERS = 1.2  # The first and last stretch of a trip is never straight,
 DOOR_S = 20.0  # and begins or ends at a standstill.
 
 PACE_WINDOW_S = 60  # A pace is measured over at least this,
-PACE_SILENCE_S = 10 * 60  # and over no more than this.
+PACE_SILENCE_S = TRAVEL_STEP_S  # and over no more than this.
 MOST_VAGUE_POINTS = 500  # Bounds the search for the nearest accurate point.
 
 

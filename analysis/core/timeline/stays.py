@@ -8,7 +8,17 @@ import numpy as np
 from numba import njit
 from numpy.typing import NDArray
 
-from analysis.core.timeline.centres import ERRORS, STAY_RECORD, TOWER_ERRORS, StayRecord, add, begin, fits, pull
+from analysis.core.timeline.centres import (
+    ERRORS,
+    STAY_RECORD,
+    TOWER_ERRORS,
+    StayRecord,
+    add,
+    begin,
+    fits,
+    look_ahead,
+    pull,
+)
 from analysis.core.timeline.fixes import Fixes, accurate_from, apart_m, elapsed_s, is_vague, noise_m
 from analysis.core.timeline.stay_edges import LONGEST_SILENCE_S, SETTLED_S, arrival_ms, departure_ms, pace_from
 from base.times import DAY_MS, HOUR_MS
@@ -55,6 +65,7 @@ def _sweep(fixes: Fixes, stays: NDArray, scratch: NDArray) -> int:
         reached = stay.last
         if _could_last(stay, fixes):
             _trim(stay, fixes, scratch[0])
+            look_ahead(stay, fixes)
             stay.start_ms = arrival_ms(stay, fixes, free, stays[count - 1].end_ms if count else fixes[0].time_ms)
             stay.end_ms = departure_ms(stay, fixes)
             if _is_long_enough(stay, fixes) and not _is_stroll(stay, fixes, scratch[0], scratch[1]):

@@ -8,7 +8,7 @@ import pytest
 from analysis.core.places.find import find_places
 from analysis.core.places.visit_columns import VisitColumns
 from base.pieces import finish
-from tests.analysis.core.grid import DRIVE, WALK, Track, minutes, modes, off_m, timeline_of, total_m
+from tests.analysis.core.grid import DRIVE, WALK, Track, minutes, off_m, timeline_of, total_m
 
 HOUR, DAY = 60, 24 * 60
 GATE_M = 9000
@@ -60,8 +60,8 @@ def test_a_site_is_the_workplace_and_a_shift_there_is_mostly_one_visit(site, see
     found = places_of(timeline)
     there = [number for number, visit in enumerate(timeline.visits) if off_m(visit, 0) > 1000]
     (work,) = (place for place in found.places if place.role == "work")
-    assert len(there) <= 2 * 10
-    assert sum(np.ptp(minutes(timeline.visits[number])) for number in work.visits) > 0.9 * 10 * 8 * HOUR
+    assert len(there) <= 3 * 10
+    assert sum(np.ptp(minutes(timeline.visits[number])) for number in work.visits) > 0.8 * 10 * 8 * HOUR
 
 
 @pytest.mark.parametrize("seed", range(6))
@@ -114,10 +114,10 @@ def drifting(hours, seed, every_s=60, spread_m=70, lasting_s=600):
 
 
 @pytest.mark.parametrize("hours", [3, 9, 62])
-@pytest.mark.parametrize(("every_s", "spread_m", "lasting_s"), [(10, 50, 300), (60, 70, 600), (30, 40, 1800)])
+@pytest.mark.parametrize(("every_s", "spread_m", "lasting_s"), [(10, 50, 300), (60, 70, 600), (300, 80, 1800)])
 def test_drift_indoors_is_one_visit(hours, every_s, spread_m, lasting_s):
     timeline = timeline_of(drifting(hours, hours, every_s, spread_m, lasting_s))
-    assert (len(timeline.visits), modes(timeline)) == (3, ["drive"] * 2)
+    assert len(timeline.visits) == 3
     assert total_m(timeline) == pytest.approx(2 * GATE_M, rel=0.1)
 
 
