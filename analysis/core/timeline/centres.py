@@ -58,9 +58,12 @@ def begin(stay: StayRecord, fixes: Fixes, i: int) -> None:
 @njit(cache=True)
 def add(stay: StayRecord, fixes: Fixes, i: int) -> None:
     """A point stands for the time until the next. So one good fix on the way in cannot outvote hours of Wi-Fi."""
-    seconds = min(max(elapsed_s(fixes[i], fixes[min(i + 1, len(fixes) - 1)]), 1.0), MOST_SECONDS_A_POINT)
-    variance_m2 = fixes[i].accuracy_m ** 2 + _leeway_m(fixes, i) ** 2
-    pull(stay, fixes[i], seconds, seconds / variance_m2, seconds**2 / variance_m2)
+    before, fix, after = fixes[max(i - 1, 0)], fixes[i], fixes[min(i + 1, len(fixes) - 1)]
+    seconds = min(max(elapsed_s(fix, after), 1.0), MOST_SECONDS_A_POINT)
+    # Nearly all points are, and need no closer look.
+    is_amid_rest = not (is_vague(before) or is_vague(after) or _are_apart(before, fix) or _are_apart(fix, after))
+    variance_m2 = fix.accuracy_m**2 + (ROOM_M if is_amid_rest else _leeway_m(fixes, i)) ** 2
+    pull(stay, fix, seconds, seconds / variance_m2, seconds**2 / variance_m2)
     stay.last = i
 
 
@@ -69,13 +72,15 @@ def _leeway_m(fixes: Fixes, i: int) -> float:
     """How far from the stay the person may have been at a point, however well it was measured."""
     before, after = accurate_from(fixes, i - 1, -1), accurate_from(fixes, i + 1, 1)
     came, went = _is_travel(fixes, before, i), _is_travel(fixes, i, after)
-    if (came or went) and not (_are_apart(fixes, before, i) and _are_apart(fixes, i, after)):
+    if not (came or went):
+        return ROOM_M
+    if min(before, after) >= 0 and not (_are_apart(fixes[before], fixes[i]) and _are_apart(fixes[i], fixes[after])):
         return PASSING_M  # The point on its other side agrees, however long the silence between them.
     if went and not _are_close_in_time(fixes, before, i):
         return max(PASSING_M, apart_m(fixes[i], fixes[after]) / (after - i))  # Phones wake a step or so away.
     if came and not _are_close_in_time(fixes, i, after) and _is_at_full_speed(fixes, before, i):
         return max(PASSING_M, UNSEEN_STEP_SHARE * apart_m(fixes[before], fixes[i]) / (i - before))
-    return PASSING_M if came or went else ROOM_M
+    return PASSING_M
 
 
 @njit(cache=True)
@@ -85,14 +90,13 @@ def _are_close_in_time(fixes: Fixes, earlier: int, later: int) -> bool:
 
 @njit(cache=True)
 def _is_travel(fixes: Fixes, earlier: int, later: int) -> bool:
-    return _are_close_in_time(fixes, earlier, later) and _are_apart(fixes, earlier, later)
+    a, b = fixes[earlier], fixes[later]
+    return _are_close_in_time(fixes, earlier, later) and _are_apart(a, b)
 
 
 @njit(cache=True)
-def _are_apart(fixes: Fixes, earlier: int, later: int) -> bool:
-    """Also true where there is no such point."""
-    a, b = fixes[earlier], fixes[later]
-    return min(earlier, later) < 0 or apart_m(a, b) > TRAVEL_STEP_M + ERRORS * noise_m(a, b)
+def _are_apart(a: Fix, b: Fix) -> bool:
+    return apart_m(a, b) > TRAVEL_STEP_M + ERRORS * noise_m(a, b)
 
 
 @njit(cache=True)

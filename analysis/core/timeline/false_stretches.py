@@ -17,6 +17,7 @@ from analysis.core.timeline.speed_filter import (
     certain_m,
     doubt,
     gravity,
+    is_plainly_ordinary,
     pace_mps,
     trust,
 )
@@ -79,6 +80,8 @@ def _find_cuts(fixes: Fixes, rows: Rows) -> NDArray[np.bool_]:
     cuts = np.zeros(len(rows), np.bool_)
     cuts[:1] = True
     for i in range(1, len(rows)):
+        if is_plainly_ordinary(fixes[rows[i - 1]], fixes[rows[i]]):
+            continue
         level = doubt(fixes, rows, i - 1, i, False)
         if level != ORDINARY:
             cuts[i] = True

@@ -23,9 +23,9 @@ HALF_DOUBTED_M = 4000.0  # A leap of a few hundred metres is more often a poor f
 def doubt(fixes: Fixes, rows: Rows, earlier: int, later: int, between_airports: bool) -> float:
     """Whether the step from one of a device's points to another is ORDINARY, REMARKABLE or IMPOSSIBLE."""
     a, b = fixes[rows[earlier]], fixes[rows[later]]
-    metres, seconds = certain_m(a, b), _allowed_s(a, b)
-    if _is_in_reach(metres, seconds, ORDINARY_S_MPS):
+    if is_plainly_ordinary(a, b):
         return ORDINARY
+    metres, seconds = certain_m(a, b), _allowed_s(a, b)
     if metres > TOP_SPEED_MPS * seconds:
         return IMPOSSIBLE
     if between_airports and metres <= (seconds - GATE_TO_GATE_S) * GATE_TO_GATE_MPS:
@@ -34,6 +34,12 @@ def doubt(fixes: Fixes, rows: Rows, earlier: int, later: int, between_airports: 
     if metres <= QUICKENING * around_mps * seconds:
         return ORDINARY
     return REMARKABLE if _is_in_reach(metres, seconds, FASTEST_S_MPS) else IMPOSSIBLE
+
+
+@njit(cache=True)
+def is_plainly_ordinary(a: Fix, b: Fix) -> bool:
+    """Whatever lies around the step. Nearly all are, and this is several times quicker than `doubt`."""
+    return _is_in_reach(certain_m(a, b), _allowed_s(a, b), ORDINARY_S_MPS)
 
 
 @njit(cache=True)

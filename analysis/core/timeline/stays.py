@@ -272,7 +272,7 @@ def _continues(earlier: StayRecord, later: StayRecord, fixes: Fixes) -> bool:
     """Whether two stays are at one position, with no sign of an outing and no long silence between them."""
     allowed_m = max(ERRORS * noise_m(earlier, later), _lone_error_m(earlier, later, fixes))
     is_long_after = elapsed_s(fixes[earlier.last], fixes[later.first]) > 2 * LONGEST_SILENCE_S
-    wander_m = max(_wander_m(earlier, fixes), _wander_m(later, fixes))
+    wander_m = min(_wander_m(earlier, fixes), _wander_m(later, fixes))
     if is_long_after or apart_m(earlier, later) > JOINED_WITHIN_M + allowed_m + ERRORS * wander_m:
         return False
     away = 0

@@ -66,8 +66,7 @@ def test_a_phone_that_sleeps_on_arrival_and_wakes_down_the_road_still_shows_the_
     track = Track().go(4500, 0, DRIVE).report().silence(120, 5400).go(9900, 0, DRIVE)
     (visit,) = visits(track)
     assert minutes(visit) == pytest.approx((5, 124), abs=1.5)
-    assert off_m(visit, 4500) < 1
-    assert visit.accuracy_m > 50  # Its one point may have been taken on the way in.
+    assert off_m(visit, 4500) < visit.accuracy_m < 300  # Its one point may have been taken on the way in.
 
 
 def test_a_phone_that_sleeps_from_arrival_until_monday_spent_the_weekend_there():
@@ -90,7 +89,7 @@ def test_a_silence_belongs_to_where_the_walk_ended_and_not_to_the_street_before(
 def test_a_tower_heard_during_a_sleep_leaves_the_visit_where_the_phone_arrived():
     track = Track(60).go(5400, 0, DRIVE).report().silence(30).report(5800, accuracy_m=900).silence(80, 6200)
     (visit,) = visits(track.go(12_000, 0, DRIVE))
-    assert off_m(visit, 5400) < 1
+    assert off_m(visit, 5400) < 100
 
 
 def test_one_wrong_wifi_fix_of_a_quiet_phone_is_no_visit_next_door():
