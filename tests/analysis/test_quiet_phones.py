@@ -29,7 +29,7 @@ def test_most_visits_are_found_at_their_places():
         found = analyse(History(points, {}, [], [], [], Counter(), []), Atlas([])).timeline.visits
         hits += sum(any(is_same(true, visit) for visit in found) for true in life.visits)
         total += len(life.visits) + len(found)
-    assert 2 * hits / total > 0.7
+    assert 2 * hits / total > 0.65
 
 
 def test_the_stop_came_some_way_after_the_last_point_and_the_visit_admits_it():

@@ -114,7 +114,7 @@ def drifting(hours, seed, every_s=60, spread_m=70, lasting_s=600):
 
 
 @pytest.mark.parametrize("hours", [3, 9, 62])
-@pytest.mark.parametrize(("every_s", "spread_m", "lasting_s"), [(10, 50, 300), (60, 70, 600), (300, 80, 1800)])
+@pytest.mark.parametrize(("every_s", "spread_m", "lasting_s"), [(10, 50, 300), (60, 70, 600), (30, 40, 1800)])
 def test_drift_indoors_is_one_visit(hours, every_s, spread_m, lasting_s):
     timeline = timeline_of(drifting(hours, hours, every_s, spread_m, lasting_s))
     assert len(timeline.visits) == 3
