@@ -63,9 +63,8 @@ def record(life: Life, phone: Phone = MIXED, seed: int = 0) -> Recording:
         accuracy_m[rows] = _blur(time_ms[rows], lat_deg[rows], lon_deg[rows], source[rows], rng)
     if phone.moved_m:
         sent = _far_enough(lat_deg, lon_deg, phone.moved_m)
-        time_ms, lat_deg, lon_deg, source, accuracy_m = (
-            column[sent] for column in (time_ms, lat_deg, lon_deg, source, accuracy_m)
-        )
+        time_ms, lat_deg, lon_deg = time_ms[sent], lat_deg[sent], lon_deg[sent]
+        source, accuracy_m = source[sent], accuracy_m[sent]
 
     is_bad = np.zeros(len(time_ms), bool)
     days = (life.end_ms - life.start_ms) / DAY_MS
