@@ -1,14 +1,18 @@
-"""What the server holds, read without the product's own logic."""
+"""What the server holds, read from its tables."""
 
 from collections import defaultdict
 from datetime import datetime
 from functools import cache
 from typing import NamedTuple
 
+import numpy as np
 from django.db import connection
 
 from analysis import models
 from ingest.models import Point as StoredPoint
+from roads.mercator import Tile
+from roads.models import Square
+from roads.squares.grid import SQUARE_ZOOM, as_downloaded, squares_along
 from tests.lifecycle.life import Point, Spot, iso
 
 GIVEN = "Given"  # Starts every name and note that the person writes.
@@ -62,6 +66,16 @@ def timeline(person):
 def points(person):
     rows = StoredPoint.objects.filter(owner=person).values_list("time", "position")
     return {Point(time.timestamp(), Spot(round(spot.y, 6), round(spot.x, 6))) for time, spot in rows}
+
+
+def squares(person):
+    return set(map(Tile.of_key, Square.objects.filter(owner=person).values_list("key", flat=True)))
+
+
+def squares_under_timeline(person):
+    lines = [np.array([spot]) for spot in person.visit_set.values_list("lon", "lat")]
+    lines += [np.array(path.array) for path in person.trip_set.values_list("path", flat=True)]
+    return as_downloaded(square for line in lines for square in squares_along(line, SQUARE_ZOOM))
 
 
 @cache

@@ -4,6 +4,7 @@ To add a feature, add a rule that acts through the API within `self.step(...)`, 
 A failure prints its steps as Python, which can be pasted into a test that takes the `server` fixture.
 """
 
+import gzip
 import os
 import re
 from contextlib import ExitStack, contextmanager, nullcontext
@@ -22,6 +23,9 @@ from hypothesis import strategies as st
 from hypothesis.stateful import RuleBasedStateMachine, initialize, invariant, rule, run_state_machine_as_test
 
 from analysis.rebuild import rebuild
+from roads.mercator import Tile
+from roads.squares.grid import SQUARE_ZOOM, WORLD, as_downloaded
+from simulation.planet import write_planet
 from tests.analysis.stored import results
 from tests.lifecycle import life, stored
 from tests.lifecycle.account import Account, rolled_back, then_jobs
@@ -80,7 +84,7 @@ class Lifecycle(RuleBasedStateMachine):
         self.supplies, self.erased, self.share, self.uploads = Supplies(), Erased(), None, []
         self.sent_until = dict.fromkeys(self.ada.phones, life.PHONE_BOUGHT)
         self.timeline, self.checked = [], None
-        self.unfinished, self.was_behind = None, False
+        self.unfinished, self.was_behind, self.wants_maps = None, False, False
 
     def teardown(self):
         self.cleanup.close()
@@ -118,8 +122,10 @@ class Lifecycle(RuleBasedStateMachine):
 
     # Points come and go.
 
-    @initialize(files=st.sets(st.sampled_from(list(FILES))), has_tablet=flags, is_exact=flags)
-    def begin(self, files, has_tablet, is_exact):
+    @initialize(files=st.sets(st.sampled_from(list(FILES))), has_tablet=flags, is_exact=flags, wants_maps=flags)
+    def begin(self, files, has_tablet, is_exact, wants_maps):
+        if wants_maps:
+            self.answer_about_maps("yes", is_late=False)
         for name in sorted(files):
             self.import_file(name)
         self.start_sharing(is_exact, "week")
@@ -439,6 +445,15 @@ class Lifecycle(RuleBasedStateMachine):
                 newcomer.undo_import(pk)
             assert not any([*results(newcomer.person).values(), newcomer.get("corrections/")])
 
+    # Maps. The archive is all sea, so the squares change no result.
+
+    @rule(answer=st.sampled_from(["yes", "yes", "no", "remove"]), is_late=flags)
+    def answer_about_maps(self, answer, is_late):
+        self.wants_maps = answer == "yes"
+        with self.step(Named(), is_late=is_late):
+            self.ada.call("delete" if answer == "remove" else "put", "map-areas/", {"download": self.wants_maps})
+        assert answer != "remove" or not stored.squares(self.ada.person)
+
     # Sharing.
 
     def change_share(self, method, body=None):
@@ -480,6 +495,13 @@ class Lifecycle(RuleBasedStateMachine):
         self.erased.assert_no_trace(but_for=self.twin.person)
 
     @invariant()
+    def no_square_is_held_that_the_history_does_not_need(self):
+        if not self.unfinished:
+            held, needed = stored.squares(self.ada.person), stored.squares_under_timeline(self.ada.person)
+            assert held == needed if self.wants_maps else held <= needed
+            assert self.ada.get("map-areas/")["state"] != "running"
+
+    @invariant()
     def the_friend_sees_only_what_was_allowed(self):
         listed = [friend for friend in self.bo.get("friends/") if friend["seen_at"]]
         seen = [(Point(seconds(one["seen_at"]), spot_of(one)), one["accuracy_m"]) for one in listed]
@@ -518,7 +540,11 @@ def assert_same_results(expected, actual):
 
 
 @pytest.fixture
-def server(transactional_db, settings):
+def server(transactional_db, settings, tmp_path, monkeypatch):
+    monkeypatch.setattr("analysis.map_areas.downloading.CATCHING_UP_S", 0)
+    settings.MAP_SOURCE = str(tmp_path / "planet.pmtiles")
+    squares = {WORLD, *as_downloaded(Tile.at(*spot, SQUARE_ZOOM) for *_, spot in life.VISITS)}
+    write_planet(tmp_path / "planet.pmtiles", squares, lambda tile: None, sea=gzip.compress(b""), leaf_zooms=5)
     settings.API_CALLS_PER_MINUTE = 0
     with patch("jobs.worker.timezone", SimpleNamespace(now=REAL_NOW)):  # The database dates jobs by the real clock.
         yield
