@@ -13,7 +13,7 @@ from ingest.formats.errors import UnreadableFile
 from roads.atlas import Atlas
 from roads.extracts import UnusableExtract
 from roads.squares.copying import copy_to_folder
-from roads.squares.source import SourceFailed
+from roads.squares.source import Problem, SourceFailed
 
 
 def main(argv: list[str] | None = None) -> int:
@@ -35,7 +35,11 @@ def main(argv: list[str] | None = None) -> int:
         with TemporaryDirectory(prefix="sojourn-roads-") as folder:
             copy_squares = partial(copy_to_folder, options.map, Path(folder)) if options.map else None
             result = analyse(history, Atlas(_regions(options.roads, Path(folder))), copy_squares)
-    except (UnreadableFile, UnusableExtract, SourceFailed, OSError) as error:
+    except SourceFailed as failure:
+        is_gone = failure.problem is Problem.GONE  # Its message names a setting, which this command does not read.
+        print(f"{options.map}: {'There is no map archive there.' if is_gone else failure}", file=sys.stderr)
+        return 1
+    except (UnreadableFile, UnusableExtract, OSError) as error:
         print(*getattr(error, "__notes__", ()), error, file=sys.stderr)
         return 1
     for note in history.notes:

@@ -21,6 +21,7 @@ from simulation import BEAUCE, MIXED, Person, Town, live, record
 
 FIRST_DAY = date(2026, 3, 23)  # A Monday; the clocks change on the Sunday after.
 DERIVED_FROM_IDS = {
+    "map_version",
     "id",
     "carried_device_id",
     "owner_id",

@@ -6,6 +6,7 @@ import pytest
 from analysis.cli.__main__ import main
 from analysis.models import Trip, Visit
 from simulation import write_csv, write_gpx
+from simulation.map_host import map_host
 from tests.analysis.stored import send, simulated
 
 
@@ -75,3 +76,25 @@ def test_one_real_day_gives_its_visits_and_at_most_a_provisional_home(analyze, s
 
     assert len(result["visits"]) >= 3
     assert all(home["provisional"] for home in result["homes"])
+
+
+def test_a_map_at_an_address_or_in_a_file_names_the_places(analyze, shared, tmp_path):
+    rows = [f"{1_767_225_600 + second},-31.94727,115.82425" for second in range(0, 3 * 3600, 300)]
+    (morning := tmp_path / "morning.csv").write_text("\n".join(["time,lat,lon", *rows]))
+
+    with map_host(shared / "data/tiles/perth.pmtiles") as host:
+        for source in (host.url, host.archive):
+            [place] = analyze(morning, "--map", source)["places"]
+            assert place["name"] == "Subiaco Hotel"
+            assert place["category"]
+
+
+@pytest.mark.parametrize(("name", "words"), [("none.pmtiles", "no map archive there"), ("week.gpx", "not a PMTiles")])
+def test_a_bad_map_is_named_in_the_error(capsys, tmp_path, name, words):
+    write_gpx(simulated(8)[1][:300], tmp_path / "week.gpx")
+
+    assert main([str(tmp_path / "week.gpx"), "--map", str(tmp_path / name)]) == 1
+
+    error = capsys.readouterr().err
+    assert error.startswith(f"{tmp_path / name}: ")
+    assert words in error
