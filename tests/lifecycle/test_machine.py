@@ -375,6 +375,8 @@ class Lifecycle(RuleBasedStateMachine):
         self.supplies.remove(lambda point, *_: span[0] <= point.time < span[1])
         parted = self.erase(span, [item for item in self.timeline if not outside(item[:2], [span])])
         edits = [times for one in self.ada.get("corrections/") if "visit" in one["edit"] for times in times_of(one)]
+        # A visit that is cut loses points, so its centre shifts, and the trip to its door follows.
+        edits += [item[:2] for item in self.timeline if item.spot and outside(item[:2], [span])]
         cut = Named.by_edits([times for times in edits if outside(times, [span]) != [times]], self.timeline)
         with self.step(Named([span, *self.supplies.tablet_alone_after(span[1])], cut.trips_in) | parted):
             for account in self.both * (1 + twice):
