@@ -28,7 +28,8 @@ from ingest.removal import witnesses
 from ingest.reports import WITNESS_WITHIN_M
 from roads.shapes import METRES_PER_DEGREE
 
-SPLIT_WITHIN = timedelta(hours=1)  # A split has a moment but no span, and a phone at rest reports seldom.
+# A split has a moment but no span. A phone at rest reports seldom, and a file may give only a visit's two ends.
+SPLIT_WITHIN = [timedelta(hours=1), timedelta(days=1), timedelta(days=30)]
 SAME_POINT_WITHIN = timedelta(seconds=1)
 
 
@@ -143,11 +144,16 @@ def _cut_period(selection: Selection, row: Correction) -> list[Correction] | Non
 
 def _only_device_saw(selection: Selection, row: Correction) -> bool:
     start, end = row.span
-    slack = SPLIT_WITHIN if row.edit == Edit.SPLIT_VISIT else SAME_POINT_WITHIN
+    slacks = SPLIT_WITHIN if row.edit == Edit.SPLIT_VISIT else [SAME_POINT_WITHIN]
     visit = visit_at(selection.owner_id, start + (end - start) / 2)
     given: list[Point | None] = [position for position in (row.seen, row.at or row.to) if position]
     held = given or [visit.position if visit else None]
-    return any(_only_device_saw_there(selection, start - slack, end + slack, position) for position in held)
+    for position in held:
+        near = (position, WITNESS_WITHIN_M) if position else None
+        seen = (witnesses(selection, start - slack, end + slack, near) for slack in slacks)
+        if next(filter(any, seen), None) == (True, False):
+            return True
+    return False
 
 
 def _forgotten_places(selection: Selection) -> list[int]:

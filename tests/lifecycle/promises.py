@@ -137,7 +137,8 @@ class Erased:
         self.words -= set(words)
 
     def assert_no_trace(self, but_for):
-        assert stored.traces(self.spans, self.spots, self.words, within_m=TRACE_WITHIN_M, but_for=but_for) == []
+        traces = stored.traces(self.spans, self.spots, self.words, within_m=TRACE_WITHIN_M, but_for=but_for)
+        assert not traces, traces
 
 
 @dataclass

@@ -563,3 +563,15 @@ def test_every_promise_holds_whatever_is_done_in_whatever_order(server):
     # Hypothesis also draws numbers that it finds in any loaded module, so unrelated code would change the sequences.
     with patch("hypothesis.internal.conjecture.providers.HypothesisProvider._maybe_draw_constant", return_value=None):
         run_state_machine_as_test(Lifecycle, settings=chosen)
+
+
+def test_a_split_far_from_any_point_goes_with_the_only_device_that_saw_the_visit(server):
+    ada = Account("ada")
+    with then_jobs():
+        ada.upload("google.json", FILES["google.json"].content)
+    with then_jobs():
+        ada.call("post", "corrections/", {"edit": "split_visit", "start": iso(at(0, 13)), "seen": life.WORK._asdict()})
+
+    ada.delete(what="device", device=ada.device_id("Google"))
+
+    assert ada.get("corrections/") == []
