@@ -16,12 +16,15 @@ from analysis.core.world import World
 from ingest.columns import Activity
 
 LABELS = np.array([MODES.index(mode) for mode in KNOWN_MODES], np.int8)
-ON_FOOT, RUNNING, AFLOAT = map(KNOWN_MODES.index, (Mode.WALK, Mode.RUN, Mode.BOAT))
+ON_FOOT, RUNNING, ON_RAILS, AFLOAT = map(KNOWN_MODES.index, (Mode.WALK, Mode.RUN, Mode.RAIL, Mode.BOAT))
 
 LONGEST_WINDOW_S = 180.0  # One silence does not outvote the steps that were seen.
 # Every mode stands at times. A window counts for nothing at the first speed, and in full from the second.
 STANDING_MPS, STROLL_MPS = 0.2, 1.0
 STRONGEST = 6.0  # No window rules a mode out by more, since real travel has more kinds than the simulator.
+# Against a train, by the mean length of a stretch's windows. Sparse points hide a car's corners and a train's stations.
+SPARSE_S, DOUBT_OF_TRAINS = (130, 200), (0, 2.0)
+MOTORWAY_MPS = 36.0  # A stretch that is faster on average is in no such doubt.
 RARITY_OF_RUNS = 1.0  # The simulator has more of them than life, to learn from.
 WALKING_MPS, UNWALKED_M = (
     2.5,
@@ -30,7 +33,7 @@ WALKING_MPS, UNWALKED_M = (
 
 CHANGE_PRICE = 2.0  # To or from a walk.
 BETWEEN_VEHICLES = 1.5  # Times that price: less than the two changes of a walk between them.
-CHANGING_MPS = 3.0  # Where more speed is kept up through a change, its price grows with the square.
+CHANGING_MPS = 1.5  # Where more speed is kept up through a change, its price grows with the square.
 BOARDING_S = 60.0  # A longer window has room for a halt.
 
 # For a boat, by how many of five positions around one are at sea. Coasts are known only to a kilometre.
@@ -72,6 +75,7 @@ def label_modes(steps: Steps, fixes: Fixes, world: World) -> None:
     evidence = log_chances(windows, describe(windows, steps.line, fixes))
     if fixes["activity"].any():
         _heed_the_phone(evidence, windows, steps, fixes)
+    evidence[:, ON_RAILS] -= _doubt_of_trains(windows)
     evidence[:, RUNNING] -= RARITY_OF_RUNS
     evidence[:, ON_FOOT] -= np.maximum(windows.metres - WALKING_MPS * windows.seconds, 0) / UNWALKED_M
     evidence[:, AFLOAT] += _of_the_sea(windows, steps, world)
@@ -81,6 +85,12 @@ def label_modes(steps: Steps, fixes: Fixes, world: World) -> None:
     chosen = _best_modes(np.maximum(evidence, -STRONGEST) * minutes[:, None], _prices(windows), windows.stretches)
     labels = np.where(_is_guess(chosen, evidence, windows), UNKNOWN, LABELS[chosen])
     steps.label[is_open] = np.repeat(labels, windows.last - windows.first)
+
+
+def _doubt_of_trains(windows: Windows) -> NDArray[np.float64]:
+    sizes = np.diff(windows.stretches).ravel()
+    metres, seconds = (np.add.reduceat(part, windows.stretches[:, 0]) for part in (windows.metres, windows.seconds))
+    return np.repeat(np.interp(seconds / sizes, SPARSE_S, DOUBT_OF_TRAINS) * (metres < MOTORWAY_MPS * seconds), sizes)
 
 
 def _of_the_sea(windows: Windows, steps: Steps, world: World) -> NDArray[np.float32]:

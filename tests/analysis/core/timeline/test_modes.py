@@ -51,7 +51,7 @@ def lasting(going, minutes, **changes):
         pytest.param(("walk", lasting(by.STROLL, 30)), id="walk"),
         pytest.param(("cycle", lasting(by.TOWN_BICYCLE, 30, cruise_mps=(4, 5.5))), id="cycle"),
         pytest.param(("drive", by.TOWN_CAR, by.MAIN_ROAD, by.TOWN_CAR), id="drive"),
-        pytest.param(("rail", by.HIGH_SPEED), id="rail"),
+        pytest.param(("rail", lasting(by.HIGH_SPEED, 30)), id="rail"),  # Any longer could reach the sea.
     ],
 )
 def test_the_common_modes_are_told_at_any_rate(ride, receiver):
@@ -162,6 +162,11 @@ def test_a_few_wrong_words_from_the_phone_split_no_trip():
     points = Track(15, seed=1).go(6000, 0, CYCLE).points(activity=Activity.CYCLING)
     points.activity[30:34] = Activity.IN_VEHICLE
     assert modes(timeline_of(points)) == ["cycle"]
+
+
+@pytest.mark.parametrize("metres", range(5000, 5200, 25))
+def test_a_run_turns_into_no_ride_without_a_halt(metres):
+    assert len(timeline_of(Track(60, seed=metres).stay(20).go(metres, 0, 2.85).stay(20)).trips) == 1
 
 
 def test_a_long_way_that_no_point_saw_has_no_mode():
