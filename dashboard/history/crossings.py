@@ -19,7 +19,7 @@ CELLS = 64  # Along a tile's side, so 8 pixels each.
 SLOTS = CELLS * CELLS * len(MODES)
 WORLD_CELLS = CELLS << DEEPEST_ZOOM
 LONG_TRIP_CELLS = 15_000  # Some 400 km.
-TRIP_BITS = 20
+TRIP_BITS = 63 - (SLOTS << 2 * DEEPEST_ZOOM).bit_length()  # What a tile and a slot leave over, for one month.
 
 CROSSING = np.dtype([("slot", "<u2"), ("trip_id", "<i8")])  # A slot is a cell and a mode.
 
