@@ -49,7 +49,7 @@ export class DayDrawing {
     const { tone, title } = entry;
     const positions = this.positionsOf(entry);
     const layer = entry.kind === "trip"
-      ? line(positions, { tone }).bindTooltip(popup(title), { sticky: true }).addTo(this.group)
+      ? line(positions, { tone }).bindTooltip(popup(title), { sticky: true }).addTo(this.group).bringToBack() // Beneath any points still shown.
       : pin(positions[0], { tone, title, text: entry.number?.toString() }).on("keypress", ({ originalEvent }) => originalEvent.key === "Enter" && this.onPick(entry));
     return layer.on("click", () => this.onPick(entry));
   }

@@ -134,7 +134,7 @@ def give_a_lake(person, position, zoom, towns):
 
 def test_a_region_covers_a_coarse_tile_and_gives_way_to_a_close_one(admin, page_for, region):
     road, afar = at(0, 300), at(9000, 0)
-    give_a_lake(admin, road, 7, {"Inside": road, "Outside": afar})
+    give_a_lake(admin, road, 9, {"Inside": road, "Outside": afar})
     page = page_for(admin)
     page.add_init_script(NOTE_WORDS)
     page.goto("/regions/")
