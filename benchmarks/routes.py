@@ -48,7 +48,7 @@ LISTED = [
 WITH_VALUES = [
     *("/commutes/{commute}/", "/api/v1/commutes/{commute}/", "/commutes/?origin={home}&destination={place}"),
     *("/history/?{position}", "/api/v1/history/spot/?{position}", "/api/v1/names/?{position}"),
-    "/base-map/towns/8/{xy8}.json",
+    *("/base-map/towns/8/{xy8}.json", "/api/v1/zone/?{position}"),
     *("/api/v1/deletion/?what=history", "/api/v1/imports/{upload}/"),
 ]
 # Signing in and out, what is off by default or needs a query, and what has a section of its own.
@@ -59,6 +59,7 @@ LEFT_OUT = (
     "/metrics",
     "/api/v1/deletion/",
     "/api/v1/names/",
+    "/api/v1/zone/",
     "/api/v1/history/spot/",
     "/ingest/",
     "/api/v1/export/",

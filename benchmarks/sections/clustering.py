@@ -79,6 +79,6 @@ def table(found: dict[str, Comparison]) -> Table:
     note = (
         f"Mean shift runs at each of {', '.join(number(radius_m) for radius_m, _ in ROUNDS)} m. "
         "Iterations are counted until the last point has settled. "
-        f"Fixed means mean shift at {number(FIXED.radius_m)} m, with at least {FIXED.min_size} points."
+        f"Fixed means mean shift at {number(FIXED.radius_m)} m, with at least {number(FIXED.min_size)} points."
     )
     return Table("The paper's comparisons, on simulated lives", ["", "the paper", *found], rows, note)
